@@ -1,0 +1,1 @@
+"""Finds and reads corpora, and computes frames from audio. Knows no database."""

@@ -1,0 +1,1 @@
+"""Schema migrations, macros, views and reports, as SQL files."""

@@ -1,0 +1,16 @@
+"""Real data that lies outside the repository."""
+
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared"
+
+
+def shared_data(relative):
+    """Return a path under ../shared/data, or skip the test where it is absent."""
+    path = SHARED / "data" / relative
+    if not path.exists():
+        pytest.skip(f"needs real data: ../shared/data/{relative}")
+    return path

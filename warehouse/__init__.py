@@ -1,0 +1,1 @@
+"""The warehouse: building it, opening it and reporting on it."""
