@@ -1,0 +1,137 @@
+"""Power spectra, 16 frames at a time, and the two things made from them: band energies and autocorrelations."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from coartic.ingest.features.framing import Frames
+from coartic.ingest.features.lanes import LANES, cut_frames, every, new_rows, rows_of, store
+
+_inner = njit(nogil=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+kernel = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+
+
+def fft_size(width: int) -> int:
+    return 1 << (width - 1).bit_length()
+
+
+def band_energies(frames: Frames, window: np.ndarray, emphasis: float, bank: np.ndarray) -> np.ndarray:
+    """Return (bands, frames): each frame's power spectrum, weighted by each row of `bank`.
+
+    As in Kaldi, a frame loses its mean, is pre-emphasised, and is then windowed.
+    """
+    size, used = fft_size(len(window)), bank != 0
+    spans = np.stack([used.argmax(1), bank.shape[1] - used[:, ::-1].argmax(1)], axis=1)
+    energies = np.empty((len(bank), len(frames.starts)), np.float32)
+    rooms = new_rows(size), new_rows(size // 2 + 1)
+    _band_energies(*frames, window, np.float32(emphasis), bank, spans, *_plan(size), *rooms, energies)
+    return energies
+
+
+@cache
+def _plan(size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the roots of unity as (cos, -sin), and the row where the half-size transform leaves each bin."""
+    roots = np.exp(-2j * np.pi * np.arange(size) / size).astype(np.complex64)
+    bits = size.bit_length() - 2
+    places = [2 * int(f"{k:0{bits}b}"[::-1], 2) for k in range(size // 2)]
+    return roots.view(np.float32).reshape(size, 2), np.array([*places, 0])
+
+
+@_inner
+def _transform(rows: Any, roots: np.ndarray) -> None:
+    """Transform the complex sequence `rows[2n] + i rows[2n + 1]` in place, leaving it in bit-reversed order.
+
+    Decimation in frequency, two radix-2 stages a pass.
+    """
+    size = len(roots)
+    span, stride = size, 2
+    while span >= 8:
+        quarter = span >> 2
+        for j in range(quarter >> 1):
+            k = np.uintp(j * stride)
+            c1, s1, c2, s2 = roots[k, 0], roots[k, 1], roots[k + k, 0], roots[k + k, 1]
+            c3, s3 = roots[k + k + k, 0], roots[k + k + k, 1]
+            a = 2 * j
+            while a < size:
+                b, c, d = a + quarter, a + 2 * quarter, a + 3 * quarter
+                ar, ai, br, bi = rows[a], rows[a + 1], rows[b], rows[b + 1]
+                cr, ci, dr, di = rows[c], rows[c + 1], rows[d], rows[d + 1]
+                pr, pi, qr, qi = ar + cr, ai + ci, br + dr, bi + di
+                ur, ui, vr, vi = ar - cr, ai - ci, bi - di, dr - br
+                xr, xi, yr, yi, zr, zi = pr - qr, pi - qi, ur + vr, ui + vi, ur - vr, ui - vi
+                rows[a], rows[a + 1] = pr + qr, pi + qi
+                rows[b], rows[b + 1] = xr * c2 - xi * s2, xr * s2 + xi * c2
+                rows[c], rows[c + 1] = yr * c1 - yi * s1, yr * s1 + yi * c1
+                rows[d], rows[d + 1] = zr * c3 - zi * s3, zr * s3 + zi * c3
+                a += span
+        span, stride = quarter, stride * 4
+    if span == 4:
+        for a in range(0, size, 4):
+            ar, ai, br, bi = rows[a], rows[a + 1], rows[a + 2], rows[a + 3]
+            rows[a], rows[a + 1], rows[a + 2], rows[a + 3] = ar + br, ai + bi, ar - br, ai - bi
+
+
+@_inner
+def _real_spectrum(rows: Any, roots: np.ndarray, places: np.ndarray, squared: bool, bins: Any) -> None:
+    """Set `bins` to the power, or else the real part, of the transform of the real sequence in `rows`.
+
+    With Z the half-size transform, 2 X[k] = (Z[k] + Z*[half - k]) - i root[k] (Z[k] - Z*[half - k]).
+    """
+    _transform(rows, roots)
+    half = len(roots) >> 1
+    for k in range((half >> 1) + 1):
+        a, b = places[k], places[np.uintp(half - k)]
+        ar, ai, br, bi = rows[a], rows[a + 1], rows[b], rows[b + 1]
+        er, ei, dr, di = ar + br, ai - bi, ai + bi, br - ar
+        tr, ti = dr * roots[k, 0] - di * roots[k, 1], dr * roots[k, 1] + di * roots[k, 0]
+        xr, xi, yr, yi = er + tr, ei + ti, er - tr, ei - ti
+        if squared:
+            bins[k], bins[half - k] = (xr * xr + xi * xi) * 0.25, (yr * yr + yi * yi) * 0.25
+        else:
+            bins[k], bins[half - k] = xr * 0.5, yr * 0.5
+
+
+@_inner
+def _mean(rows: Any, width: int) -> Any:
+    # Four sums, because one would wait for each addition in turn.
+    a = b = c = d = every(0.0)
+    for n in range(0, width - 3, 4):
+        a, b, c, d = a + rows[n], b + rows[n + 1], c + rows[n + 2], d + rows[n + 3]
+    for n in range(width & ~3, width):
+        a += rows[n]
+    return (a + b + c + d) / width
+
+
+@kernel
+def _band_energies(
+    samples: np.ndarray,
+    starts: np.ndarray,
+    window: np.ndarray,
+    emphasis: float,
+    bank: np.ndarray,
+    spans: np.ndarray,
+    roots: np.ndarray,
+    places: np.ndarray,
+    frame_room: np.ndarray,
+    power_room: np.ndarray,
+    energies: np.ndarray,
+) -> None:
+    rows, power, width = rows_of(frame_room), rows_of(power_room), len(window)
+    for first in range(0, len(starts), LANES):
+        cut_frames(samples, starts, first, width, rows)
+        mean = _mean(rows, width)
+        before = rows[0] - mean
+        for n in range(width):
+            centred = rows[n] - mean
+            rows[n] = (centred - before * emphasis) * window[n]
+            before = centred
+        for n in range(width, len(roots)):
+            rows[n] = every(0.0)
+        _real_spectrum(rows, roots, places, width > 0, power)
+        for band in range(len(bank)):
+            total = every(0.0)
+            for k in range(spans[band, 0], spans[band, 1]):
+                total += power[k] * bank[band, np.uintp(k)]
+            store(energies, band * len(starts) + first, total)
