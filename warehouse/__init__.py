@@ -1,1 +1,32 @@
-"""The warehouse: building it, opening it and reporting on it."""
+"""The warehouse: building it, opening it and reporting on it.
+
+Names load on first use, so that a command imports only the libraries that it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from coartic.warehouse.building.pipeline import build
+    from coartic.warehouse.checks.suite import check
+    from coartic.warehouse.database import connect, upgrade
+    from coartic.warehouse.queries import query, report
+
+RELEASE = "0.1.0"
+DEFAULT_DB = "coartic.duckdb"
+
+__all__ = ["build", "check", "connect", "query", "report", "upgrade"]
+_HOMES = {
+    "build": "building.pipeline",
+    "check": "checks.suite",
+    "connect": "database",
+    "query": "queries",
+    "report": "queries",
+    "upgrade": "database",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,8 @@
+-- version: 1
+-- One row for each channel of each feature set.
+-- unit: The unit of its raw values, if any.
+-- frame_shift: Seconds between frames.
+-- is_imported: Whether the frames were computed elsewhere.
+select feature_set, channel, channel_number, unit, seconds(step_ticks) as frame_shift, is_imported
+from stored_channels
+inner join stored_feature_sets using (feature_set)

@@ -1,0 +1,8 @@
+-- version: 1
+-- One row for each thing that a build skipped or repaired.
+-- path: The file, relative to the corpus.
+-- line: The line, where one is to blame.
+-- severity: `error` if it was skipped, `warning` if it was repaired or flagged.
+-- message: The cause and the remedy.
+select path, line, severity, message
+from stored_problems

@@ -1,0 +1,16 @@
+-- version: 1
+-- One row for each channel of each frame inside a labelled interval, normalised for the interval's speaker.
+-- value: Deviations from the speaker's mean, NULL where undefined.
+select
+    feature_set,
+    recording,
+    speaker,
+    phone,
+    frame,
+    time,
+    channel,
+    (channels[channel_number] - mean) / deviation as value,
+    phone_id
+from phone_frames
+inner join speaker_scales using (feature_set, speaker)
+inner join stored_channels using (feature_set, channel_number)

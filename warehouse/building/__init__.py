@@ -1,0 +1,1 @@
+"""The build: from a corpus to the stored tables."""

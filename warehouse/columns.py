@@ -1,0 +1,107 @@
+"""Moves columns between Python, NumPy and DuckDB through Arrow.
+
+Arrays are made from buffers because `pyarrow.array` imports pandas, which takes longer than a small build.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from coartic.warehouse.quoting import identifier
+
+Column = np.ndarray | Sequence[Any] | pa.Array
+
+
+def arrow_array(values: Column) -> pa.Array:
+    """Convert numbers, booleans or text. NaN and None become NULL, and each row of a matrix becomes a list."""
+    if isinstance(values, pa.Array):
+        return values
+    if not isinstance(values, np.ndarray):
+        return _from_sequence(values)
+    if values.ndim == 2:
+        return list_array(np.arange(len(values) + 1) * values.shape[1], arrow_array(values.reshape(-1)))
+    values = np.ascontiguousarray(values)
+    missing = np.isnan(values) if values.dtype.kind == "f" else None
+    data = _bits(values) if values.dtype == bool else pa.py_buffer(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [_validity(missing), data])
+
+
+def list_array(offsets: np.ndarray, items: pa.Array) -> pa.Array:
+    buffers = [None, pa.py_buffer(offsets.astype(np.int32))]
+    return pa.Array.from_buffers(pa.list_(items.type), len(offsets) - 1, buffers, children=[items])
+
+
+def arrow_table(**columns: Column) -> pa.Table:
+    return pa.Table.from_arrays([arrow_array(values) for values in columns.values()], names=list(columns))
+
+
+def rows_table(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> pa.Table:
+    columns = zip(*rows, strict=True) if rows else [()] * len(names)
+    return arrow_table(**dict(zip(names, columns, strict=True)))
+
+
+def to_numpy(array: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Return a numeric column's values, with NaN for a float that is NULL. Integers must have no NULLs."""
+    if isinstance(array, pa.ChunkedArray):
+        array = pa.concat_arrays(array.chunks) if array.num_chunks else pa.nulls(0, array.type)
+    validity, data = array.buffers()
+    span = slice(array.offset, array.offset + len(array))
+    values = np.frombuffer(data or b"", array.type.to_pandas_dtype(), span.stop)[span]
+    if array.null_count:
+        defined = np.unpackbits(np.frombuffer(validity, np.uint8), count=span.stop, bitorder="little")[span]
+        return np.where(defined, values, np.nan)
+    return values
+
+
+def list_parts(lists: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
+    """Return where each list starts, with a last entry for the end, and all their items in order."""
+    if isinstance(lists, pa.ChunkedArray):
+        lists = lists.chunk(0) if lists.num_chunks == 1 else pa.concat_arrays([pa.nulls(0, lists.type), *lists.chunks])
+    offsets = to_numpy(lists.offsets).astype(np.int64)
+    return offsets - offsets[0], lists.values.slice(offsets[0], offsets[-1] - offsets[0])
+
+
+def to_matrix(lists: pa.Array | pa.ChunkedArray, width: int) -> np.ndarray:
+    """Return a column of lists that all have `width` numbers as a matrix."""
+    return to_numpy(list_parts(lists)[1]).reshape(len(lists), width)
+
+
+def insert(con: DuckDBPyConnection, table: str, rows: pa.Table | Mapping[str, Column], **constants: object) -> None:
+    """Append rows to a table, matching columns by name. Each keyword fills one more column with one value."""
+    rows = rows if isinstance(rows, pa.Table) else arrow_table(**rows)
+    if not rows.num_rows:
+        return
+    con.register("incoming_rows", rows)
+    extras = "".join(f", ? as {identifier(name)}" for name in constants)
+    con.execute(f"insert into {identifier(table)} by name select *{extras} from incoming_rows", [*constants.values()])
+    con.unregister("incoming_rows")
+
+
+def _from_sequence(values: Sequence[Any]) -> pa.Array:
+    sample = next((value for value in values if value is not None), None)
+    if sample is None:
+        return pa.nulls(len(values))
+    missing = np.array([value is None for value in values]) if None in values else None
+    if missing is not None:
+        values = [type(sample)() if value is None else value for value in values]
+    if isinstance(sample, str):
+        encoded = list(map(str.encode, values))
+        offsets = np.zeros(len(encoded) + 1, np.int64)
+        np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
+        buffers = [_validity(missing), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+        return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
+    array = arrow_array(np.array(values))
+    if missing is None:
+        return array
+    return pa.Array.from_buffers(array.type, len(array), [_validity(missing), array.buffers()[1]])
+
+
+def _validity(missing: np.ndarray | None) -> pa.Buffer | None:
+    return _bits(~missing) if missing is not None and missing.any() else None
+
+
+def _bits(flags: np.ndarray) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))

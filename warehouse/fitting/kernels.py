@@ -1,0 +1,114 @@
+"""The exact piecewise-linear fit, and moments over spans of frames."""
+
+import numpy as np
+from numba import njit
+
+_LANES = 16  # channels fitted side by side; a fixed count lets the compiler use whole vectors
+_TIE = 1e-11  # errors closer than this share of a track's variation are equal
+_FAST = {"contract", "reassoc", "nsz", "arcp"}  # leaves NaN meaningful
+
+
+@njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
+def fit_transitions(
+    frames: np.ndarray, order: np.ndarray, offsets: np.ndarray, min_stable: int, breaks: np.ndarray, results: np.ndarray
+) -> None:
+    """Fit each channel of each group, whose frames are `frames[order[offsets[g]:offsets[g + 1]]]`.
+
+    Fills `breaks[2, group, channel]` with a and b, and `results[5, group, channel]` with the two levels, the squared
+    error and the two weighted residuals. A short group, or a channel with an undefined value, is left as it was.
+
+    On a track centred to sum to zero, a pair with levels S and E has the error
+    `sum(y²) - 2(E - S) sum(wy) + S² sum((1-w)²) + 2SE sum(w(1-w)) + E² sum(w²)`, and `sum(wy)` is minus the mean of
+    the prefix sums from a to b - 1, so sums of prefix sums give each pair in constant time.
+    """
+    longest = 1
+    for group in range(len(offsets) - 1):
+        longest = max(longest, offsets[group + 1] - offsets[group])
+    track = np.empty((longest, _LANES))
+    head_mean = np.empty((longest, _LANES))
+    tail_mean = np.empty((longest, _LANES))
+    prefix_total = np.empty((longest, _LANES))
+    lanes = np.empty((6, _LANES))
+    centre, running, total, tie, best, best_pair = lanes[0], lanes[1], lanes[2], lanes[3], lanes[4], lanes[5]
+    errors = np.empty(longest * _LANES)
+    for group in range(len(offsets) - 1):
+        rows = order[offsets[group] : offsets[group + 1]]
+        count = len(rows)
+        if count < 2 * min_stable:
+            continue
+        for base in range(0, frames.shape[1], _LANES):
+            width = min(_LANES, frames.shape[1] - base)
+            for lane in range(_LANES):
+                centre[lane] = running[lane] = total[lane] = tie[lane] = 0.0
+                best[lane] = np.inf
+            # Subtracting the first frame before the mean makes a constant track exactly zero.
+            for f in range(count):
+                for lane in range(_LANES):
+                    channel = base + min(lane, width - 1)
+                    track[f, lane] = np.float64(frames[rows[f], channel]) - np.float64(frames[rows[0], channel])
+                    centre[lane] += track[f, lane]
+            for lane in range(_LANES):
+                centre[lane] /= count
+            for f in range(count):
+                head, tail = 1.0 / (f + 1), -1.0 / (count - f)
+                for lane in range(_LANES):
+                    value = track[f, lane] - centre[lane]
+                    track[f, lane] = value
+                    tie[lane] += _TIE * value * value
+                    tail_mean[f, lane] = running[lane] * tail
+                    prefix_total[f, lane] = total[lane]
+                    running[lane] += value
+                    total[lane] += running[lane]
+                    head_mean[f, lane] = running[lane] * head
+            for a in range(min_stable - 1, count - min_stable):
+                for b in range(a + 1, count - min_stable + 1):
+                    step = 1.0 / (b - a)
+                    cross = ((b - a) - step) * (1 / 6)
+                    ramp = 0.5 * (b - a - 1) - cross
+                    start_weight, end_weight = a + 1 + ramp, count - b + ramp
+                    for lane in range(_LANES):
+                        start, end = head_mean[a, lane], tail_mean[b, lane]
+                        errors[lane] = (
+                            2 * step * (end - start) * (prefix_total[b, lane] - prefix_total[a, lane])
+                            + start * (start * start_weight + 2 * cross * end)
+                            + end * end * end_weight
+                        )
+                    pair = np.float64(a * count + b)
+                    for lane in range(_LANES):
+                        better = errors[lane] < best[lane] - tie[lane]
+                        best[lane] = errors[lane] if better else best[lane]
+                        best_pair[lane] = pair if better else best_pair[lane]
+            for lane in range(width):
+                if not np.isfinite(centre[lane]) or not np.isfinite(best[lane]):
+                    continue
+                a, b = divmod(np.int64(best_pair[lane]), count)
+                start, end = head_mean[a, lane], tail_mean[b, lane]
+                step = 1.0 / (b - a)
+                sse = residuals = end_residual = 0.0
+                for f in range(count):
+                    weight = min(max((f - a) * step, 0.0), 1.0)
+                    residual = track[f, lane] - start - (end - start) * weight
+                    sse += residual * residual
+                    residuals += residual
+                    end_residual += weight * residual
+                channel = base + lane
+                shift = centre[lane] + frames[rows[0], channel]
+                breaks[0, group, channel], breaks[1, group, channel] = a, b
+                results[0, group, channel], results[1, group, channel] = start + shift, end + shift
+                results[2, group, channel] = sse
+                results[3, group, channel], results[4, group, channel] = residuals - end_residual, end_residual
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def span_sums(frames: np.ndarray, starts: np.ndarray, ends: np.ndarray, sums: np.ndarray) -> None:
+    """Add to `sums[3, span, channel]` the count, sum and sum of squares of the defined values in each span."""
+    for span in range(len(starts)):
+        counts, totals, squares = sums[0, span], sums[1, span], sums[2, span]
+        for frame in range(starts[span], ends[span]):
+            row = frames[frame]
+            for channel in range(len(row)):
+                value = np.float64(row[channel])
+                if value == value:
+                    counts[channel] += 1
+                    totals[channel] += value
+                    squares[channel] += value * value
