@@ -70,6 +70,11 @@ def upgrade(db: StrPath = DEFAULT_DB) -> None:
         pass
 
 
+def is_synthetic(con: DuckDBPyConnection) -> bool:
+    """Tell whether the warehouse holds the demo."""
+    return con.execute("select corpus is null from stored_builds order by build desc limit 1").fetchall() == [(True,)]
+
+
 def _open(path: Path, read_only: bool, memory_limit: str | None) -> tuple[DuckDBPyConnection, int]:
     """Return a connection and the file's format version, which is 0 for an empty database."""
     not_ours = InputError(path, "this is not a coartic warehouse, and was left as it is; name another file with --db")
