@@ -1,0 +1,1 @@
+"""Graphs, beam search and error counts, for any source of frame scores."""
