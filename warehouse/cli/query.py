@@ -1,0 +1,78 @@
+"""`coartic sql`, `coartic report` and `coartic upgrade`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from coartic.ingest.errors import CoarticError
+from coartic.warehouse.cli.options import DB, Db, FeatureSetName, MemoryLimit, RowFormat
+from coartic.warehouse.formats import Format, print_relation, print_rows
+from coartic.warehouse.progress import say
+
+app = typer.Typer()
+
+
+@app.command()
+def sql(
+    query: Annotated[str, typer.Argument(help="The SQL, or - to read it from standard input.")],
+    db: Db = DB,
+    form: RowFormat = Format.TABLE,
+    write: Annotated[bool, typer.Option("--write", help="Allow changes, such as a table of your own.")] = False,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Run SQL on the warehouse and print the rows.
+
+    Example: coartic sql "select phone, median(duration) from phones group by phone"
+    """
+    import duckdb
+
+    from coartic.warehouse.database import connect
+
+    with connect(db, read_only=not write, memory_limit=memory_limit) as con:
+        try:
+            rows = con.sql(sys.stdin.read() if query == "-" else query)
+        except duckdb.Error as error:
+            if "read-only mode" in str(error):
+                raise CoarticError("this statement would change the warehouse; add --write to allow it") from error
+            raise
+        if rows is not None:
+            print_relation(rows, form)
+
+
+@app.command()
+def report(
+    name: Annotated[str | None, typer.Argument(help="The report; leave it out to list them.")] = None,
+    db: Db = DB,
+    form: RowFormat = Format.TABLE,
+    feature_set: FeatureSetName = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Print a report, or list the reports.
+
+    Example: coartic report levels --format markdown
+    """
+    from coartic.warehouse import queries
+    from coartic.warehouse.database import is_synthetic, open_warehouse
+
+    if name is None:
+        print_rows(["report", "description"], queries.report_list(), form)
+        return
+    description = queries.find_report(name).description
+    with open_warehouse(db, memory_limit=memory_limit) as con:
+        say(description + (" The speech is the synthetic demo." if is_synthetic(con) else ""))
+        print_relation(queries.report_rows(con, name, feature_set), form)
+        sys.stdout.flush()
+        say("From " + ", ".join(f"{view} v{version}" for view, version in queries.versions_used(con, name).items()))
+
+
+@app.command()
+def upgrade(db: Db = DB) -> None:
+    """Give a warehouse this release's tables and views, without its corpus. A build does so too.
+
+    Example: coartic upgrade --db old.duckdb
+    """
+    from coartic.warehouse import database
+
+    database.upgrade(db)
+    say(f"{db} is up to date.")
