@@ -1,0 +1,48 @@
+"""Write the demo's files."""
+
+from os import PathLike
+from pathlib import Path
+
+import soundfile
+
+from coartic.ingest.demo.language import LEXICON, SPEAKERS
+from coartic.ingest.demo.planning import Planted, plant_demo
+from coartic.ingest.demo.synthesis import RATE, synthesise
+from coartic.ingest.records import Tier
+
+_README = """# Synthetic speech
+
+No person spoke these recordings. coartic made them with a formant synthesiser, to show the program at work and to
+test it against a known truth. They are no evidence about real speech.
+"""
+
+
+def write_demo(directory: str | PathLike[str], recordings_per_speaker: int = 12, seed: int = 0) -> list[Planted]:
+    """Write the synthetic corpus and return its truth. The same arguments give the same files.
+
+    Each of four speakers has a folder of WAV files, TextGrids and transcripts. `lexicon.dict` and `speakers.csv`
+    lie beside the folders.
+    """
+    root = Path(directory)
+    recordings = plant_demo(recordings_per_speaker, seed)
+    for planted in recordings:
+        stem = root / planted.name
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        soundfile.write(stem.with_suffix(".wav"), synthesise(planted), RATE)
+        tiers = [Tier("words", planted.words), Tier("phones", planted.phones)]
+        write_textgrid(stem.with_suffix(".TextGrid"), tiers, planted.duration)
+        stem.with_suffix(".txt").write_text(planted.transcript + "\n")
+    (root / "lexicon.dict").write_text("".join(f"{word} {' '.join(phones)}\n" for word, phones in LEXICON.items()))
+    rows = "".join(f"{speaker.name},{speaker.sex},synthetic\n" for speaker in SPEAKERS)
+    (root / "speakers.csv").write_text("speaker,sex,origin\n" + rows)
+    (root / "README.md").write_text(_README)
+    return recordings
+
+
+def write_textgrid(path: Path, tiers: list[Tier], duration: int) -> None:
+    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", 0, duration / 1e7, "<exists>", len(tiers)]
+    for tier in tiers:
+        lines += ['"IntervalTier"', f'"{tier.name}"', 0, duration / 1e7, len(tier.intervals)]
+        for start, end, label in tier.intervals:
+            lines += [start / 1e7, end / 1e7, f'"{label}"']
+    path.write_text("".join(f"{line}\n" for line in lines))
