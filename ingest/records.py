@@ -48,7 +48,8 @@ class Voice:
     """One speaker's part of a recording. Each list is in time order, with no overlaps and no empty spans.
 
     `audio_channel` counts from 1; 0 is the only channel, or the mix of all. `words` leaves pauses out.
-    `utterances` hold transcripts: a transcript with no times spans the whole recording.
+    `utterances` hold transcripts: a transcript with no times spans the whole recording. Token ids derive from
+    `tier`, which names the voice's tiers as the file does (`Ann` for `Ann - phones`), whatever its speaker is called.
     """
 
     speaker: str
@@ -57,6 +58,7 @@ class Voice:
     words: list[Interval] = field(default_factory=list)
     states: list[State] = field(default_factory=list)
     utterances: list[Interval] = field(default_factory=list)
+    tier: str = ""
 
 
 @dataclass
