@@ -1,0 +1,1 @@
+"""Held-out errors of the reference levels, and the predictor of unseen triphones."""
