@@ -1,0 +1,1 @@
+"""A reader for each label format, and the rules that turn their tiers into phones."""

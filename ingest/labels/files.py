@@ -1,0 +1,46 @@
+"""Which reader takes which label file."""
+
+import re
+
+from coartic.ingest import limits
+from coartic.ingest.errors import InputError
+from coartic.ingest.labels.lab import parse_lab, parse_timed
+from coartic.ingest.labels.textgrid import parse_textgrid
+from coartic.ingest.labels.tiers import RawTier, Role, transcript
+from coartic.ingest.text import AnyPath, decode, read_bytes
+from coartic.ingest.timing import TICKS_PER_SECOND
+
+# Where several files give a recording's phones, the earliest suffix here wins.
+LABEL_SUFFIXES = (".textgrid", ".eaf", ".phn", ".phones", ".lab", ".segs", ".rec", ".wrd", ".words", ".txt")
+TIMIT_RATE = 16_000
+
+_ROLES: dict[str, Role] = {".phn": "phones", ".phones": "phones", ".segs": "phones", ".wrd": "words", ".words": "words"}
+_IN_SAMPLES = re.compile(r"\s*+\d++[ \t]++\d++\s")
+_TIMIT_PROMPT = re.compile(r"\s*+0 \d{4,}+ (.+)\s*+")
+_AUDACITY = re.compile(r"\s*+\d++[.,]\d++\s++\d++[.,]\d++\s")
+
+
+def suffix_of(path: str) -> str:
+    return path[path.rfind(".") :].lower()
+
+
+def read_tiers(path: AnyPath, sample_rate: int | None = None) -> list[RawTier]:
+    """Return the tiers of one recording's label file. TIMIT's files count samples at `sample_rate`."""
+    data = read_bytes(path, limits.LABEL_FILE_BYTES)
+    suffix = suffix_of(str(path))
+    if not data:
+        raise InputError(path, "is empty; copy it again")
+    if suffix == ".textgrid":
+        return parse_textgrid(data, path)
+    if suffix == ".eaf":
+        from coartic.ingest.labels.elan import parse_elan
+
+        return parse_elan(data, path)
+    text = decode(data, path)
+    if suffix in (".phn", ".wrd") and _IN_SAMPLES.match(text):
+        return parse_timed(text, path, _ROLES[suffix], TICKS_PER_SECOND / (sample_rate or TIMIT_RATE))
+    if suffix == ".txt" and (prompt := _TIMIT_PROMPT.fullmatch(text)):
+        return transcript(prompt[1])
+    if suffix == ".txt" and not _AUDACITY.match(text) and not _IN_SAMPLES.match(text):
+        return transcript(text)
+    return parse_lab(text, path, _ROLES.get(suffix))

@@ -1,0 +1,113 @@
+"""Files with a label a line: xwaves, HTK, HTS, TIMIT and Audacity, told apart by their content."""
+
+import re
+from collections.abc import Sequence
+
+from coartic.ingest.errors import InputError
+from coartic.ingest.labels.phones import role_of_labels
+from coartic.ingest.labels.tiers import RawTier, Role, column_ticks, transcript
+from coartic.ingest.text import AnyPath, quoted
+from coartic.ingest.timing import TICKS_PER_SECOND
+
+_NUMBER = r"[-+]?(?:\d++[.,]?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
+_TWO_TIMES = re.compile(rf"\s*+{_NUMBER}[ \t]++{_NUMBER}(?:\s|$)")
+_TIMED_LINE = re.compile(rf"^[ \t]*+{_NUMBER}[ \t]++{_NUMBER}[ \t]++\S", re.MULTILINE)
+_XWAVES_HEADER = re.compile(r"(?:.*\n){0,30}?[ \t]*+#[ \t]*+(?:\n|$)")
+_SCORE = re.compile(r"[-+]?\d++\.\d++(?:[eE][-+]?\d++)?|-\d++")
+_STATE = re.compile(r"(?:.*[_.])?s\d++|.*\[\d++\]")
+_OCTAL = re.compile(rb"\\([0-3][0-7][0-7])")
+_SHORTEST_HTK_FILE = 100_000  # 10 ms in HTK's unit, and more seconds than any recording has
+
+
+def parse_lab(text: str, path: AnyPath, role: Role | None = None) -> list[RawTier]:
+    if "#" in text[:2000] and (header := _XWAVES_HEADER.match(text)) and not _TWO_TIMES.match(text):
+        return [_xwaves(text[header.end() :], header[0].count("\n") + 1, path, role)]
+    if _TWO_TIMES.match(text) or _TIMED_LINE.search(text):
+        return parse_timed(text, path, role)
+    if not text.strip():
+        raise InputError(path, "is empty; copy it again")
+    return transcript(text)
+
+
+def parse_timed(
+    text: str, path: AnyPath, role: Role | None = None, scale: float | None = None, first_line: int = 1
+) -> list[RawTier]:
+    """Read lines of `start end label`. `scale` is the ticks in a unit; by default, HTK's unit or seconds."""
+    text = text.partition("\n///")[0]  # HTK's mark before the second-best transcription
+    rows, lines = _rows(text, first_line, path)
+    starts, ends = [row[0] for row in rows], [row[1] for row in rows]
+    is_htk = scale is None and max(column_ticks(ends[-1:], lines[-1:], path, 1)) >= _SHORTEST_HTK_FILE
+    scale = scale or (1 if is_htk else TICKS_PER_SECOND)
+    tier = RawTier("", column_ticks(starts, lines, path, scale), column_ticks(ends, lines, path, scale), lines=lines)
+    if not is_htk:
+        tier.labels = [" ".join(row[2:]) for row in rows]
+        return [_named(tier, role)]
+    if "\\" in text or '"' in text or "'" in text:
+        rows = [[_unescaped(field) for field in row] for row in rows]
+    tier.labels = [row[2] if len(row) > 2 else "" for row in rows]
+    return _levels(tier, rows, role) if max(map(len, rows)) > 3 else [_named(tier, role)]
+
+
+def _rows(text: str, first_line: int, path: AnyPath) -> tuple[list[list[str]], Sequence[int]]:
+    rows = list(map(str.split, text.rstrip().split("\n")))
+    lines: Sequence[int] = range(first_line, first_line + len(rows))
+    if not all(rows) or "\\\t" in text:  # Audacity puts a label's frequencies on a line that starts with \
+        lines = [line for line, row in zip(lines, rows, strict=True) if row and row[0] != "\\"]
+        rows = [rows[line - first_line] for line in lines]
+    if not rows:
+        raise InputError(path, "holds no labels; copy it again", first_line)
+    if min(map(len, rows)) < 2:
+        line, row = next((line, row) for line, row in zip(lines, rows, strict=True) if len(row) < 2)
+        raise InputError(path, f"has only {quoted(row[0])} where times and a label belong; complete the line", line)
+    return rows, lines
+
+
+def _named(tier: RawTier, role: Role | None) -> RawTier:
+    tier.name = tier.role = role or role_of_labels(tier.labels)
+    return tier
+
+
+def _xwaves(body: str, first_line: int, path: AnyPath, role: Role | None) -> RawTier:
+    """Read lines of `end colour label`, where further fields may follow a `;`."""
+    rows, lines = _rows(body, first_line, path)
+    if set(map(len, rows)) == {3} and ";" not in body:
+        labels = [row[2] for row in rows]
+    else:
+        labels = [" ".join(row[2:]).partition(";")[0].strip() for row in rows]
+    for colour in {row[1] for row in rows}:
+        if not colour.lstrip("-").isdecimal():
+            line = lines[[row[1] for row in rows].index(colour)]
+            raise InputError(path, f"has {quoted(colour)} where xwaves has a colour; write `time 125 label`", line)
+    ends = column_ticks([row[0] for row in rows], lines, path)
+    return _named(RawTier("", [0, *ends[:-1]], ends, labels, lines=lines), role)
+
+
+def _unescaped(field: str) -> str:
+    """Undo HTK's quotes, and the octal escapes in which it writes everything outside ASCII."""
+    if len(field) > 2 and field[0] == field[-1] and field[0] in "\"'":
+        field = field[1:-1]
+    if field[:2] in ("\\'", '\\"'):
+        field = field[1:]
+    data = _OCTAL.sub(lambda match: bytes([int(match[1], 8)]), field.encode())
+    return data.decode(errors="backslashreplace")
+
+
+def _levels(lowest: RawTier, rows: list[list[str]], role: Role | None) -> list[RawTier]:
+    """Split HTK's levels: a further name on a line starts a unit that lasts until the next one at its level."""
+    upper: list[RawTier] = []
+    for start, end, row in zip(lowest.starts, lowest.ends, rows, strict=True):
+        names = [field for field in row[3:] if not _SCORE.fullmatch(field)]
+        upper += (RawTier("") for _ in names[len(upper) :])
+        for level, tier in enumerate(upper):
+            if level < len(names):
+                tier.add(start, end, names[level])
+            else:
+                tier.ends[-1] = end
+    if not upper:
+        return [_named(lowest, role)]
+    has_states = len(upper) > 1 or all(map(_STATE.fullmatch, set(lowest.labels)))
+    roles: list[Role] = ["states", "phones", "words"] if has_states else ["phones", "words"]
+    tiers = [lowest, *upper]
+    for level, tier in enumerate(tiers):
+        tier.name, tier.role = (roles[level], roles[level]) if level < len(roles) else (f"level {level + 1}", "other")
+    return tiers

@@ -1,0 +1,119 @@
+"""Which tiers hold phones, words and utterances, and whose they are."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+
+from coartic.ingest.errors import InputError, Problem
+from coartic.ingest.labels.files import LABEL_SUFFIXES, suffix_of
+from coartic.ingest.labels.phones import clean
+from coartic.ingest.labels.tiers import RawTier, Role
+from coartic.ingest.options import CorpusOptions
+from coartic.ingest.text import quoted
+
+_NAMES: dict[Role, str] = {
+    "phones": "phones?|phon[eè]mes?|phon|phn|phonetic|mau|phonalign|segments?|fonemas?|laute?",
+    "words": "words?|wrd|ort-mau|ort|tokensalign|mots?|w[oö]rt(?:er)?|palabras?",
+    "states": "states?",
+    "utterances": "utterances?|utt|sentences?|phrases?|text|transcripts?|transcription|ortho(?:graphy)?|trn",
+    "other": "notes?|comments?|syllables?|syll?|tones?|style|kan-mau|kas-mau|mas",
+}
+_WEAK_NAMES = ("phonetic", "segment", "segments", "ort")  # these yield to any other name for the role
+
+
+@lru_cache(maxsize=4096)
+def parse_name(name: str, phone_tier: str | None, word_tier: str | None) -> tuple[Role | None, str | None, str]:
+    """Return a tier's role, its speaker, and its name without the speaker: `Ann - phones`, or ELAN's `phones@Ann`."""
+    name = clean(name)
+    chosen: dict[Role, str | None] = {"phones": phone_tier, "words": word_tier}
+    patterns = {role: re.escape(clean(text)) for role, text in chosen.items() if text}
+    patterns |= {role: pattern for role, pattern in _NAMES.items() if role not in patterns}
+    for shape in (
+        "(?P<name>{})",
+        r"(?P<speaker>.+?)(?:\s*[-–:]\s*|_)(?P<name>{})",
+        "(?P<name>{})(?:@| - )(?P<speaker>.+)",
+    ):
+        for role, pattern in patterns.items():
+            if match := re.fullmatch(shape.format(pattern), name, re.IGNORECASE):
+                return role, match.groupdict().get("speaker"), match["name"]
+    speaker, dash, rest = name.rpartition(" - ")
+    return None, speaker if dash else None, rest
+
+
+def assign_roles(tiers: list[RawTier], options: CorpusOptions, problems: list[Problem]) -> None:
+    """Give every tier a role, so that no speaker has two tiers of phones, words or states."""
+    for tier in tiers:
+        if tier.role is None:
+            tier.role, speaker, tier.name = parse_name(tier.name, options.phone_tier, options.word_tier)
+            if tier.role == "phones" and speaker is None and options.phone_tier:
+                speaker = parse_name(tier.name, None, None)[1]
+            tier.speaker = tier.speaker or speaker
+        elif tier.role != "other" and tier.name in (options.phone_tier, options.word_tier):
+            tier.role = "phones" if tier.name == options.phone_tier else "words"
+    roles = [tier.role for tier in tiers]
+    if None in roles:
+        _name_the_rest(tiers, roles)
+    for role in ("phones", "words", "states", "utterances"):
+        if roles.count(role) > 1:
+            _settle_rivals([tier for tier in tiers if tier.role == role], options, problems)
+
+
+def no_phone_tier(names: Sequence[str], path: str, options: CorpusOptions) -> InputError:
+    listed = ", ".join(map(quoted, names[:20]))
+    if set(names) == {"utterances"}:
+        return InputError(path, "has a transcript but no timed phones; make them with `coartic align`")
+    wanted = f"tier {quoted(options.phone_tier)}" if options.phone_tier else "phone tier"
+    return InputError(path, f"no {wanted} among {listed or 'its tiers'}; name one with --phone-tier")
+
+
+def _name_the_rest(tiers: list[RawTier], roles: list[Role | None]) -> None:
+    """In a file with no known tier, each tier is one speaker's utterances, as aligners take them."""
+    known = {tier.path for tier, role in zip(tiers, roles, strict=True) if role not in (None, "other")}
+    for tier in tiers:
+        if tier.role is None and (tier.path in known or "phones" in roles):
+            tier.role = "other"
+        elif tier.role is None:
+            tier.role, tier.speaker = "utterances", tier.speaker or tier.name
+
+
+def _settle_rivals(tiers: list[RawTier], options: CorpusOptions, problems: list[Problem]) -> None:
+    """Keep one file's tier for each speaker. The others become ordinary tiers."""
+    role = tiers[0].role
+    ranks = {tier.path: _file_rank(tier, options) for tier in tiers}
+    best = min(ranks.values())
+    by_voice = defaultdict(list)
+    for tier in tiers:
+        if ranks[tier.path] == best:
+            by_voice[tier.speaker, tier.audio_channel].append(tier)
+    kept = []
+    for rivals in by_voice.values():
+        rivals = [tier for tier in rivals if tier.name.lower() not in _WEAK_NAMES] or rivals
+        rivals = [tier for tier in rivals if any(tier.labels)] or rivals[:1]
+        if role == "phones" and len(rivals) > 1:
+            raise _two_phone_tiers(rivals)
+        kept.append(rivals[0])
+    for tier in tiers:
+        if not any(tier is winner for winner in kept):
+            tier.role = "other"
+            if role == "phones" and not options.labels and not options.phone_tier:
+                remedy = "--phone-tier" if tier.path == kept[0].path else "--labels"
+                message = f"tier {quoted(tier.name)} is kept as an ordinary tier, and the phones come from "
+                message += f"{quoted(kept[0].name)} in {kept[0].path}; choose with {remedy}"
+                problems.append(Problem(tier.path, None, "warning", message))
+
+
+def _file_rank(tier: RawTier, options: CorpusOptions) -> tuple[bool, bool, int]:
+    suffix, wanted = suffix_of(tier.path), (options.labels or "").removeprefix("./").strip("/")
+    is_chosen = bool(wanted) and (f"/{wanted}/" in f"/{tier.path}/" or suffix[1:] == wanted.lower().lstrip("*."))
+    order = LABEL_SUFFIXES.index(suffix) if suffix in LABEL_SUFFIXES else len(LABEL_SUFFIXES)
+    return not is_chosen, tier.name != options.phone_tier, order
+
+
+def _two_phone_tiers(rivals: list[RawTier]) -> InputError:
+    first, second = rivals[:2]
+    if first.path != second.path:
+        return InputError(first.path, f"gives phones, and so does {second.path}; choose one with --labels")
+    names = ", ".join(quoted(tier.name) for tier in rivals)
+    remedy = "rename one, and " if first.name.lower() == second.name.lower() else ""
+    return InputError(first.path, f"has several phone tiers: {names}; {remedy}name the right one with --phone-tier")

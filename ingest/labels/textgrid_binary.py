@@ -1,0 +1,50 @@
+"""TextGrids that Praat saved as binary files: big-endian numbers, and strings that follow their length."""
+
+import struct
+
+from coartic.ingest.errors import InputError
+from coartic.ingest.labels.tiers import RawTier, ticks_of
+from coartic.ingest.text import AnyPath
+
+_HEADING = b"ooBinaryFile\x08TextGrid"
+_WIDE = 0xFFFF  # in place of a length: the true length and UTF-16 follow
+
+
+class _Reader:
+    def __init__(self, data: bytes) -> None:
+        self.data, self.position = data, len(_HEADING)
+
+    def take(self, layout: str) -> tuple:
+        values = struct.unpack_from(">" + layout, self.data, self.position)
+        self.position += struct.calcsize(">" + layout)
+        return values
+
+    def string(self, length_layout: str = "H") -> str:
+        (length,) = self.take(length_layout)
+        if length != _WIDE:
+            return self.take(f"{length}s")[0].decode("latin-1")
+        # The length counts characters, and one outside the basic plane takes two units.
+        (length,) = self.take("H")
+        text = self.data[self.position : self.position + 4 * length].decode("utf-16-be", "replace")[:length]
+        return self.take(f"{len(text.encode('utf-16-be'))}s")[0].decode("utf-16-be")
+
+    def tier(self) -> RawTier:
+        times = {"IntervalTier": "dd", "TextTier": "d"}[self.string("B")]
+        tier = RawTier(self.string(), role=None if times == "dd" else "other")
+        for _ in range(self.take("16xI")[0]):
+            ticks = ticks_of(self.take(times))
+            tier.add(ticks[0], ticks[-1], self.string())
+        return tier
+
+
+def parse_binary(data: bytes, path: AnyPath) -> list[RawTier]:
+    if not data.startswith(_HEADING):
+        raise InputError(path, "is a Praat object other than a TextGrid; save the TextGrid on its own")
+    reader = _Reader(data)
+    try:
+        tiers = [reader.tier() for _ in range(reader.take("I")[0])] if reader.take("16x?")[0] else []
+        if reader.position == len(data):
+            return tiers
+    except (struct.error, KeyError, ValueError):
+        pass
+    raise InputError(path, f"is a binary TextGrid that is damaged or cut off at byte {reader.position}; copy it again")

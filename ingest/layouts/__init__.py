@@ -1,0 +1,1 @@
+"""The ways in which corpora arrange and list their files."""

@@ -1,0 +1,1 @@
+"""Frames that other programs computed."""

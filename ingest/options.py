@@ -1,0 +1,37 @@
+"""What a user can say about how a corpus is to be read."""
+
+from dataclasses import dataclass
+
+from coartic.ingest.errors import CoarticError
+
+SPEAKER_RULES = ("auto", "folder", "tier", "recording", "one")
+
+
+@dataclass(frozen=True)
+class CorpusOptions:
+    """Every field is text or None, so the options are their own JSON."""
+
+    phone_tier: str | None = None
+    word_tier: str | None = None
+    speaker: str | None = None  # one of SPEAKER_RULES, or a pattern with {speaker}
+    pattern: str | None = None  # for file names, such as {text}_{speaker}_{index}
+    labels: str | None = None  # the folder, file or suffix whose phones count, where there are several
+    audio_channel: str | None = None  # 2 for everyone, or Ann=1,Bob=2
+    speaker_table: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.speaker not in (None, *SPEAKER_RULES) and "{speaker" not in str(self.speaker):
+            raise CoarticError(
+                f'--speaker "{self.speaker}" is unknown; give one of {", ".join(SPEAKER_RULES)}, '
+                'or a pattern for file names such as "{speaker}_{rest}"'
+            )
+        self.channels_by_speaker()
+
+    def channels_by_speaker(self) -> dict[str, int]:
+        """Return the audio channel of each named speaker; the empty name stands for everyone."""
+        pairs = [part.rpartition("=") for part in self.audio_channel.split(",")] if self.audio_channel else []
+        if not all(number.strip().isdecimal() and int(number) > 0 for _, _, number in pairs):
+            raise CoarticError(
+                f'--audio-channel "{self.audio_channel}" is not understood; give a number from 1, or "Ann=1,Bob=2"'
+            )
+        return {speaker.strip(): int(number) for speaker, _, number in pairs}

@@ -1,0 +1,156 @@
+"""Tables from programs and spreadsheets: CSV with any usual separator, and Parquet."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from coartic.ingest.errors import InputError
+from coartic.ingest.text import AnyPath, quoted, read_text
+
+if TYPE_CHECKING:
+    import polars as pl
+
+LINE = "#line"
+SEPARATORS = "\t;,|"
+ROWS_ABOVE_HEADER = 20
+BATCH_ROWS = 50_000
+
+# A column's name, or several names for it. The result uses the first.
+Column = str | Sequence[str]
+
+
+def column_name(header: str) -> str:
+    """Return a header in lower case, with `_` for spaces and punctuation: `Start (s)` is `start_s`."""
+    return re.sub(r"[\W_]+", "_", header.casefold()).strip("_")
+
+
+def read_table(
+    path: AnyPath, *required: Column, optional: Sequence[Column] = (), lines: bool = False
+) -> "pl.DataFrame":
+    """Return a table's cells as stripped text, `""` where empty, under names made by `column_name`.
+
+    The header is the first row that has the required columns. With `lines`, column `LINE` has each row's line.
+    """
+    import polars as pl
+
+    suffix = Path(path).suffix.lower()
+    if suffix in (".xlsx", ".xls", ".ods"):
+        raise InputError(path, 'is a workbook; save the sheet as "CSV UTF-8"')
+    table = _read_parquet(path, required) if suffix == ".parquet" else _read_csv(path, required)
+    cells = pl.exclude(LINE)
+    table = table.with_columns(cells.fill_null("").str.strip_chars().str.normalize("NFC"))
+    table = table.filter(pl.any_horizontal(cells != ""))
+    for names in map(_names, (*required, *optional)):
+        if found := next((name for name in names if name in table.columns), None):
+            table = table.rename({found: names[0]})
+    return table if lines else table.drop(LINE)
+
+
+def numbers(table: "pl.DataFrame", column: str, path: AnyPath) -> "pl.Series":
+    """Return a column of a table read with `lines` as floats, null where empty. A comma is a decimal mark."""
+    import polars as pl
+
+    values = table[column].str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    wrong = table.filter(values.is_null() & (table[column] != ""))
+    if wrong.height:
+        message = f"{quoted(wrong[column][0])} in column {column} is not a number; write it like 1234.5"
+        raise InputError(path, message, wrong[LINE][0])
+    return values
+
+
+def has_columns(header: Sequence[str], required: Sequence[Column]) -> bool:
+    present = set(map(column_name, header))
+    return all(present.intersection(_names(column)) for column in required)
+
+
+def find_header(text: str, required: Sequence[Column]) -> tuple[str, int, list[str]] | None:
+    """Return the separator, and the line and cells of the first row with the required columns."""
+    top = text[:1_000_000].split("\n", ROWS_ABOVE_HEADER)[:ROWS_ABOVE_HEADER]
+    found = [
+        (separator, line, cells)
+        for line, row in enumerate(top, 1)
+        for separator in SEPARATORS
+        if len(row) < csv.field_size_limit()
+        and has_columns(cells := next(csv.reader([row], delimiter=separator, skipinitialspace=True)), required)
+        and any(cells)
+    ]
+    # A title may be one of the column names; the header then is the first row with several.
+    several = [candidate for candidate in found if sum(map(bool, candidate[2])) > 1] or found
+    return min(several, key=lambda candidate: (candidate[1], -len(candidate[2])), default=None)
+
+
+def _names(column: Column) -> Sequence[str]:
+    return [column] if isinstance(column, str) else column
+
+
+def _missing_columns(path: AnyPath, required: Sequence[Column], header: str) -> InputError:
+    wanted = ", ".join(_names(column)[0] for column in required)
+    return InputError(path, f"needs a header row with the columns {wanted}, but starts with {quoted(header)}", 1)
+
+
+def _distinct_names(header: Sequence[str], path: AnyPath, line: int | None) -> list[str]:
+    names = [column_name(cell) or f"column_{number}" for number, cell in enumerate(header, 1)]
+    if len(set(names)) < len(names):
+        raise InputError(path, f"has two columns named {max(names, key=names.count)}; rename one", line)
+    return names
+
+
+def _read_parquet(path: AnyPath, required: Sequence[Column]) -> "pl.DataFrame":
+    import polars as pl
+
+    table = read_parquet(path)
+    if not has_columns(table.columns, required):
+        raise _missing_columns(path, required, ", ".join(table.columns))
+    table.columns = _distinct_names(table.columns, path, None)
+    plain = [name for name, kind in table.schema.items() if not kind.is_nested() and kind != pl.Binary]
+    if not has_columns(plain, required):
+        raise _missing_columns(path, required, ", ".join(plain))
+    return table.select(pl.col(plain).cast(pl.String)).with_row_index(LINE, 1)
+
+
+def read_parquet(path: AnyPath, rows: int | None = None) -> "pl.DataFrame":
+    import polars as pl
+
+    try:
+        return pl.read_parquet(Path(path).absolute(), n_rows=rows, glob=False)
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise InputError(path, f"cannot be read as Parquet ({quoted(str(error), 100)}); write it again") from None
+
+
+def _read_csv(path: AnyPath, required: Sequence[Column]) -> "pl.DataFrame":
+    import polars as pl
+
+    text = read_text(path)
+    if (found := find_header(text, required)) is None:
+        raise _missing_columns(path, required, text[:200].partition("\n")[0])
+    separator, line, header = found
+    names = _distinct_names(header, path, line)
+    rows = _rows(text.split("\n", line)[line:], separator, line, header, path)
+    schema = {**dict.fromkeys(names, pl.String), LINE: pl.UInt32}
+    batches = [pl.DataFrame(schema=schema)]
+    while batch := list(islice(rows, BATCH_ROWS)):
+        batches.append(pl.DataFrame(list(zip(*batch, strict=True)), schema=schema, orient="col"))
+    table = pl.concat(batches)
+    return table.drop(name for name, cell in zip(names, header, strict=True) if not cell and (table[name] == "").all())
+
+
+def _rows(body: list[str], separator: str, header_line: int, header: list[str], path: AnyPath) -> Iterator[list]:
+    """Yield each row at the header's width, followed by its line."""
+    lines = (match[0] for text in body for match in re.finditer(r".*\n|.+", text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    width, line = len(header), header_line + 1
+    try:
+        for cells in reader:
+            if len(cells) != width:
+                if "".join(cells[width:]).strip():
+                    message = f"has {len(cells)} cells under {width} headers; quote cells that hold {separator!r}"
+                    raise InputError(path, message, line)
+                cells = (cells + [""] * width)[:width]
+            if cells != header:  # files joined end to end repeat it
+                yield [*cells, line]
+            line = header_line + reader.line_num + 1
+    except csv.Error:
+        raise InputError(path, 'has a stray quote; put the cell in quotes and double the " inside', line) from None
