@@ -1,0 +1,16 @@
+-- version: 1
+-- One row for each figure of each experiment's latest run.
+-- experiment: The experiment's name.
+-- system: The system under test.
+-- metric: The figure's name.
+-- value: The figure; rates are fractions.
+with rates as (
+    unpivot error_rates
+    on accuracy, word_error, substitutions, deletions, insertions, string_accuracy
+    into name metric value "value"
+)
+
+select experiment, system, metric, value
+from rates
+inner join experiment_runs using (experiment)
+where is_latest and list_contains(metrics, metric)
