@@ -4,9 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from coartic.ingest.features.lanes import LANES, every, lane, load
+from coartic.ingest.features.lanes import LANES, every, kernel, lane, load
 from coartic.ingest.features.sets import CEPSTRA, MEL_BANDS
-from coartic.ingest.features.spectrum import kernel
 
 ENERGY_FLOOR = np.finfo(np.float32).eps
 LIFTER = (1 + 11 * np.sin(np.pi * np.arange(CEPSTRA) / 22)).astype(np.float32)
@@ -17,16 +16,20 @@ def _mel(hz: np.ndarray | float) -> np.ndarray:
     return 1127 * np.log1p(hz / 700)
 
 
-def mel_edges(rate: int) -> np.ndarray:
+def _mel_edges(rate: int) -> np.ndarray:
     """Return the corners of the triangular bands in mel: band `b` peaks at corner `b + 1`."""
     return np.linspace(_mel(_LOWEST_HZ), _mel(rate / 2), MEL_BANDS + 2)
 
 
 @cache
 def mel_bank(rate: int, size: int) -> np.ndarray:
-    edges = mel_edges(rate)
+    edges = _mel_edges(rate)
     distances = np.abs(_mel(np.fft.rfftfreq(size, 1 / rate)) - edges[1:-1, None]) / (edges[1] - edges[0])
     return np.maximum(1 - distances, 0).astype(np.float32)
+
+
+def band_centres(rate: int) -> np.ndarray:
+    return 700 * np.expm1(_mel_edges(rate)[1:-1] / 1127)
 
 
 def log_energies(energies: np.ndarray) -> np.ndarray:

@@ -10,9 +10,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+# Decorators for kernels that Python calls, and for those that only other kernels call.
+kernel = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+inner = njit(nogil=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -85,6 +89,17 @@ def where(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_unordered("!=", test, _VECTOR(None)), yes, no)
 
     return _lanes(condition, chosen, otherwise), emit
+
+
+@intrinsic
+def larger(_: Any, left: Any, right: Any) -> Any:
+    """Return the larger in each lane, and `right` where either is NaN."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first, second = _widened(context, builder, signature, values)
+        return builder.select(builder.fcmp_ordered(">", first, second), first, second)
+
+    return _lanes(left, right), emit
 
 
 @intrinsic

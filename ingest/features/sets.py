@@ -9,6 +9,7 @@ from coartic.ingest.timing import FrameGrid, samples_to_ticks
 WINDOW_MS = 25
 CEPSTRA = 13
 MEL_BANDS = 23
+FORMANTS = 4
 
 
 class SpeakerSettings(NamedTuple):
@@ -19,17 +20,44 @@ class SpeakerSettings(NamedTuple):
     formant_ceiling: float = 5500.0
 
 
+def check_settings(
+    pitch_floor: float | None = None, pitch_ceiling: float | None = None, formant_ceiling: float | None = None
+) -> None:
+    """Refuse settings that no voice needs, such as a ceiling in kHz. `None` is a setting left to adapt."""
+    for name, hz, low, high in (
+        ("pitch floor", pitch_floor, 30, 600),
+        ("pitch ceiling", pitch_ceiling, 80, 2000),
+        ("formant ceiling", formant_ceiling, 3000, 12000),
+    ):
+        if hz is not None and not low <= hz <= high:
+            raise CoarticError(f"a {name} of {hz:g} Hz is out of range; give {low} to {high} Hz")
+    if pitch_floor is not None and pitch_ceiling is not None and pitch_floor >= pitch_ceiling:
+        raise CoarticError(f"the pitch floor ({pitch_floor:g} Hz) must be below the ceiling ({pitch_ceiling:g} Hz)")
+
+
 class _Base(NamedTuple):
     units: dict[str, str]
+    modifiers: tuple[str, ...] = ("smooth", "deltas")
     version: int = 1
     adapts: bool = False
     sonorants_only: bool = False
 
 
+_CEPSTRAL = {f"c{n}": "" for n in range(CEPSTRA)}
+_FORMANT_UNITS = {f"{kind}{n + 1}": "Hz" for kind in "fb" for n in range(FORMANTS)}
+# Modifiers act in this order, whatever their order in a name.
+_MEL_MODIFIERS = ("wiener", "rasta", "smooth", "deltas")
+
 _BASES = {
-    "mfcc": _Base({f"c{n}": "" for n in range(CEPSTRA)}),
+    "mfcc": _Base(_CEPSTRAL, _MEL_MODIFIERS),
+    "plp": _Base(_CEPSTRAL, _MEL_MODIFIERS),
+    "fbank": _Base({f"mel{n + 1}": "ln power" for n in range(MEL_BANDS)}, _MEL_MODIFIERS),
+    "f0": _Base({"f0": "Hz", "voicing": ""}, adapts=True),
+    "formants": _Base(_FORMANT_UNITS, adapts=True, sonorants_only=True),
+    "intensity": _Base({"intensity": "dB"}),
+    "moments": _Base({"cog": "Hz", "spread": "Hz", "skewness": "", "kurtosis": ""}),
 }
-_MODIFIERS = ("deltas",)
+BASE_NAMES = tuple(_BASES)
 
 
 @dataclass(frozen=True)
@@ -79,15 +107,17 @@ def feature_set(name: str, rate: int, step_ms: float = 5) -> FeatureSet:
     base_name, *asked = (part.strip() for part in name.lower().split("+"))
     if base_name not in _BASES:
         raise CoarticError(f'unknown feature set "{name}"; choose among {", ".join(_BASES)}')
-    for modifier in asked:
-        if modifier not in _MODIFIERS:
-            raise CoarticError(f'unknown modifier "+{modifier}" in "{name}"; choose among +{", +".join(_MODIFIERS)}')
+    if rate < 8000 or not 1 <= step_ms <= 100:
+        raise CoarticError("features need an analysis rate of 8000 Hz or more, and a step of 1 to 100 ms")
     base = _BASES[base_name]
+    for modifier in asked:
+        if modifier not in base.modifiers:
+            raise CoarticError(f'{base_name} has no modifier "+{modifier}"; choose among +{", +".join(base.modifiers)}')
     units = dict(base.units)
     if "deltas" in asked:
         for prefix, per in (("d", "/frame"), ("dd", "/frame²")):
             units |= {f"{prefix}_{channel}": unit and unit + per for channel, unit in base.units.items()}
-    full_name = "+".join([base_name, *(modifier for modifier in _MODIFIERS if modifier in asked)])
+    full_name = "+".join([base_name, *(modifier for modifier in base.modifiers if modifier in asked)])
     return FeatureSet(
         full_name, rate, step_ms, tuple(units), tuple(units.values()), base.version, base.adapts, base.sonorants_only
     )

@@ -4,13 +4,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from coartic.ingest.features.framing import Frames
-from coartic.ingest.features.lanes import LANES, cut_frames, every, new_rows, rows_of, store
-
-_inner = njit(nogil=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-kernel = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+from coartic.ingest.features.lanes import LANES, cut_frames, every, inner, kernel, larger, new_rows, rows_of, store
 
 
 def fft_size(width: int) -> int:
@@ -30,6 +26,17 @@ def band_energies(frames: Frames, window: np.ndarray, emphasis: float, bank: np.
     return energies
 
 
+def autocorrelations(frames: Frames, window: np.ndarray, lags: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return each windowed frame's autocorrelation as (blocks, lags, lanes), and the peak of its middle third.
+
+    A frame first loses the mean of its middle two thirds. The window must taper to zero, as its ends overlap a little.
+    """
+    size, count = fft_size(len(window) * 5 // 4), len(frames.starts)
+    products, peaks = np.empty((count // LANES, lags, LANES), np.float32), np.empty(count, np.float32)
+    _autocorrelations(*frames, window, *_plan(size), new_rows(size), new_rows(size // 2 + 1), products, peaks)
+    return products, peaks
+
+
 @cache
 def _plan(size: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the roots of unity as (cos, -sin), and the row where the half-size transform leaves each bin."""
@@ -39,7 +46,7 @@ def _plan(size: int) -> tuple[np.ndarray, np.ndarray]:
     return roots.view(np.float32).reshape(size, 2), np.array([*places, 0])
 
 
-@_inner
+@inner
 def _transform(rows: Any, roots: np.ndarray) -> None:
     """Transform the complex sequence `rows[2n] + i rows[2n + 1]` in place, leaving it in bit-reversed order.
 
@@ -73,7 +80,7 @@ def _transform(rows: Any, roots: np.ndarray) -> None:
             rows[a], rows[a + 1], rows[a + 2], rows[a + 3] = ar + br, ai + bi, ar - br, ai - bi
 
 
-@_inner
+@inner
 def _real_spectrum(rows: Any, roots: np.ndarray, places: np.ndarray, squared: bool, bins: Any) -> None:
     """Set `bins` to the power, or else the real part, of the transform of the real sequence in `rows`.
 
@@ -93,15 +100,15 @@ def _real_spectrum(rows: Any, roots: np.ndarray, places: np.ndarray, squared: bo
             bins[k], bins[half - k] = xr * 0.5, yr * 0.5
 
 
-@_inner
-def _mean(rows: Any, width: int) -> Any:
+@inner
+def _mean(rows: Any, start: int, stop: int) -> Any:
     # Four sums, because one would wait for each addition in turn.
     a = b = c = d = every(0.0)
-    for n in range(0, width - 3, 4):
+    for n in range(start, stop - 3, 4):
         a, b, c, d = a + rows[n], b + rows[n + 1], c + rows[n + 2], d + rows[n + 3]
-    for n in range(width & ~3, width):
+    for n in range(stop - (stop - start) % 4, stop):
         a += rows[n]
-    return (a + b + c + d) / width
+    return (a + b + c + d) / (stop - start)
 
 
 @kernel
@@ -121,7 +128,7 @@ def _band_energies(
     rows, power, width = rows_of(frame_room), rows_of(power_room), len(window)
     for first in range(0, len(starts), LANES):
         cut_frames(samples, starts, first, width, rows)
-        mean = _mean(rows, width)
+        mean = _mean(rows, np.intp(0), width)
         before = rows[0] - mean
         for n in range(width):
             centred = rows[n] - mean
@@ -129,9 +136,49 @@ def _band_energies(
             before = centred
         for n in range(width, len(roots)):
             rows[n] = every(0.0)
-        _real_spectrum(rows, roots, places, width > 0, power)
+        _real_spectrum(rows, roots, places, np.bool_(True), power)
         for band in range(len(bank)):
-            total = every(0.0)
-            for k in range(spans[band, 0], spans[band, 1]):
-                total += power[k] * bank[band, np.uintp(k)]
-            store(energies, band * len(starts) + first, total)
+            a = b = c = d = every(0.0)
+            weights, start, stop = bank[band], spans[band, 0], spans[band, 1]
+            for k in range(start, stop - 3, 4):
+                a += power[k] * weights[np.uintp(k)]
+                b += power[k + 1] * weights[np.uintp(k + 1)]
+                c += power[k + 2] * weights[np.uintp(k + 2)]
+                d += power[k + 3] * weights[np.uintp(k + 3)]
+            for k in range(stop - ((stop - start) & 3), stop):
+                a += power[k] * weights[np.uintp(k)]
+            store(energies, band * len(starts) + first, a + b + c + d)
+
+
+@kernel
+def _autocorrelations(
+    samples: np.ndarray,
+    starts: np.ndarray,
+    window: np.ndarray,
+    roots: np.ndarray,
+    places: np.ndarray,
+    frame_room: np.ndarray,
+    bin_room: np.ndarray,
+    products: np.ndarray,
+    peaks: np.ndarray,
+) -> None:
+    rows, bins, width, size, lags = rows_of(frame_room), rows_of(bin_room), len(window), len(roots), products.shape[1]
+    for first in range(0, len(starts), LANES):
+        cut_frames(samples, starts, first, width, rows)
+        mean = _mean(rows, width // 6, width - width // 6)
+        for n in range(width):
+            rows[n] = (rows[n] - mean) * window[n]
+        for n in range(width, size):
+            rows[n] = every(0.0)
+        peak = every(0.0)
+        for n in range(width // 3, width - width // 3):
+            peak = larger(peak, larger(rows[n], 0.0 - rows[n]))
+        store(peaks, first, peak)
+        _real_spectrum(rows, roots, places, np.bool_(True), bins)
+        # A power spectrum is real and even, so its forward transform is also its inverse.
+        rows[0] = bins[0]
+        for k in range(1, size // 2 + 1):
+            rows[k] = rows[size - k] = bins[k]
+        _real_spectrum(rows, roots, places, np.bool_(False), bins)
+        for lag in range(lags):
+            store(products, first * lags + lag * LANES, bins[lag])

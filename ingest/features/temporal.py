@@ -17,3 +17,25 @@ def deltas(frames: np.ndarray) -> np.ndarray:
         first = reach - len(taps) // 2
         parts.append(sum(tap * padded[first + i : first + i + count] for i, tap in enumerate(taps)))
     return np.hstack(parts)
+
+
+def smooth(frames: np.ndarray) -> np.ndarray:
+    """Take a running median of 5 frames, to drop stray values, then a mean weighted 1-2-1.
+
+    Undefined frames stay so. Near one, or near an end, the window narrows on both sides and so adds no delay.
+    """
+    count = len(frames)
+    padded = np.pad(frames, ((2, 2), (0, 0)), constant_values=np.nan)
+    a, b, c, d, e = (padded[i : i + count] for i in range(5))
+    # The median of five is that of the centre and the two middle values of the other four.
+    low, high = np.maximum(np.minimum(a, b), np.minimum(d, e)), np.minimum(np.maximum(a, b), np.maximum(d, e))
+    padded[2:-2] = _defined_or(_median(low, c, high), _defined_or(_median(b, c, d), c))
+    return _defined_or((b + 2 * c + d) / 4, c)
+
+
+def _median(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> np.ndarray:
+    return np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
+
+
+def _defined_or(values: np.ndarray, fallback: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(values), fallback, values)

@@ -1,0 +1,113 @@
+"""Choose a speaker's pitch range and formant ceiling from a sample of their speech."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from coartic.ingest.features import formants as formant_tracker
+from coartic.ingest.features import pitch as pitch_tracker
+from coartic.ingest.features.sets import SpeakerSettings, check_settings
+from coartic.ingest.timing import TICKS_PER_MS, TICKS_PER_SECOND
+
+SAMPLE_SECONDS = 60
+CEILINGS = np.arange(4500, 7001, 100)
+
+_STEP_MS = 10
+_SEARCH_FLOOR, _SEARCH_CEILING = 50, 800
+_FEWEST_VOICED_FRAMES = 30
+_MOST_VOWELS = 400  # from one excerpt
+_FEWEST_VOWELS = 20
+_FEWEST_OF_A_VOWEL = 3
+_HIGH_VOICE_HZ = 160
+
+
+class Excerpt(NamedTuple):
+    """A recording's samples, with the spans in ticks of one speaker's speech, and of their vowels with the phone."""
+
+    samples: np.ndarray
+    speech: Sequence[tuple[int, int]]
+    vowels: Sequence[tuple[int, int, str]] = ()
+
+
+def adapt_speaker(
+    excerpts: Iterable[Excerpt],
+    rate: int,
+    *,
+    pitch_floor: float | None = None,
+    pitch_ceiling: float | None = None,
+    formant_ceiling: float | None = None,
+    pitch: bool = True,
+    formants: bool = True,
+) -> SpeakerSettings:
+    """Return a speaker's settings; those given are kept. With `pitch` or `formants` off, that part is standard.
+
+    Excerpts are read in turn until they have given a minute of speech. A longer one is sampled evenly.
+    """
+    check_settings(pitch_floor, pitch_ceiling, formant_ceiling)
+    fit_ceiling = formants and formant_ceiling is None
+    fit_range = pitch and None in (pitch_floor, pitch_ceiling)
+    f0, tokens, phones = np.empty(0), [], []
+    for excerpt in excerpts if fit_range or fit_ceiling else ():
+        excerpt = excerpt._replace(samples=np.ascontiguousarray(excerpt.samples, np.float32))
+        f0 = np.append(f0, _rough_pitch(excerpt, rate))
+        if fit_ceiling:
+            measured, labels = _vowel_formants(excerpt, rate)
+            tokens.append(measured)
+            phones += labels
+        if len(f0) * _STEP_MS >= SAMPLE_SECONDS * 1000:
+            break
+    voiced, settings = f0[~np.isnan(f0)], SpeakerSettings()
+    floor, ceiling, best_ceiling = settings
+    if len(voiced) >= _FEWEST_VOICED_FRAMES:
+        low, median, high = np.quantile(voiced, [0.25, 0.5, 0.75]).tolist()
+        if pitch:
+            floor, ceiling = max(5 * round(0.7 * low / 5), 40), 10 * round(2.5 * high / 10)
+        if fit_ceiling:
+            usual = 5500 if median > _HIGH_VOICE_HZ else 5000
+            best_ceiling = _steadiest_ceiling(np.concatenate(tokens, axis=1), np.array(phones), usual)
+    floor = pitch_floor or min(floor, (pitch_ceiling or np.inf) / 2)
+    return SpeakerSettings(
+        float(floor), float(pitch_ceiling or max(ceiling, 2 * floor)), float(formant_ceiling or best_ceiling)
+    )
+
+
+def _rough_pitch(excerpt: Excerpt, rate: int) -> np.ndarray:
+    """Track pitch in a range that holds any voice, over evenly spaced seconds of the speech."""
+    runs = [np.arange(start, end, _STEP_MS * TICKS_PER_MS) for start, end in excerpt.speech]
+    centres = np.sort(np.concatenate([[], *runs])) * rate / TICKS_PER_SECOND
+    centres = centres[_clear_of_ends(centres, excerpt, rate)]
+    if len(centres) == 0:
+        return np.empty(0)
+    seconds = np.arange(len(centres)) * _STEP_MS // 1000
+    centres = centres[seconds % max(1, seconds[-1] // SAMPLE_SECONDS) == 0]
+    loudest = pitch_tracker.loudest_sample(excerpt.samples)
+    return pitch_tracker.pitch(excerpt.samples, centres, rate, _STEP_MS, _SEARCH_FLOOR, _SEARCH_CEILING, loudest)[:, 0]
+
+
+def _vowel_formants(excerpt: Excerpt, rate: int) -> tuple[np.ndarray, list[str]]:
+    """Return F1-F3 in the middle of vowels as (ceilings, tokens, 3), and the tokens' phones."""
+    vowels = sorted(excerpt.vowels)[:: len(excerpt.vowels) // _MOST_VOWELS + 1]
+    centres = np.array([start + end for start, end, _ in vowels]) * rate / (2 * TICKS_PER_SECOND)
+    usable = np.flatnonzero(_clear_of_ends(centres, excerpt, rate))
+    if len(usable) == 0:
+        return np.empty((len(CEILINGS), 0, 3)), []
+    measured = [formant_tracker.formants(excerpt.samples, centres[usable], rate, hz)[:, :3] for hz in CEILINGS]
+    return np.array(measured), [vowels[n][2] for n in usable]
+
+
+def _clear_of_ends(centres: np.ndarray, excerpt: Excerpt, rate: int) -> np.ndarray:
+    reach = 0.035 * rate  # over half the longest window
+    return (centres > reach) & (centres < len(excerpt.samples) - reach)
+
+
+def _steadiest_ceiling(measured: np.ndarray, phones: np.ndarray, usual: float) -> float:
+    """Return the ceiling at which tokens of one vowel agree best: a wrong one splits or merges formants in some."""
+    logs = np.log(np.nan_to_num(measured, nan=CEILINGS[-1]))
+    groups = [logs[:, phones == phone] for phone in np.unique(phones)]
+    gaps = [np.abs(g - np.median(g, axis=1, keepdims=True)) for g in groups if g.shape[1] >= _FEWEST_OF_A_VOWEL]
+    if sum(gap.shape[1] for gap in gaps) < _FEWEST_VOWELS:
+        return usual
+    scatter = np.concatenate(gaps, axis=1).mean(axis=(1, 2))
+    # Where the data hardly prefer one, lean towards the ceiling that suits the voice's pitch.
+    return float(CEILINGS[np.argmin(scatter * (1 + 0.2 * np.abs(np.log(CEILINGS / usual))))])
