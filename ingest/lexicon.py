@@ -1,0 +1,157 @@
+"""Pronunciation lexicons, and the words that a transcript holds."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from coartic.ingest.errors import InputError
+from coartic.ingest.text import read_text
+
+_COMMENT = re.compile(r"^\s*(?:;;|##|//|#(?:\s|$)).*|\s#\s.*")
+_VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
+_DECIMAL = re.compile(r"\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE]-\d+")
+_PLAIN_MARKS = str.maketrans("’‘´`‐‑", "''''--", "\u00ad\u200b\ufeff")
+_TOKEN = re.compile(r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|\+\+\w+\+\+|[^\s\[<{]+")
+_SILENT_TAGS = frozenset({"<s>", "</s>", "<sil>"})
+_SPOKEN_MARKS = frozenset("%&@#§")
+_LONGEST_WORD = 100
+
+
+class Pronunciation(NamedTuple):
+    """Phones as the lexicon writes them, stress digits included."""
+
+    phones: tuple[str, ...]
+    probability: float = 1.0
+
+
+@dataclass
+class Lexicon:
+    """Pronunciations by the word as written. Looking a word up ignores case and the style of apostrophes."""
+
+    entries: dict[str, list[Pronunciation]]
+
+    @cached_property
+    def _by_plain_word(self) -> dict[str, list[Pronunciation]]:
+        merged: dict[str, list[Pronunciation]] = {}
+        for word, pronunciations in self.entries.items():
+            known = merged.setdefault(plain_word(word), pronunciations)
+            if known is not pronunciations:
+                said = {pronunciation.phones for pronunciation in known}
+                merged[plain_word(word)] = known + [new for new in pronunciations if new.phones not in said]
+        return merged
+
+    def lookup(self, word: str) -> list[Pronunciation]:
+        """Return a word's pronunciations; none where it is missing."""
+        return self._by_plain_word.get(plain_word(word), [])
+
+    def words_of(self, transcript: str) -> list[str]:
+        """Split a transcript into lower-case words, keeping only the punctuation that the lexicon spells with.
+
+        A tag in brackets, such as `[laughter]`, is one word.
+        """
+        words = []
+        for token in _TOKEN.findall(plain_word(transcript)):
+            if token[0] not in "[<{" and not token.startswith("++"):
+                words += self._split(token)
+            elif token not in _SILENT_TAGS:
+                words.append(token)
+        return words
+
+    def _split(self, token: str) -> list[str]:
+        letters = [index for index, character in enumerate(token) if not _is_punctuation(character)]
+        if not letters:
+            return []
+        first, end = letters[0], letters[-1] + 1
+        # The lexicon may spell with one mark on either side, as in 'em or a.m.
+        for start, stop in ((first - 1, end + 1), (first - 1, end), (first, end + 1), (first, end)):
+            if start >= 0 and stop <= len(token) and self.lookup(token[start:stop]):
+                return [token[start:stop]]
+        word = token[first:end]
+        if len(word) > _LONGEST_WORD:
+            return [word]
+        marks = [index for index in range(first, end) if _is_punctuation(token[index])]
+        for index in sorted(marks, key=lambda index: token[index] in "'-"):
+            if token[index] == "'":
+                cuts = [(token[: index + 1], token[index + 1 :]), (token[:index], token[index:])]
+            else:
+                cuts = [(token[: index + 1], token[index + 1 :])]
+            for before, after in cuts:
+                if token[index] != "'" or self._is_clitic_pair(before, after):
+                    parts = self._split(before) + self._split(after)
+                    return parts if any(map(self.lookup, parts)) or token[index] not in "-.,:" else [word]
+        return [word]
+
+    def _is_clitic_pair(self, before: str, after: str) -> bool:
+        """Tell whether the lexicon spells one side of a cut with the apostrophe, as in l'eau or John's."""
+        sides = (_without_outer_marks(before), _without_outer_marks(after))
+        return bool(
+            self.lookup(sides[0] + "'") if before.endswith("'") else all(map(self.lookup, (sides[0], "'" + sides[1])))
+        )
+
+
+def read_lexicon(path: str | Path) -> Lexicon:
+    """Read lines of a word, any probabilities, and its phones; or a `.csv` with the columns `word` and `phones`."""
+    path = Path(path)
+    rows = list(_table_rows(path) if path.suffix.lower() == ".csv" else _text_rows(path))
+    # `2` and `9` are SAMPA phones, so a whole number is a probability only in a column of nothing else.
+    has_probabilities = all(
+        len(fields) > 1 and (fields[0] in "01" or _DECIMAL.fullmatch(fields[0])) for *_, fields in rows
+    )
+    entries: dict[str, list[Pronunciation]] = {}
+    for line, word, fields in rows:
+        numbers = int(has_probabilities)
+        while numbers < len(fields) and fields[numbers][-1].isdigit() and _DECIMAL.fullmatch(fields[numbers]):
+            numbers += 1
+        probability = float(fields[0].replace(",", ".")) if numbers else 1.0
+        if probability > 1:
+            raise InputError(path, f'"{word}" has a probability of {fields[0]}; give one from 0 to 1', line)
+        phones = tuple(fields[numbers:])
+        if not phones:
+            raise InputError(path, f'"{word}" has no phones; write a word, a tab or space, and then its phones', line)
+        known = entries.setdefault(_VARIANT_NUMBER.sub("", word) if word[-1] == ")" else word, [])
+        if not known or all(phones != other.phones for other in known):
+            known.append(Pronunciation(phones, probability))
+    if not entries:
+        raise InputError(path, "this lexicon has no words; write a word and its phones on each line")
+    return Lexicon(entries)
+
+
+def plain_word(text: str) -> str:
+    if text.isascii() and "`" not in text:
+        return text.lower()
+    return unicodedata.normalize("NFC", text.translate(_PLAIN_MARKS).replace("İ", "i").lower())
+
+
+def _text_rows(path: Path) -> Iterator[tuple[int | None, str, list[str]]]:
+    for number, line in enumerate(unicodedata.normalize("NFC", read_text(path)).splitlines(), 1):
+        if "#" in line or ";;" in line or "//" in line:
+            line = _COMMENT.sub("", line)
+        if not (line := line.strip()):
+            continue
+        word, *fields = line.split()
+        if "\t" in line:
+            word, phones = line.split("\t", 1)
+            word, fields = word.strip(), phones.split()
+        if fields and fields[0][0] == "[" and fields[0][-1] == "]":
+            del fields[0]  # HTK's output symbol
+        yield number, word, fields
+
+
+def _table_rows(path: Path) -> Iterator[tuple[int | None, str, list[str]]]:
+    from coartic.ingest.tables import read_table
+
+    for word, phones in read_table(path, "word", "phones").select("word", "phones").iter_rows():
+        if word:
+            yield None, word, (phones or "").split()
+
+
+def _is_punctuation(character: str) -> bool:
+    return unicodedata.category(character)[0] == "P" and character not in _SPOKEN_MARKS
+
+
+def _without_outer_marks(token: str) -> str:
+    return token.strip("".join(filter(_is_punctuation, token)))

@@ -1,0 +1,1 @@
+"""Hidden Markov models with Gaussian mixtures: training, scoring and model files."""

@@ -1,0 +1,22 @@
+"""The frames that phone models see: 13 MFCCs every 10 ms, less their mean, with first and second deltas."""
+
+import numpy as np
+
+from coartic.ingest.features.compute import compute_frames
+from coartic.ingest.features.sets import FeatureSet, feature_set
+from coartic.ingest.features.temporal import deltas
+
+
+def front_end(rate: int) -> FeatureSet:
+    return feature_set("mfcc", rate, step_ms=10)
+
+
+def cepstra(samples: np.ndarray, rate: int) -> np.ndarray:
+    return compute_frames([front_end(rate)], samples)[0]
+
+
+def observations(frames: np.ndarray, mean: np.ndarray | None = None) -> np.ndarray:
+    """Subtract a mean, by default the frames' own, and append the deltas."""
+    if mean is None:
+        mean = frames.sum(axis=0, dtype=np.float64) / max(len(frames), 1)
+    return deltas(frames - mean.astype(np.float32))
