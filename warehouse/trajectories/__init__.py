@@ -1,0 +1,1 @@
+"""Polynomial trajectory models: segment statistics, fits and classifiers."""

@@ -1,0 +1,67 @@
+"""Polynomial trajectories as SQL functions over a group of frames, given in any order.
+
+`fit_polynomial(list(channels), list(frame), degree)` gives a fit for each channel, and
+`segment_statistics(list(channels), list(frame), degree)` the matrix `[Z O]'[Z O]`. `Z` holds rising powers of time,
+which runs from 0 at the group's first frame to 1 at its last.
+"""
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from coartic.ingest.errors import CoarticError
+from coartic.warehouse.columns import arrow_array, list_array, list_parts, to_numpy
+
+MAX_DEGREE = 15  # beyond it, coefficients of powers cancel away most of a double's digits
+
+
+def register(con: duckdb.DuckDBPyConnection) -> None:
+    parameters = [con.sqltype(parameter) for parameter in ("float[][]", "integer[]", "integer")]
+    for name, function, result in [
+        ("fit_polynomial", _fit_polynomial, "struct(coefficients double[], sse double, n_values integer)[]"),
+        ("segment_statistics", _segment_statistics, "double[][]"),
+    ]:
+        con.create_function(name, function, parameters, con.sqltype(result), type="arrow", null_handling="special")
+
+
+def check_degree(degrees: np.ndarray) -> int:
+    if not (0 <= degrees[0] <= MAX_DEGREE and np.all(degrees == degrees[0])):
+        raise CoarticError(f"the degree must be one whole number from 0 to {MAX_DEGREE}")
+    return int(degrees[0])
+
+
+def grouped_frames(
+    groups: pa.ChunkedArray, frame_numbers: pa.ChunkedArray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return all the groups' frames, the order that sorts each group in time, and where each group starts."""
+    offsets, frames = list_parts(groups)
+    number_offsets, numbers = list_parts(frame_numbers)
+    frame_offsets, values = list_parts(frames)
+    width = int(frame_offsets[1]) if len(frames) else 0
+    if not np.array_equal(offsets, number_offsets) or numbers.null_count or np.any(np.diff(frame_offsets) != width):
+        raise CoarticError("a fit needs a number for each frame, and frames of one feature set")
+    rank = np.repeat(np.arange(len(groups)) << 32, np.diff(offsets)) + to_numpy(numbers)
+    return to_numpy(values).reshape(len(frames), width), np.argsort(rank, kind="stable"), offsets
+
+
+def _fit_polynomial(groups: pa.ChunkedArray, frame_numbers: pa.ChunkedArray, degrees: pa.ChunkedArray) -> pa.Array:
+    from coartic.warehouse.trajectories.kernels import fit_polynomials
+
+    degree = check_degree(to_numpy(degrees))
+    frames, order, offsets = grouped_frames(groups, frame_numbers)
+    coefficients, errors, counts = fit_polynomials(frames[order], offsets[:-1], offsets[1:], degree)
+    fields = [arrow_array(field) for field in (coefficients.reshape(-1, degree + 1), errors.ravel(), counts.ravel())]
+    fits = pa.StructArray.from_arrays(
+        fields, ["coefficients", "sse", "n_values"], mask=arrow_array(counts.ravel() == 0)
+    )
+    return list_array(np.arange(len(groups) + 1) * frames.shape[1], fits)
+
+
+def _segment_statistics(groups: pa.ChunkedArray, frame_numbers: pa.ChunkedArray, degrees: pa.ChunkedArray) -> pa.Array:
+    from coartic.warehouse.trajectories.segments import Segments
+
+    degree = check_degree(to_numpy(degrees))
+    frames, order, offsets = grouped_frames(groups, frame_numbers)
+    matrices = Segments(frames[order], offsets[:-1], offsets[1:]).power_statistics(degree)
+    size = matrices.shape[1]
+    return list_array(np.arange(len(groups) + 1) * size, arrow_array(matrices.reshape(-1, size)))
