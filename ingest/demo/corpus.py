@@ -8,6 +8,7 @@ import soundfile
 from coartic.ingest.demo.language import LEXICON, SPEAKERS
 from coartic.ingest.demo.planning import Planted, plant_demo
 from coartic.ingest.demo.synthesis import RATE, synthesise
+from coartic.ingest.labels.textgrid import write_textgrid
 from coartic.ingest.records import Tier
 
 _README = """# Synthetic speech
@@ -37,12 +38,3 @@ def write_demo(directory: str | PathLike[str], recordings_per_speaker: int = 12,
     (root / "speakers.csv").write_text("speaker,sex,origin\n" + rows)
     (root / "README.md").write_text(_README)
     return recordings
-
-
-def write_textgrid(path: Path, tiers: list[Tier], duration: int) -> None:
-    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", 0, duration / 1e7, "<exists>", len(tiers)]
-    for tier in tiers:
-        lines += ['"IntervalTier"', f'"{tier.name}"', 0, duration / 1e7, len(tier.intervals)]
-        for start, end, label in tier.intervals:
-            lines += [start / 1e7, end / 1e7, f'"{label}"']
-    path.write_text("".join(f"{line}\n" for line in lines))

@@ -62,7 +62,7 @@ def adapt_speaker(
     if len(voiced) >= _FEWEST_VOICED_FRAMES:
         low, median, high = np.quantile(voiced, [0.25, 0.5, 0.75]).tolist()
         if pitch:
-            floor, ceiling = max(5 * round(0.7 * low / 5), 40), 10 * round(2.5 * high / 10)
+            floor, ceiling = max(5 * round(0.65 * low / 5), 40), 10 * round(2.5 * high / 10)
         if fit_ceiling:
             usual = 5500 if median > _HIGH_VOICE_HZ else 5000
             best_ceiling = _steadiest_ceiling(np.concatenate(tokens, axis=1), np.array(phones), usual)
