@@ -6,6 +6,8 @@ from pathlib import Path
 
 from coartic.ingest.errors import CoarticError, Problem
 from coartic.ingest.layouts.catalogue import Catalogue
+from coartic.ingest.layouts.lists import read_lists
+from coartic.ingest.layouts.manifest import read_speaker_table
 from coartic.ingest.layouts.pattern import apply_pattern
 from coartic.ingest.options import SPEAKER_RULES, CorpusOptions
 from coartic.ingest.sources import Source, content_stamp
@@ -34,6 +36,9 @@ def find_corpus(root: AnyPath, options: CorpusOptions | None = None, needs_audio
     if not Path(folder).is_dir():
         raise CoarticError(f"{root} is not a folder; give the folder that holds the corpus's audio and labels")
     catalogue = Catalogue(folder)
+    read_lists(catalogue)
+    if options.speaker_table:
+        catalogue.add_attributes(read_speaker_table(options.speaker_table))
     problems = catalogue.problems
     sources = [catalogue.sources[name] for name in sorted(catalogue.sources)]
     for pattern in (options.pattern, None if options.speaker in SPEAKER_RULES else options.speaker):
@@ -54,10 +59,12 @@ def find_corpus(root: AnyPath, options: CorpusOptions | None = None, needs_audio
 def _is_complete(source: Source, catalogue: Catalogue, needs_audio: bool) -> bool:
     if source.labels and (source.audio_file or not needs_audio):
         return True
+    if source.name in catalogue.explained:
+        return False
     if source.audio_file:
         message = "has no labels; add a label file of the same name, such as a TextGrid"
         catalogue.problems.append(Problem(source.path, None, "error", message))
-    elif source.labels and source.name not in catalogue.refused:
+    elif source.labels:
         message = f"has labels for {source.name}, which has no audio; add a sound file of that name"
         catalogue.problems.append(Problem(source.path, None, "error", message))
     return False

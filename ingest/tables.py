@@ -28,11 +28,12 @@ def column_name(header: str) -> str:
 
 
 def read_table(
-    path: AnyPath, *required: Column, optional: Sequence[Column] = (), lines: bool = False
+    path: AnyPath, *required: Column, optional: Sequence[Column] = (), lines: bool = False, rename: bool = True
 ) -> "pl.DataFrame":
     """Return a table's cells as stripped text, `""` where empty, under names made by `column_name`.
 
     The header is the first row that has the required columns. With `lines`, column `LINE` has each row's line.
+    Without `rename`, required columns keep the name under which they were found.
     """
     import polars as pl
 
@@ -43,10 +44,15 @@ def read_table(
     cells = pl.exclude(LINE)
     table = table.with_columns(cells.fill_null("").str.strip_chars().str.normalize("NFC"))
     table = table.filter(pl.any_horizontal(cells != ""))
-    for names in map(_names, (*required, *optional)):
-        if found := next((name for name in names if name in table.columns), None):
+    for names in map(_names, (*required, *optional) if rename else optional):
+        if found := first_of(table, names):
             table = table.rename({found: names[0]})
     return table if lines else table.drop(LINE)
+
+
+def first_of(table: "pl.DataFrame", names: Sequence[str]) -> str | None:
+    present = table.columns
+    return next((name for name in names if name in present), None)
 
 
 def numbers(table: "pl.DataFrame", column: str, path: AnyPath) -> "pl.Series":
@@ -109,6 +115,10 @@ def _read_parquet(path: AnyPath, required: Sequence[Column]) -> "pl.DataFrame":
     if not has_columns(plain, required):
         raise _missing_columns(path, required, ", ".join(plain))
     return table.select(pl.col(plain).cast(pl.String)).with_row_index(LINE, 1)
+
+
+def parquet_columns(path: AnyPath) -> list[str]:
+    return read_parquet(path, rows=0).columns
 
 
 def read_parquet(path: AnyPath, rows: int | None = None) -> "pl.DataFrame":

@@ -1,6 +1,8 @@
 """Files as bytes and as text."""
 
 import os
+import re
+from collections.abc import Iterator
 from os import PathLike
 
 from coartic.ingest import limits
@@ -37,6 +39,13 @@ def decode(data: bytes, path: AnyPath) -> str:
 
 def read_text(path: AnyPath, limit: int = limits.LIST_FILE_BYTES) -> str:
     return decode(read_bytes(path, limit), path)
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the lines that are not blank, stripped, with their numbers."""
+    for number, match in enumerate(re.finditer(r".*\n?", text), 1):
+        if line := match[0].strip():
+            yield number, line
 
 
 def quoted(text: str, width: int = 60) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from coartic.ingest.errors import InputError
-from coartic.ingest.labels.phones import role_of_labels
+from coartic.ingest.labels.phones import kind_of, role_of_labels
 from coartic.ingest.labels.tiers import RawTier, Role, column_ticks, transcript
 from coartic.ingest.text import AnyPath, quoted
 from coartic.ingest.timing import TICKS_PER_SECOND
@@ -14,7 +14,7 @@ _TWO_TIMES = re.compile(rf"\s*+{_NUMBER}[ \t]++{_NUMBER}(?:\s|$)")
 _TIMED_LINE = re.compile(rf"^[ \t]*+{_NUMBER}[ \t]++{_NUMBER}[ \t]++\S", re.MULTILINE)
 _XWAVES_HEADER = re.compile(r"(?:.*\n){0,30}?[ \t]*+#[ \t]*+(?:\n|$)")
 _SCORE = re.compile(r"[-+]?\d++\.\d++(?:[eE][-+]?\d++)?|-\d++")
-_STATE = re.compile(r"(?:.*[_.])?s\d++|.*\[\d++\]")
+_STATE = re.compile(r"(?:.*[_.])?[sS]\d++|.*\[\d++\]")
 _OCTAL = re.compile(rb"\\([0-3][0-7][0-7])")
 _SHORTEST_HTK_FILE = 100_000  # 10 ms in HTK's unit, and more seconds than any recording has
 
@@ -22,11 +22,15 @@ _SHORTEST_HTK_FILE = 100_000  # 10 ms in HTK's unit, and more seconds than any r
 def parse_lab(text: str, path: AnyPath, role: Role | None = None) -> list[RawTier]:
     if "#" in text[:2000] and (header := _XWAVES_HEADER.match(text)) and not _TWO_TIMES.match(text):
         return [_xwaves(text[header.end() :], header[0].count("\n") + 1, path, role)]
-    if _TWO_TIMES.match(text) or _TIMED_LINE.search(text):
+    if has_times(text):
         return parse_timed(text, path, role)
     if not text.strip():
         raise InputError(path, "is empty; copy it again")
     return transcript(text)
+
+
+def has_times(text: str) -> bool:
+    return bool(_TWO_TIMES.match(text) or _TIMED_LINE.search(text))
 
 
 def parse_timed(
@@ -43,7 +47,7 @@ def parse_timed(
         tier.labels = [" ".join(row[2:]) for row in rows]
         return [_named(tier, role)]
     if "\\" in text or '"' in text or "'" in text:
-        rows = [[_unescaped(field) for field in row] for row in rows]
+        rows = [[unescaped(field) for field in row] for row in rows]
     tier.labels = [row[2] if len(row) > 2 else "" for row in rows]
     return _levels(tier, rows, role) if max(map(len, rows)) > 3 else [_named(tier, role)]
 
@@ -82,7 +86,7 @@ def _xwaves(body: str, first_line: int, path: AnyPath, role: Role | None) -> Raw
     return _named(RawTier("", [0, *ends[:-1]], ends, labels, lines=lines), role)
 
 
-def _unescaped(field: str) -> str:
+def unescaped(field: str) -> str:
     """Undo HTK's quotes, and the octal escapes in which it writes everything outside ASCII."""
     if len(field) > 2 and field[0] == field[-1] and field[0] in "\"'":
         field = field[1:-1]
@@ -94,20 +98,18 @@ def _unescaped(field: str) -> str:
 
 def _levels(lowest: RawTier, rows: list[list[str]], role: Role | None) -> list[RawTier]:
     """Split HTK's levels: a further name on a line starts a unit that lasts until the next one at its level."""
-    upper: list[RawTier] = []
-    for start, end, row in zip(lowest.starts, lowest.ends, rows, strict=True):
-        names = [field for field in row[3:] if not _SCORE.fullmatch(field)]
-        upper += (RawTier("") for _ in names[len(upper) :])
-        for level, tier in enumerate(upper):
-            if level < len(names):
-                tier.add(start, end, names[level])
-            else:
-                tier.ends[-1] = end
-    if not upper:
+    names = [[field for field in row[3:] if not _SCORE.fullmatch(field)] for row in rows]
+    tiers = [lowest, *(RawTier(f"level {level + 2}", role="other") for level in range(max(map(len, names))))]
+    if len(tiers) == 1:
         return [_named(lowest, role)]
-    has_states = len(upper) > 1 or all(map(_STATE.fullmatch, set(lowest.labels)))
-    roles: list[Role] = ["states", "phones", "words"] if has_states else ["phones", "words"]
-    tiers = [lowest, *upper]
-    for level, tier in enumerate(tiers):
-        tier.name, tier.role = (roles[level], roles[level]) if level < len(roles) else (f"level {level + 1}", "other")
+    phone_level = int(all(map(_STATE.fullmatch, set(lowest.labels))))
+    for tier, name in ((lowest, "states"), (tiers[-1], "words"), (tiers[phone_level], "phones")):
+        tier.name = tier.role = name  # type: ignore[assignment]
+    for start, end, label, started in zip(lowest.starts, lowest.ends, lowest.labels, names, strict=True):
+        for level, tier in enumerate(tiers[1:]):
+            phone = "".join(tiers[1].labels[-1:]) if phone_level else label
+            if level < len(started):
+                tier.add(start, end, started[level])
+            elif tier.ends and (tier.role == "phones" or kind_of(phone) != "pause"):  # a word ends before its `sp`
+                tier.ends[-1] = end
     return tiers

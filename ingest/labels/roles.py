@@ -90,17 +90,25 @@ def _settle_rivals(tiers: list[RawTier], options: CorpusOptions, problems: list[
     for rivals in by_voice.values():
         rivals = [tier for tier in rivals if tier.name.lower() not in _WEAK_NAMES] or rivals
         rivals = [tier for tier in rivals if any(tier.labels)] or rivals[:1]
-        if role == "phones" and len(rivals) > 1:
+        if role == "phones" and not all(_same(tier, rivals[0]) for tier in rivals):
             raise _two_phone_tiers(rivals)
         kept.append(rivals[0])
     for tier in tiers:
-        if not any(tier is winner for winner in kept):
+        if any(tier is winner for winner in kept):
+            continue
+        if any(_same(tier, winner) and tier.speaker in (None, winner.speaker) for winner in kept):
+            tier.starts, tier.ends, tier.labels = [], [], []  # a copy adds nothing
+        else:
             tier.role = "other"
             if role == "phones" and not options.labels and not options.phone_tier:
                 remedy = "--phone-tier" if tier.path == kept[0].path else "--labels"
                 message = f"tier {quoted(tier.name)} is kept as an ordinary tier, and the phones come from "
                 message += f"{quoted(kept[0].name)} in {kept[0].path}; choose with {remedy}"
                 problems.append(Problem(tier.path, None, "warning", message))
+
+
+def _same(tier: RawTier, other: RawTier) -> bool:
+    return (tier.labels, tier.starts, tier.ends) == (other.labels, other.starts, other.ends)
 
 
 def _file_rank(tier: RawTier, options: CorpusOptions) -> tuple[bool, bool, int]:

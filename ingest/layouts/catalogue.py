@@ -12,8 +12,8 @@ from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.labels.files import LABEL_SUFFIXES
 from coartic.ingest.layouts.pairing import AUDIO_SUFFIXES, closest, name_audio, pair_labels, recording_name, stem_of
 from coartic.ingest.layouts.walk import Entry, composed, entry_of, walk
-from coartic.ingest.sources import Source, file_stamp
-from coartic.ingest.text import quoted
+from coartic.ingest.sources import Source, content_stamp, file_stamp
+from coartic.ingest.text import numbered_lines, quoted, read_text
 
 
 class Place(NamedTuple):
@@ -32,7 +32,7 @@ class Catalogue:
         self.sources = name_audio(root, self.entries, self.problems)
         pair_labels(root, self.entries, self.sources, self.problems)
         self.places: dict[str, Place] = {}
-        self.refused: set[str] = set()  # recordings that have no audio for a reason already reported
+        self.explained: set[str] = set()  # recordings that lack audio or labels for a reason already dealt with
         self.speaker_attributes: dict[str, dict[str, str]] = {}
 
     @cached_property
@@ -42,22 +42,62 @@ class Catalogue:
             names[stem_of(name).casefold()].append(name)
         return names
 
+    @cached_property
+    def _by_path(self) -> dict[str, Entry]:
+        return {composed(entry.path): entry for entry in self.entries}
+
+    @cached_property
+    def label_owners(self) -> dict[str, Source]:
+        return {label.path: source for source in self.sources.values() for label in source.labels if not label.load}
+
     def locate(self, path: str) -> str:
         return os.path.join(self.root, path)  # noqa: PTH118
 
+    def file(self, folder: str, name: str) -> Entry | None:
+        return self._by_path.get(f"{folder}/{name}".lstrip("/"))
+
+    def nearest(self, name: str, listing: Entry) -> Entry | None:
+        """Return the file of a name that lies beside or above a list, or else the corpus's only one."""
+        others = [entry for entry in self.entries if stem_of(entry.path) == name]
+        above = (self.file(folder, name) for folder in _upwards(listing.folder))
+        return next(filter(None, above), others[0] if len(others) == 1 else None)
+
+    def lines(self, entry: Entry) -> Iterator[tuple[int, str]]:
+        return numbered_lines(read_text(self.locate(entry.path)))
+
     @contextmanager
-    def reading(self, path: str) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
         """Record a fault in a list as a problem, and go on."""
         try:
             yield
         except InputError as error:
-            where = error.path.removeprefix(self.root + os.sep)
-            self.problems.append(Problem(where or path, error.line, "error", error.message))
+            self.problems.append(error.as_problem()._replace(path=error.path.removeprefix(self.root + os.sep)))
 
     def add(self, name: str) -> Source:
         if name not in self.sources:
             self.sources[name] = Source(name, self.root)
         return self.sources[name]
+
+    def add_audio(self, file: Entry, key: str, shared: bool = False) -> Source:
+        """Return the recording of a listed file. One outside the corpus, or shared by ids, is named by its id."""
+        own = self.sources.get(recording_name(file)) if composed(file.path) in self._by_path else None
+        if own and shared:
+            self.explained.add(own.name)
+        source = own if own and not shared else self.add(key)
+        if source is not own and source.audio_file not in (None, file.path):
+            source = self.add(f"{key} ({content_stamp(file.path)})")
+        source.audio_file, source.audio_stamp = file.path, file.stamp
+        return source
+
+    def add_attributes(self, attributes: dict[str, dict[str, str]]) -> None:
+        for speaker, values in attributes.items():
+            self.speaker_attributes.setdefault(speaker, {}).update(values)
+
+    def find_listed(self, written: str, listing: Entry, line: int | None) -> Source:
+        """Return the recording that a table names, by the path of its audio or as `find` does."""
+        if written.lower().endswith(AUDIO_SUFFIXES) and (file := self.resolve(written, listing)):
+            return self.add_audio(file, "/".join(recording_name(file).split("/")[-2:]))
+        return self.find(written, listing, line).source
 
     def find(self, key: str, listing: Entry, line: int | None) -> Place:
         """Return what a list means by an id, name or path. One that matches nothing is a recording with no audio."""
@@ -70,13 +110,9 @@ class Catalogue:
         if name in self.places:
             return self.places[name]
         # A list speaks first of its own part of the corpus: slt/etc/txt.done.data is about slt/wav.
-        folder = listing.folder
-        while True:
+        for folder in _upwards(listing.folder):
             if source := self.sources.get(recording_name(entry._replace(folder=f"{folder}/{entry.folder}"))):
                 return Place(source)
-            if not folder:
-                break
-            folder = folder.rpartition("/")[0]
         names = closest(name, self._by_stem.get(entry.stem.casefold(), []))
         if len(names) > 1:
             message = f"{quoted(key)} could be {names[0]} or {names[1]}; write its folder too"
@@ -88,15 +124,32 @@ class Catalogue:
 
         A path from another machine is found by its longest tail that exists in the corpus.
         """
-        path = Path(written.replace("\\", "/"))
-        folder = Path(self.locate(listing.path)).parent
-        bases = [folder, *folder.parents][: listing.path.count("/") + 1]
-        above = [] if path.is_absolute() else Path(self.root).parents[:2]  # Kaldi's paths start above data/train
-        tails = [Path(*path.parts[first:]) for first in range(1, len(path.parts))]
-        tries = [(base, path) for base in [*bases, *above]] + [(base, tail) for tail in tails[:-1] for base in bases]
-        for base, tail in tries + [(base, tail) for tail in tails[-1:] for base in bases]:
-            candidate = os.path.normpath(base / tail)
+        path = written.replace("\\", "/")
+        folders = _upwards(listing.folder)
+        for folder in [*folders, "..", "../.."]:  # Kaldi's paths start above data/train
+            candidate = os.path.normpath(os.path.join(self.root, folder, path))  # noqa: PTH118
+            inside = candidate.removeprefix(self.root + os.sep).replace(os.sep, "/")
+            if entry := self._by_path.get(composed(inside)):
+                return entry
             if os.path.isfile(candidate):  # noqa: PTH113 (it is False, and no error, for any odd name)
-                inside = candidate.removeprefix(self.root + os.sep).replace(os.sep, "/")
-                return entry_of(inside, file_stamp(Path(candidate).stat()))
-        return None
+                return self._by_identity.get(_identity(candidate)) or entry_of(
+                    inside, file_stamp(Path(candidate).stat())
+                )
+        parts = composed(path).split("/")
+        tails = (self.file(folder, "/".join(parts[first:])) for first in range(1, len(parts)) for folder in folders)
+        return next(filter(None, tails), None)
+
+    @cached_property
+    def _by_identity(self) -> dict[tuple[int, int], Entry]:
+        """The corpus's files by device and inode, since a list may reach one through a link."""
+        return {_identity(self.locate(entry.path)): entry for entry in self.entries}
+
+
+def _identity(path: str) -> tuple[int, int]:
+    status = Path(path).stat()
+    return status.st_dev, status.st_ino or hash(path)
+
+
+def _upwards(folder: str) -> list[str]:
+    parts = folder.split("/") if folder else []
+    return ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]

@@ -85,7 +85,8 @@ def pair_labels(root: str, entries: list[Entry], sources: dict[str, Source], pro
 
 
 def _is_notes(entry: Entry) -> bool:
-    return entry.stem.lower().startswith(("readme", "licen", "copying", "notes", "lexicon", "dict", "speakers"))
+    notes = ("readme", "licen", "copying", "notes", "lexicon", "dict", "speakers", "phones", "words")
+    return entry.stem.lower().startswith(notes) or entry.stem.endswith(".trans")
 
 
 class _StrayFinder:

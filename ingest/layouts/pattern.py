@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from functools import partial
 
 from coartic.ingest.errors import CoarticError, Problem
-from coartic.ingest.labels.tiers import transcript
 from coartic.ingest.layouts.pairing import AUDIO_SUFFIXES
+from coartic.ingest.layouts.prompts import add_transcript
 from coartic.ingest.layouts.walk import composed
-from coartic.ingest.sources import LabelSource, Source
+from coartic.ingest.sources import Source
 
 _FIELD = re.compile(r"\{(\w*)(?::(\d{1,3}))?\}|\*")
 _MEANINGS = {"speaker": "speaker", "text": "text", "label": "text", "word": "text", "split": "split"}
@@ -47,7 +46,7 @@ def apply_pattern(pattern: str, sources: Iterable[Source], problems: list[Proble
         if "speaker" in fields:
             source.speaker, source.speaker_rule = fields["speaker"], "pattern"
         if "text" in fields:
-            source.labels.append(LabelSource(source.path, fields["text"], partial(transcript, fields["text"])))
+            add_transcript(source, fields["text"], source.path)
         source.split = fields.get("split", source.split)
         fitting.append(source)
     return fitting

@@ -1,0 +1,53 @@
+"""CTM lines: `recording channel start duration label`, and perhaps a score and more."""
+
+from collections.abc import Sequence
+from operator import add
+from typing import NamedTuple
+
+from coartic.ingest.errors import InputError
+from coartic.ingest.labels.tiers import RawTier, Role, column_ticks
+from coartic.ingest.text import quoted
+from coartic.ingest.timing import TICKS_PER_MS
+
+_CENTISECOND = 10 * TICKS_PER_MS
+
+
+class CtmPart(NamedTuple):
+    """The lines of one id and channel, with the place of that id in its recording."""
+
+    text: str
+    lines: Sequence[int]
+    channel: int
+    start: int = 0
+    speaker: str | None = None
+
+
+def channel_number(name: str, from_zero: bool) -> int | None:
+    """Return the number, from 1, of a channel written `1`, `A`, or `0` in a file that counts from there."""
+    if name.isdecimal() and len(name) < 3:
+        return int(name) + from_zero
+    return "ABCDEFGH".find(name.upper()) + 1 or None if len(name) == 1 else None
+
+
+def parse_ctm(parts: list[CtmPart], path: str, role: Role, symbols: dict[str, str] | None) -> list[RawTier]:
+    """Return a tier for each speaker and channel. `symbols` names labels that are written as integers."""
+    tiers: dict[tuple[str | None, int], RawTier] = {}
+    for part in parts:
+        rows = list(map(str.split, part.text.split("\n")))
+        for line, row in zip(part.lines, rows, strict=True):
+            if len(row) < 5:
+                raise InputError(path, "must be `recording channel start duration label`; complete the line", line)
+            if symbols is not None and row[4] not in symbols:
+                raise InputError(path, f"{quoted(row[4])} is not in {role}.txt; use the table of the same model", line)
+        starts = [part.start + start for start in column_ticks([row[2] for row in rows], part.lines, path)]
+        empty = RawTier(role, role=role, speaker=part.speaker, listed=True, audio_channel=part.channel)
+        tier = tiers.setdefault((part.speaker, part.channel), empty)
+        tier.starts += starts
+        tier.ends += map(add, starts, column_ticks([row[3] for row in rows], part.lines, path))
+        tier.labels += [row[4] if symbols is None else symbols[row[4]] for row in rows]
+        tier.lines = [*tier.lines, *part.lines]
+    for tier in tiers.values():
+        # Starts and durations that were rounded apart, to two decimals, miss each other by a whole unit.
+        if not any((end - start) % _CENTISECOND for start, end in zip(tier.starts, tier.ends, strict=True)):
+            tier.tolerance = _CENTISECOND
+    return list(tiers.values())

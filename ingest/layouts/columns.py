@@ -1,0 +1,29 @@
+"""The names under which tables give their columns. The first of each is the one that the code uses."""
+
+from coartic.ingest.tables import Column
+
+
+def _in_units(*names: str) -> tuple[str, ...]:
+    units = ("", "_s", "_sec", "_seconds", "_ms", "_msec")
+    return tuple(f"{name}{time}{unit}" for name in names for time in ("", "_time") for unit in units)
+
+
+AUDIO = ("audio", "audio_path", "audio_file", "audio_filepath", "wav", "wav_path", "wav_file", "wav_filename")
+RECORDING = ("recording", *AUDIO, "path", "file", "filename", "file_name", "recording_id", "utterance_id", "utt_id")
+SPEAKER = ("speaker", "speaker_id", "spk", "spk_id", "participant", "subject", "talker", "client_id")
+CHANNEL = ("channel", "audio_channel")
+TIER = ("tier", "tier_name", "type")
+SPLIT = ("split", "set", "subset")
+LABEL_FILE = ("labels", "label_file", "label_path", "textgrid", "lab", "alignment")
+TEXT = ("text", "transcript", "transcription", "sentence")
+PHONE = ("phone", "phones", "phoneme", "segment")
+WORD = ("word", "words")
+LABEL = ("label", "annotation", "value")
+
+START = _in_units("start", "begin", "onset", "tmin", "xmin")
+END = _in_units("end", "stop", "offset", "tmax", "xmax")
+DURATION = _in_units("duration", "dur")
+
+# The columns that tell what a table is.
+INTERVALS: list[Column] = [START, END + DURATION, PHONE + WORD + LABEL + TEXT + SPEAKER]
+MANIFEST: list[Column] = [RECORDING, SPEAKER + TEXT + LABEL_FILE + SPLIT + LABEL + WORD]
