@@ -26,7 +26,7 @@ def frames_at(samples: np.ndarray, centres: np.ndarray, width: int) -> Frames:
     if first >= 0 and stop <= len(samples):
         return Frames(samples, starts)
     padded = np.empty(stop - first, np.float32)
-    inside, lead = samples[max(first, 0) : stop], max(-first, 0)
+    inside, lead = samples[max(first, 0) : max(stop, 0)], max(-first, 0)
     padded[:lead] = padded[lead + len(inside) :] = 0
     padded[lead : lead + len(inside)] = inside
     return Frames(padded, starts - first)

@@ -36,7 +36,7 @@ _MIDWAY = (np.sinc(np.arange(8) + 0.5) * np.cos(np.pi * (np.arange(8) + 0.5) / 1
 def loudest_sample(samples: np.ndarray) -> float:
     """Return the peak against which a frame counts as silent."""
     mean = float(samples.mean())
-    return max(float(samples.max()) - mean, mean - float(samples.min()), np.finfo(np.float32).tiny.item())
+    return max(float(samples.max()) - mean, mean - float(samples.min()), 1e-12)
 
 
 def pitch(

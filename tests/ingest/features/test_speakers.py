@@ -1,0 +1,68 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from coartic.ingest.demo.language import SPEAKERS
+from coartic.ingest.errors import CoarticError
+from coartic.ingest.features import speakers
+from coartic.ingest.features.sets import SpeakerSettings
+from coartic.ingest.features.speakers import Excerpt, adapt_speaker
+from coartic.ingest.timing import TICKS_PER_SECOND
+from tests.ingest.features.material import demo_voice
+from tests.ingest.features.peers import RATE
+
+
+def excerpts_of(speaker, count=4):
+    return [excerpt for _, excerpt in demo_voice(speaker, count)]
+
+
+@pytest.mark.parametrize("speaker", SPEAKERS, ids=lambda speaker: speaker.name)
+def test_settings_fit_the_planted_voice(speaker):
+    floor, ceiling, formant_ceiling = adapt_speaker(excerpts_of(speaker.name, 12), RATE)
+    pitches = np.concatenate([planted.pitch for planted, _ in demo_voice(speaker.name, 12)])
+    assert 0.6 * pitches.min() < floor < pitches.min() and pitches.max() < ceiling < 3 * pitches.max()
+    assert 4500 < formant_ceiling / speaker.formant_scale < 5500  # between the fifth formant and the sixth
+
+
+def test_the_formant_ceiling_follows_the_vowels_where_pitch_misleads(monkeypatch):
+    monkeypatch.setattr(speakers, "_HIGH_VOICE_HZ", 1000)
+    assert adapt_speaker(excerpts_of("synth_f2", 12), RATE).formant_ceiling > 4500 * 1.18
+
+
+def test_without_vowels_pitch_decides_the_formant_ceiling():
+    for name, ceiling in (("synth_m1", 5000), ("synth_f1", 5500)):
+        assert adapt_speaker([e._replace(vowels=()) for e in excerpts_of(name)], RATE).formant_ceiling == ceiling
+
+
+def test_given_settings_are_kept_and_need_no_audio():
+    unread = (pytest.fail("read audio") for _ in range(1))
+    assert adapt_speaker(unread, RATE, pitch_floor=90, pitch_ceiling=333, formant_ceiling=4800) == (90, 333, 4800)
+    assert adapt_speaker(excerpts_of("synth_m1"), RATE, pitch_floor=400)[:2] == (400, 800)
+    assert adapt_speaker(excerpts_of("synth_f2"), RATE, pitch_ceiling=120)[:2] == (60, 120)
+    with pytest.raises(CoarticError, match="3000 to 12000 Hz"):
+        adapt_speaker([], RATE, formant_ceiling=5.5)
+
+
+def test_a_speaker_with_no_voice_gets_the_standard_settings():
+    second = [(0, TICKS_PER_SECOND)]
+    silent = [
+        Excerpt(np.zeros(RATE), second, [(*second[0], "a")]),
+        Excerpt(np.zeros(0), second),
+        Excerpt(np.ones(9), []),
+    ]
+    assert adapt_speaker(silent, RATE) == adapt_speaker([], RATE) == SpeakerSettings()
+
+
+def test_reading_stops_after_a_minute_of_speech():
+    counter = itertools.count()
+    adapt_speaker((excerpts_of("synth_m1")[0] for _ in counter), RATE, formants=False)
+    assert 20 < next(counter) < 40
+
+
+def test_a_long_recording_is_sampled_throughout():
+    low, high = (np.resize(excerpts_of(name)[0].samples, 130 * RATE) for name in ("synth_m1", "synth_f2"))
+    whole = Excerpt(np.concatenate([low, high]), [(0, 260 * TICKS_PER_SECOND)])
+    assert len(speakers._rough_pitch(whole, RATE)) < 12_000
+    floor, ceiling, _ = adapt_speaker([whole], RATE)
+    assert floor < 90 and ceiling > 450
