@@ -24,6 +24,7 @@ class Corpus:
     sources: list[Source]
     problems: list[Problem]
     speaker_attributes: dict[str, dict[str, str]]  # speaker, then attribute
+    catalogue: Catalogue
 
 
 def find_corpus(root: AnyPath, options: CorpusOptions | None = None, needs_audio: bool = True) -> Corpus:
@@ -53,7 +54,7 @@ def find_corpus(root: AnyPath, options: CorpusOptions | None = None, needs_audio
         source.folder = speakers[source.name.rpartition("/")[0]]
         files = [label[:2] for label in source.labels]
         source.label_stamp = content_stamp(settings, files, source.speaker, source.folder, source.audio_channel)
-    return Corpus(Path(folder), sources, problems, catalogue.speaker_attributes)
+    return Corpus(Path(folder), sources, problems, catalogue.speaker_attributes, catalogue)
 
 
 def _is_complete(source: Source, catalogue: Catalogue, needs_audio: bool) -> bool:

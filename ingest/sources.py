@@ -33,7 +33,6 @@ class Source:
     speaker_rule: str = "listed"
     folder: str = ""  # the speaker's name by the folder rule
     split: str | None = None  # the list that names it, such as an4_train
-    keys: dict[str, int] = field(default_factory=dict)  # ids of it or its utterances in lists, with their start ticks
 
     @property
     def audio(self) -> Path | None:

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,7 @@ class Place(NamedTuple):
     source: Source
     start: int = 0
     speaker: str | None = None
+    is_utterance: bool = False
 
 
 class Catalogue:
@@ -49,6 +51,21 @@ class Catalogue:
     @cached_property
     def label_owners(self) -> dict[str, Source]:
         return {label.path: source for source in self.sources.values() for label in source.labels if not label.load}
+
+    @cached_property
+    def _last_folders(self) -> set[str]:
+        return {
+            name.casefold().split("/")[-2] for name in self.sources if "/" in name and self.sources[name].audio_file
+        }
+
+    def with_new_problems(self) -> "Catalogue":
+        """Return a copy through which further lists can be read, with no effect on this one."""
+        other = copy(self)
+        other.problems, other.sources = [], dict(self.sources)
+        return other
+
+    def is_whole(self, key: str) -> bool:
+        return key not in self.places or not self.places[key].is_utterance
 
     def locate(self, path: str) -> str:
         return os.path.join(self.root, path)  # noqa: PTH118
@@ -114,6 +131,9 @@ class Catalogue:
             if source := self.sources.get(recording_name(entry._replace(folder=f"{folder}/{entry.folder}"))):
                 return Place(source)
         names = closest(name, self._by_stem.get(entry.stem.casefold(), []))
+        if "/" in name and (speaker := name.casefold().split("/")[-2]) in self._last_folders:
+            # The same prompt in another speaker's folder is another recording.
+            names = [other for other in names if other.casefold().split("/")[-2:-1] == [speaker]]
         if len(names) > 1:
             message = f"{quoted(key)} could be {names[0]} or {names[1]}; write its folder too"
             raise InputError(listing.path, message, line)

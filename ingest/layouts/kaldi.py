@@ -25,7 +25,7 @@ def read_kaldi(catalogue: Catalogue, entry: Entry) -> None:
         for key in sorted(rows.keys() - listed.keys()):
             directory.report(name, rows[key][0], f"{quoted(key)} is in neither segments nor wav.scp; add it there")
     if directory.segments:
-        directory.add_segments(recordings)
+        directory.add_segments()
     else:
         for key, source in recordings.items():
             source.speaker = directory.speaker_of(key)
@@ -71,7 +71,6 @@ class _Directory:
             sources = {key: catalogue.find(key, self.entry, None).source for key in keys if key not in catalogue.places}
         for key, source in sources.items():
             catalogue.places[key] = Place(source)
-            source.keys[key] = 0
             source.split = self.entry.folder.rpartition("/")[2] or None
         return sources
 
@@ -98,7 +97,7 @@ class _Directory:
         source.audio_channel = found[1]
         return source
 
-    def add_segments(self, recordings: dict[str, Source]) -> None:
+    def add_segments(self) -> None:
         turns: defaultdict[str, dict[str, Turn]] = defaultdict(dict)
         for key, (line, text) in self.segments.items():
             with self.catalogue.reading():
@@ -110,13 +109,9 @@ class _Directory:
                 turns[fields[0]][key] = tick_of(fields[1], path, line), end, words, self.speaker_of(key)
         for recording, utterances in turns.items():
             source = self.catalogue.places[recording].source
-            if recording not in recordings and utterances.keys() <= source.keys.keys():
-                continue
             add_turns(source, list(utterances.values()), self.path("segments"))
-            source.keys.pop(recording, None)
             for key, (start, _, _, speaker) in utterances.items():
-                source.keys[key] = start
-                self.catalogue.places[key] = Place(source, start, speaker)
+                self.catalogue.places[key] = Place(source, start, speaker, is_utterance=True)
 
 
 def add_turns(source: Source, turns: list[Turn], path: str) -> None:
