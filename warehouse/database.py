@@ -35,11 +35,15 @@ def open_warehouse(db: StrPath, *, read_only: bool = True, memory_limit: str | N
         if stored_format:
             return con
         con.close()
-    raise InputError(path, "there is no warehouse here yet; make one with `coartic build CORPUS`, or name one with --db")
+    raise InputError(
+        path, "there is no warehouse here yet; make one with `coartic build CORPUS`, or name one with --db"
+    )
 
 
 @contextmanager
-def transaction(db: StrPath, *, memory_limit: str | None = None) -> Iterator[DuckDBPyConnection]:
+def transaction(
+    db: StrPath, *, memory_limit: str | None = None, threads: int | None = None
+) -> Iterator[DuckDBPyConnection]:
     """Yield a connection to an up-to-date warehouse, made if need be. All that it does is kept, or none."""
     path = Path(db)
     is_new = not path.exists() or (path.is_file() and path.stat().st_size == 0)
@@ -50,6 +54,8 @@ def transaction(db: StrPath, *, memory_limit: str | None = None) -> Iterator[Duc
     try:
         # Searching for a way to compress floats and short strings costs a third of a load, and saves little.
         con.execute("set disabled_compression_methods = 'alp,alprd,fsst,dict_fsst'")
+        if threads:
+            con.execute("set threads = ?", [threads])
         con.begin()
         schema.upgrade(con, stored_format)
         yield con

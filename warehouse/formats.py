@@ -39,10 +39,12 @@ class Format(StrEnum):
 
 
 def print_relation(relation: "DuckDBPyRelation", form: Format = Format.TABLE) -> None:
-    print_rows(relation.columns, chain.from_iterable(iter(lambda: relation.fetchmany(2048), [])), form)
+    print_rows(relation.columns, relation.fetchall(), form)
 
 
-def print_rows(names: Sequence[str], rows: Iterable[Row], form: Format = Format.TABLE, out: TextIO | None = None) -> None:
+def print_rows(
+    names: Sequence[str], rows: Iterable[Row], form: Format = Format.TABLE, out: TextIO | None = None
+) -> None:
     out = out or sys.stdout
     if form == Format.CSV:
         csv.writer(out, lineterminator="\n").writerows(chain([names], rows))

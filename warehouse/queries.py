@@ -40,7 +40,9 @@ def report(name: str | None = None, db: StrPath = DEFAULT_DB, *, feature_set: st
 
 @cache
 def reports() -> dict[str, SqlFile]:
-    return {path.stem.replace("_", "-"): SqlFile.read(path, "report") for path in sorted(SQL_ROOT.glob("reports/*.sql"))}
+    return {
+        path.stem.replace("_", "-"): SqlFile.read(path, "report") for path in sorted(SQL_ROOT.glob("reports/*.sql"))
+    }
 
 
 def report_list() -> list[tuple[str, str]]:

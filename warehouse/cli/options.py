@@ -11,7 +11,10 @@ from coartic.warehouse.formats import Format
 DB = Path(DEFAULT_DB)
 Db = Annotated[Path, typer.Option("--db", metavar="FILE", help="The warehouse.")]
 RowFormat = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
-FeatureSetName = Annotated[str | None, typer.Option("--feature-set", metavar="NAME", help="Use this feature set alone.")]
+FeatureSetName = Annotated[
+    str | None, typer.Option("--feature-set", metavar="NAME", help="Use this feature set alone.")
+]
 MemoryLimit = Annotated[
-    str | None, typer.Option(metavar="SIZE", help="DuckDB's share of memory, such as 4GB; past it, work spills to disk.")
+    str | None,
+    typer.Option(metavar="SIZE", help="DuckDB's share of memory, such as 4GB; past it, work spills to disk."),
 ]

@@ -1,6 +1,7 @@
 """`coartic sql`, `coartic report` and `coartic upgrade`."""
 
 import sys
+from itertools import chain
 from typing import Annotated
 
 import typer
@@ -31,13 +32,16 @@ def sql(
 
     with connect(db, read_only=not write, memory_limit=memory_limit) as con:
         try:
-            rows = con.sql(sys.stdin.read() if query == "-" else query)
+            result = con.execute(sys.stdin.read() if query == "-" else query)
         except duckdb.Error as error:
             if "read-only mode" in str(error):
                 raise CoarticError("this statement would change the warehouse; add --write to allow it") from error
             raise
-        if rows is not None:
-            print_relation(rows, form)
+        names = [column[0] for column in result.description or []]
+        rows = chain.from_iterable(iter(lambda: result.fetchmany(2048), []))
+        if names and not (write and names in (["Count"], ["Success"])):
+            print_rows(names, rows, form)
+        result.complete()
 
 
 @app.command()

@@ -1,0 +1,38 @@
+-- Labels as read, before they have ids and neighbours. `tier` tells one recording's speakers apart.
+create temp table staged_tokens (
+    recording_id bigint,
+    tier varchar,
+    speaker varchar,
+    start_tick bigint,
+    end_tick bigint,
+    label varchar
+);
+
+create temp table staged_words as from staged_tokens;
+
+create temp table staged_intervals as
+select *, 0 as occurrence
+from staged_tokens;
+
+create temp table staged_phones as
+select
+    *,
+    0::utinyint as audio_channel,
+    '' as phone,
+    '' as kind,
+    0::tinyint as stress,
+    '' as word_position,
+    0::bigint as word_start_tick,
+    false as is_overlapped,
+    false as is_overlong
+from staged_tokens;
+
+create temp table staged_states as
+select recording_id, tier, start_tick as phone_start_tick, start_tick, end_tick, 0::tinyint as state
+from staged_tokens;
+
+create temp table failed_recordings (recording_id bigint);
+
+-- Analysts keep these ids in their own tables, so the formula never changes.
+create or replace temp macro token_id(recording_id, tier, kind, tick) as
+(md5_number_upper(concat_ws('/', recording_id, kind, tick, tier)) >> 1)::bigint

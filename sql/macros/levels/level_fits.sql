@@ -1,0 +1,53 @@
+-- version: 1
+-- One row for each pooled transition and channel of a level: its `dynamic` or `static` references, and their error.
+create or replace macro level_fits(keys, reference := 'dynamic') as table
+with groups as materialized (
+    select * from level_groups(keys)
+),
+
+-- A phone too short to hold a frame counts as one frame, at its fitted level.
+members as not materialized (
+    select
+        *,
+        case reference
+            when 'dynamic' then start_frames
+            when 'static' then greatest(first_phone_frames, 1)
+            else error('the reference is either dynamic or static')
+        end as start_weight,
+        if(reference = 'dynamic', end_frames, greatest(second_phone_frames, 1)) as end_weight,
+        if(reference = 'dynamic', start_level, first_phone_mean) as start_value,
+        if(reference = 'dynamic', end_level, second_phone_mean) as end_value
+    from normalised_fits
+    inner join groups using (feature_set, transition_id)
+),
+
+starts as (
+    select
+        feature_set, channel_number, start_group,
+        count(*) as start_members,
+        sum(start_value * start_weight) / sum(start_weight::double) as start_reference
+    from members
+    group by all
+),
+
+ends as (
+    select
+        feature_set, channel_number, end_group,
+        count(*) as end_members,
+        sum(end_value * end_weight) / sum(end_weight::double) as end_reference
+    from members
+    group by all
+)
+
+-- As inner joins, the planner may pair every start with every end first.
+select
+    feature_set, transition_id, channel_number, n_frames,
+    start_key, start_reference, start_members,
+    end_key, end_reference, end_members,
+    squared_error(
+        start_reference - start_level, end_reference - end_level,
+        n_frames, start_frames, end_frames, sse, start_residual, end_residual
+    ) as sse
+from members
+left join starts using (feature_set, channel_number, start_group)
+left join ends using (feature_set, channel_number, end_group)

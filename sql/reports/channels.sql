@@ -1,0 +1,6 @@
+-- The error of each channel at each context size, with dynamic references.
+select feature_set, channel, level, n_transitions, mse
+from channel_errors
+left join channels using (feature_set, channel)
+where reference != 'static'
+order by feature_set, channel_number, mse

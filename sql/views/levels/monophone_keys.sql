@@ -1,0 +1,7 @@
+-- version: 1
+-- One row for each transition: its groups at the monophone level.
+select
+    transition_id,
+    first_phone as start_key,
+    second_phone as end_key
+from stored_transitions

@@ -1,0 +1,141 @@
+"""Decides which frames and fits are stale, and has the workers redo them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from coartic.ingest.corpus import Source
+from coartic.ingest.features.sets import SpeakerSettings
+from coartic.ingest.sources import content_stamp
+from coartic.warehouse.building.frame_job import FrameJob
+from coartic.warehouse.building.problems import delete_recordings
+from coartic.warehouse.building.streams import Features, Stream
+from coartic.warehouse.building.workers import Workers, batches
+from coartic.warehouse.columns import arrow_array, insert, rows_table, to_numpy
+from coartic.warehouse.definitions import script
+from coartic.warehouse.stored_frames import load_frames
+
+FIT_TABLES = ("stored_frame_stamps", "stored_state_moments", "stored_speaker_sums", "stored_fits")
+FRAME_TABLES = ("stored_frames", *FIT_TABLES)
+_JOB_VALUES = 1_000_000  # frames times channels: large enough to hide a job's overhead, small enough to stay in cache
+_JOBS_A_QUERY = 40
+
+
+@dataclass(frozen=True)
+class FramePlan:
+    feature_sets: list[Features]
+    sources: Mapping[str, Source]
+    speaker_settings: Mapping[str, SpeakerSettings]
+    obstruents: frozenset[str]
+    min_stable: int
+
+
+def update_frames(con: DuckDBPyConnection, plan: FramePlan, workers: Workers) -> bool:
+    """Bring every feature set up to date, and tell whether anything changed."""
+    changed = _declare(con, plan.feature_sets)
+    streams = _stale_streams(con, plan)
+    for features in plan.feature_sets:
+        stale = [stream for stream in streams if features.name in stream.stamps]
+        delete_recordings(con, [stream.recording_id for stream in stale], FIT_TABLES, features.name)
+        outdated = [stream.recording_id for stream in stale if features.name not in stream.kept]
+        delete_recordings(con, outdated, ["stored_frames"], features.name)
+    if streams:
+        description = f"Computing frames and fits for {len({stream.recording_id for stream in streams}):,} recordings"
+        workers.load(con, _jobs(con, streams, plan), description, sum(stream.duration for stream in streams))
+    return changed or bool(streams)
+
+
+def _declare(con: DuckDBPyConnection, feature_sets: list[Features]) -> bool:
+    """Store the feature sets' grids and channels, and drop the sets that are no longer asked for."""
+    stored = {row[0] for row in con.execute("select feature_set from stored_feature_sets").fetchall()}
+    dropped = stored - {features.name for features in feature_sets}
+    for name in dropped:
+        for table in FRAME_TABLES:
+            con.execute(f"delete from {table} where feature_set = ?", [name])
+    con.execute("delete from stored_feature_sets; delete from stored_channels")
+    for features in feature_sets:
+        con.execute("insert into stored_feature_sets values (?, ?, ?, ?)", [features.name, *features.grid, False])
+        channels = {
+            "channel_number": np.arange(1, len(features.channels) + 1),
+            "channel": features.channels,
+            "unit": [unit or None for unit in features.units],
+        }
+        insert(con, "stored_channels", channels, feature_set=features.name)
+    return bool(dropped)
+
+
+def _stale_streams(con: DuckDBPyConnection, plan: FramePlan) -> list[Stream]:
+    rows = con.execute("select distinct feature_set, recording_id, frames_stamp, fits_stamp from stored_frame_stamps")
+    stored = {(name, key): stamps for name, key, *stamps in rows.fetchall()}
+    recordings = con.execute(
+        """select recording, recording_id, duration, stamp, list_sort(list((audio_channel, speaker)))
+        from stored_recordings inner join stored_voices using (recording_id) group by all order by recording"""
+    ).fetchall()
+    recipes = [
+        content_stamp(features, sorted(plan.obstruents) if features.sonorants_only else ())
+        for features in plan.feature_sets
+    ]
+    streams = []
+    for name, key, duration, label_stamp, voices in recordings:
+        source = plan.sources[name]
+        speakers: dict[int, dict[str, SpeakerSettings | None]] = {}
+        for audio_channel, speaker in voices:
+            speakers.setdefault(audio_channel, {})[speaker] = plan.speaker_settings.get(speaker)
+        stamps, kept = {}, []
+        for features, recipe in zip(plan.feature_sets, recipes, strict=True):
+            follows_labels = features.sonorants_only or (features.adapts and len(voices) > 1)
+            settings = speakers if features.adapts else list(speakers)
+            frames_stamp = content_stamp(recipe, source.audio_stamp, settings, label_stamp if follows_labels else None)
+            fits_stamp = content_stamp(frames_stamp, label_stamp, plan.min_stable)
+            old_frames, old_fits = stored.get((features.name, key), (None, None))
+            if old_fits != fits_stamp:
+                stamps[features.name] = frames_stamp, fits_stamp
+                kept += [features.name] if old_frames == frames_stamp else []
+        if stamps:
+            streams += [
+                Stream(source, key, audio_channel, duration, talkers, stamps, dict.fromkeys(kept, np.empty(0)))
+                for audio_channel, talkers in speakers.items()
+            ]
+    return streams
+
+
+def _jobs(con: DuckDBPyConnection, streams: list[Stream], plan: FramePlan) -> Iterator[FrameJob]:
+    density = {features.name: len(features.channels) / features.grid.step for features in plan.feature_sets}
+
+    def values(stream: Stream) -> float:
+        return stream.duration * sum(density[name] for name in stream.stamps)
+
+    # One query serves many jobs, since each query scans whole tables.
+    for wave in batches(streams, values, _JOB_VALUES * _JOBS_A_QUERY):
+        wanted = [(stream.recording_id, stream.audio_channel, index) for index, stream in enumerate(wave)]
+        con.register("wanted_streams", rows_table(["recording_id", "audio_channel", "stream"], wanted))
+        phones, transitions = (
+            con.sql(script(f"build/{name}_spans")).to_arrow_table() for name in ("phone", "transition")
+        )
+        con.unregister("wanted_streams")
+        first = 0
+        for batch in batches(_with_kept_frames(con, wave), values, _JOB_VALUES):
+            spans = [_rows_between(table, first, first + len(batch)) for table in (phones, transitions)]
+            yield FrameJob(batch, plan.feature_sets, spans[0], spans[1], plan.obstruents, plan.min_stable)
+            first += len(batch)
+
+
+def _with_kept_frames(con: DuckDBPyConnection, streams: list[Stream]) -> list[Stream]:
+    """Return copies that hold their stored frames, so that those are freed with the job."""
+    copies = [replace(stream, kept=dict(stream.kept)) for stream in streams]
+    for name in {name for stream in copies for name in stream.kept}:
+        keeping = [stream for stream in copies if name in stream.kept]
+        matrices = load_frames(con, name, [(stream.recording_id, stream.audio_channel) for stream in keeping])
+        for stream, matrix in zip(keeping, matrices, strict=True):
+            stream.kept[name] = matrix
+    return copies
+
+
+def _rows_between(table: pa.Table, first_stream: int, end_stream: int) -> pa.Table:
+    """Return the rows of a range of streams, which are numbered again from 0."""
+    streams = to_numpy(table["stream"])
+    start, end = np.searchsorted(streams, [first_stream, end_stream]).tolist()
+    return table.slice(start, end - start).set_column(0, "stream", arrow_array(streams[start:end] - first_stream))

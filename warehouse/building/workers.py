@@ -1,0 +1,84 @@
+"""Runs a build's jobs away from its one connection, and loads the tables that they return."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Protocol, TypeVar
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from coartic.warehouse.columns import insert
+from coartic.warehouse.progress import step
+
+Tables = list[tuple[str, pa.Table]]
+Item = TypeVar("Item")
+
+
+class Job(Protocol):
+    """The work on a batch of recordings. It is picklable, and equal stamps mean equal results."""
+
+    @property
+    def stamp(self) -> str: ...
+
+    @property
+    def size(self) -> int: ...
+
+    def run(self) -> Tables: ...
+
+
+class Workers:
+    def __init__(self, executor: Executor, width: int) -> None:
+        self.executor, self.width = executor, width
+
+    def start(self, job: Job) -> Callable[[], Tables]:
+        """Start a job, and return a function that waits for its tables."""
+        future: Future[Tables] = self.executor.submit(job.run)
+        return future.result
+
+    def load(self, con: DuckDBPyConnection, jobs: Iterable[Job], description: str, total: int) -> None:
+        """Insert each job's tables in order, starting only as many jobs as keep the workers busy."""
+        running: deque[tuple[int, Callable[[], Tables]]] = deque()
+
+        def finish_oldest() -> int:
+            size, wait = running.popleft()
+            for name, table in wait():
+                insert(con, name, table)
+            return size
+
+        with step(description, total) as advance:
+            for job in jobs:
+                running.append((job.size, self.start(job)))
+                if len(running) > self.width + 1:
+                    advance(finish_oldest())
+            while running:
+                advance(finish_oldest())
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def local_workers(threads: int | None = None) -> Iterator[Workers]:
+    width = threads or core_count()
+    executor = ThreadPoolExecutor(width)
+    try:
+        yield Workers(executor, width)
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+def batches(items: Iterable[Item], weight: Callable[[Item], float], limit: float) -> Iterator[list[Item]]:
+    """Split items, in order, into lists that stop growing once they weigh `limit`."""
+    batch: list[Item] = []
+    total = 0.0
+    for item in items:
+        batch.append(item)
+        if (total := total + weight(item)) >= limit:
+            yield batch
+            batch, total = [], 0.0
+    if batch:
+        yield batch

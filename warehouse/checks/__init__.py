@@ -1,0 +1,1 @@
+"""Checks a warehouse with Great Expectations."""
