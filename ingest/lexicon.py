@@ -55,14 +55,14 @@ class Lexicon:
         """
         words = []
         for token in _TOKEN.findall(plain_word(transcript)):
-            if token[0] not in "[<{" and not token.startswith("++"):
+            if not is_tag(token):
                 words += self._split(token)
             elif token not in _SILENT_TAGS:
                 words.append(token)
         return words
 
     def _split(self, token: str) -> list[str]:
-        letters = [index for index, character in enumerate(token) if not _is_punctuation(character)]
+        letters = [index for index, character in enumerate(token) if not is_punctuation(character)]
         if not letters:
             return []
         first, end = letters[0], letters[-1] + 1
@@ -73,7 +73,7 @@ class Lexicon:
         word = token[first:end]
         if len(word) > _LONGEST_WORD:
             return [word]
-        marks = [index for index in range(first, end) if _is_punctuation(token[index])]
+        marks = [index for index in range(first, end) if is_punctuation(token[index])]
         for index in sorted(marks, key=lambda index: token[index] in "'-"):
             if token[index] == "'":
                 cuts = [(token[: index + 1], token[index + 1 :]), (token[:index], token[index:])]
@@ -126,6 +126,10 @@ def plain_word(text: str) -> str:
     return unicodedata.normalize("NFC", text.translate(_PLAIN_MARKS).replace("İ", "i").lower())
 
 
+def is_tag(word: str) -> bool:
+    return word.startswith(("[", "<", "{", "++"))
+
+
 def _text_rows(path: Path) -> Iterator[tuple[int | None, str, list[str]]]:
     for number, line in enumerate(unicodedata.normalize("NFC", read_text(path)).splitlines(), 1):
         if "#" in line or ";;" in line or "//" in line:
@@ -149,9 +153,9 @@ def _table_rows(path: Path) -> Iterator[tuple[int | None, str, list[str]]]:
             yield None, word, (phones or "").split()
 
 
-def _is_punctuation(character: str) -> bool:
+def is_punctuation(character: str) -> bool:
     return unicodedata.category(character)[0] == "P" and character not in _SPOKEN_MARKS
 
 
 def _without_outer_marks(token: str) -> str:
-    return token.strip("".join(filter(_is_punctuation, token)))
+    return token.strip("".join(filter(is_punctuation, token)))

@@ -59,10 +59,11 @@ class Mixtures:
             len(frames), stay, kernels.fill_scores.ctypes, self._blocks(frames), self.packed, self._layout
         )
 
-    def log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
-        """Return the (frames, pdfs) matrix."""
-        scores = np.empty((len(frames), self.n_pdfs), np.float32)
-        kernels.score_all(self._blocks(frames), self.packed, self._layout, scores)
+    def log_likelihoods(self, frames: np.ndarray, first_pdf: int = 0) -> np.ndarray:
+        """Return the (frames, pdfs) matrix, from one pdf onwards."""
+        scores = np.empty((len(frames), self.n_pdfs - first_pdf), np.float32)
+        layout = np.concatenate([self._layout[:1], self._layout[1 + first_pdf :]])
+        kernels.score_all(self._blocks(frames), self.packed, layout, scores)
         return scores
 
     def _blocks(self, frames: np.ndarray) -> np.ndarray:

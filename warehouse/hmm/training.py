@@ -107,7 +107,8 @@ class Trainer:
             model = self._flat_model(self._grow_tree(spans, transform, recipe), transform)
             graphs = [model.graph(network) for network in self.networks]
             for index, size in enumerate(sizes):
-                if index:
+                # Each new alignment lets a unit take more of its neighbours, whose identity it knows, so there is one.
+                if index == len(sizes) - 1:
                     spans = self._align(model, graphs)
                 model = self._estimate(model, spans, size, recipe, recipe.semi_tied)
                 advance(1)

@@ -1,0 +1,160 @@
+"""Aligns one recording at a time."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from coartic.ingest.corpus import Source, read_recording
+from coartic.ingest.errors import InputError, Problem
+from coartic.ingest.options import CorpusOptions
+from coartic.ingest.records import Interval, Phone, Recording, State, Voice
+from coartic.ingest.timing import to_seconds
+from coartic.warehouse import progress
+from coartic.warehouse.alignment import phone_models
+from coartic.warehouse.alignment.options import AlignOptions
+from coartic.warehouse.alignment.phone_models import NOISE, SPOKEN_NOISE, PhoneModel, stretch_network, unit_of
+from coartic.warehouse.alignment.spelling import Variant, Word, load_speller
+from coartic.warehouse.alignment.utterances import Utterance, choose_rate, load_utterances, read_utterances
+from coartic.warehouse.hmm.features import front_end
+from coartic.warehouse.hmm.model import ALIGNMENT_BEAMS
+from coartic.warehouse.search.network import NO_LABEL, Network
+from coartic.warehouse.search.trellis import Trellis
+
+_PAUSE = Phone(0, 0, "", "", "pause")
+
+
+class UtteranceScore(NamedTuple):
+    speaker: str
+    start_tick: int
+    end_tick: int
+    transcript: str
+    outcome: Literal["aligned", "retried", "failed"]
+    n_missing_words: int
+
+
+class PhoneScore(NamedTuple):
+    """Both figures are for a frame. `score` is the log likelihood less that of speech in general."""
+
+    speaker: str
+    start_tick: int
+    utterance_start_tick: int
+    log_likelihood: float
+    score: float
+
+
+@dataclass
+class Aligned:
+    """A recording whose voices have their words, phones and states."""
+
+    recording: Recording
+    utterances: list[UtteranceScore] = field(default_factory=list)
+    phones: list[PhoneScore] = field(default_factory=list)
+    missing_words: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True)
+class Aligner:
+    """Picklable, and safe in threads. `stamp` changes with anything that decides its alignments."""
+
+    model: PhoneModel
+    reading: CorpusOptions
+    options: AlignOptions
+    stamp: str = ""
+
+    def align(self, source: Source, respell: Callable[[list[Word]], list[Word]] | None = None) -> Aligned:
+        """Align a recording. `respell` may give each utterance's words other variants."""
+        aligned = Aligned(read_recording(source, self.reading))
+        speller, recording = load_speller(self.options), aligned.recording
+        fresh = {id(voice): Voice(voice.speaker) for voice in recording.voices}
+        for voice, utterance in read_utterances(source, recording, speller, self.model.rate):
+            if respell:
+                utterance = utterance._replace(stretch=utterance.stretch._replace(words=respell(utterance.stretch.words)))
+            self._align_utterance(utterance, fresh[id(voice)], aligned, source.path)
+        for voice in recording.voices:
+            found = fresh[id(voice)]
+            voice.phones, voice.words, voice.states = found.phones, found.words, found.states
+        self._check_phones(recording, source)
+        return aligned
+
+    def _align_utterance(self, utterance: Utterance, voice: Voice, aligned: Aligned, path: str) -> None:
+        hmm, (start, end, transcript, words, _) = self.model.hmm, utterance.stretch
+        missing = [word.text for word in words if not word.variants]
+        aligned.missing_words.update(missing)
+        network, choices = stretch_network(utterance.stretch, hmm.units)
+        trellis, beam = hmm.align(hmm.graph(network), utterance.frames)
+        outcome: Literal["aligned", "retried", "failed"] = "aligned" if beam == ALIGNMENT_BEAMS[0] else "retried"
+        if trellis:
+            aligned.phones += self._read_path(trellis, network, choices, utterance, voice)
+        else:
+            outcome = "failed"
+            voice.phones.append(SPOKEN_NOISE.phones[0]._replace(start=start, end=end))
+            message = (
+                f"the transcript from {to_seconds(start):g} to {to_seconds(end):g} s does not fit the audio, even with "
+                "a wider beam, and was left unaligned; check that they belong together"
+            )
+            aligned.recording.problems.append(Problem(path, None, "error", message))
+        aligned.utterances.append(UtteranceScore(voice.speaker, start, end, transcript, outcome, len(missing)))
+
+    def _read_path(
+        self, trellis: Trellis, network: Network, choices: list[tuple[Word, Variant]], utterance: Utterance, voice: Voice
+    ) -> list[PhoneScore]:
+        """Add the path's words, phones and states to a voice, and return the phones' scores."""
+        path, graph, stretch = trellis.path(), trellis.graph, utterance.stretch
+        ticks = front_end(self.model.rate).grid.boundary_before(path.start.astype(np.int64) + utterance.first_frame)
+        edges = [stretch.start, *ticks[1:].tolist(), stretch.end]
+        positions = graph.position[path.state]
+        voice.states += map(State, edges, edges[1:], positions.tolist())
+        firsts = np.flatnonzero(positions == 0)
+        bounds = [edges[first] for first in (*firsts.tolist(), -1)]
+        said = [_PAUSE] * len(firsts)
+        for index, node in enumerate(graph.node[path.state[firsts]].tolist()):
+            if network.labels[node] != NO_LABEL:
+                word, variant = choices[network.labels[node]]
+                first = index + 1 - len(variant.phones)
+                said[first : index + 1] = variant.phones
+                if word.text:
+                    voice.words.append(Interval(bounds[first], bounds[index + 1], word.text))
+        voice.phones += [Phone(start, end, *phone[2:]) for start, end, phone in zip(bounds, bounds[1:], said, strict=False)]
+
+        starts = path.start[firsts]
+        lengths = np.diff(starts, append=len(utterance.frames))
+        own = np.add.reduceat(path.score, firsts) / lengths
+        general = np.add.reduceat(self.model.hmm.background_log_likelihoods(utterance.frames), starts) / lengths
+        figures = zip(bounds, own.tolist(), (own - general).tolist(), strict=False)
+        return [PhoneScore(voice.speaker, start, stretch.start, mean, score) for start, mean, score in figures]
+
+    def _check_phones(self, recording: Recording, source: Source) -> None:
+        units = self.model.hmm.units
+        speech = [phone for voice in recording.voices for phone in voice.phones if phone.kind == "speech"]
+        if foreign := [phone.phone for phone in speech if unit_of(phone, units) == NOISE]:
+            message = f"has phones that the model was not trained on ({' '.join(sorted(set(foreign))[:12])})"
+            if 2 * len(foreign) > len(speech):
+                raise InputError(source.path, f"{message}; use the lexicon that it was trained with, or train another")
+            recording.problems.append(Problem(source.path, None, "warning", f"{message}, so their times are rough"))
+
+
+def obtain_model(
+    sources: Sequence[Source], reading: CorpusOptions, options: AlignOptions, rate: int | None = None, threads: int = 1
+) -> PhoneModel:
+    """Load the options' model file if it exists. Otherwise train, and save to that file if one is named."""
+    if options.model and Path(options.model).exists():
+        return phone_models.load_phone_model(options.model)
+    rate = rate or choose_rate(sources)
+    utterances = load_utterances(sources, reading, load_speller(options), rate, threads)
+    model = phone_models.train_phone_model(utterances, rate, threads)
+    if options.model:
+        phone_models.save_phone_model(options.model, model)
+        progress.say(f"Saved the model as {options.model}")
+    return model
+
+
+def describe_missing(counts: Counter[str], shown: int = 10) -> str:
+    if not counts:
+        return ""
+    commonest = sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:shown]
+    listed = ", ".join(f"{word} ({count:,})" for word, count in commonest) + ", ..." * (len(counts) > shown)
+    return f"Words with no pronunciation, aligned as spoken noise ({len(counts):,}): {listed}"

@@ -1,0 +1,28 @@
+"""What a user can say about how transcripts are to be aligned."""
+
+from dataclasses import dataclass
+
+from coartic.ingest.errors import CoarticError
+
+
+@dataclass(frozen=True)
+class AlignOptions:
+    """With neither a lexicon nor graphemes, the transcripts or labels are strings of phones."""
+
+    lexicon: str | None = None
+    graphemes: bool = False
+    grapheme_table: str | None = None
+    phone_strings: bool = False
+    model: str | None = None  # loaded if it exists, else trained and saved there
+
+    def __post_init__(self) -> None:
+        if bool(self.lexicon) + self.spells_out + self.phone_strings > 1:
+            raise CoarticError("give only one of --lexicon, --graphemes and --phone-strings")
+
+    @property
+    def spells_out(self) -> bool:
+        return bool(self.graphemes or self.grapheme_table)
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self.lexicon or self.spells_out or self.phone_strings or self.model)

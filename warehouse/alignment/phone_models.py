@@ -1,0 +1,115 @@
+"""Phone HMMs for a corpus: their units, the network of each utterance, their training and their file."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from coartic.ingest.errors import CoarticError
+from coartic.ingest.phonesets import load_phone_set
+from coartic.ingest.records import Phone
+from coartic.warehouse.alignment.spelling import Stretch, Variant, Word
+from coartic.warehouse.alignment.utterances import Utterance
+from coartic.warehouse.hmm.features import front_end
+from coartic.warehouse.hmm.files import model_from_arrays, model_to_arrays, open_arrays, save_arrays
+from coartic.warehouse.hmm.model import Model, Units
+from coartic.warehouse.hmm.training import Example, Recipe, train
+from coartic.warehouse.search.network import PAUSE_WEIGHT, Network, Spelling, transcript_network
+
+KIND = "alignment"
+MAX_PHONES = 400
+STATES = 3
+PAUSE, NOISE = 0, 1
+# Thresholds chosen on the training part of festvox-ru.
+RECIPE = Recipe(min_gain=350.0, min_occupancy=100.0)
+SPOKEN_NOISE = Variant((Phone(0, 0, "spn", "spn", "unknown"),))
+# Where a pause may fall between any two phones, it must not take the closure of a stop.
+_UNMARKED_PAUSE_WEIGHT = -40.0
+_LEAST_PROBABILITY = 1e-6
+
+
+class PhoneModel(NamedTuple):
+    hmm: Model
+    rate: int
+
+
+def phone_units(utterances: Sequence[Utterance]) -> Units:
+    words = [word for utterance in utterances for word in utterance.stretch.words]
+    if 2 * sum(not word.variants for word in words) > len(words):
+        examples = ", ".join(list(dict.fromkeys(word.text for word in words if not word.variants))[:8])
+        raise CoarticError(f"most words have no pronunciation, such as {examples}; give a lexicon of this language")
+    phones = sorted(
+        {phone.phone for word in words for variant in word.variants for phone in variant.phones if phone.kind == "speech"}
+    )
+    if not phones:
+        raise CoarticError("the transcripts hold no speech to train on")
+    if len(phones) > MAX_PHONES:
+        raise CoarticError(
+            f"the transcripts hold {len(phones):,} different phones, over the limit of {MAX_PHONES}, such as "
+            f"{' '.join(phones[:: len(phones) // 8])}; if those are words, give --lexicon or --graphemes"
+        )
+    return Units(("sil", "spn", *phones), (STATES,) * (len(phones) + 2), PAUSE, NOISE)
+
+
+def unit_of(phone: Phone, units: Units) -> int:
+    """Return a phone's unit. One that the model has never met is aligned as noise."""
+    return PAUSE if phone.kind == "pause" else units.index.get(phone.phone, NOISE)
+
+
+def stretch_network(stretch: Stretch, units: Units) -> tuple[Network, list[tuple[Word, Variant]]]:
+    """Return what may have been said, and the word and variant that each of the network's labels stands for."""
+    choices: list[tuple[Word, Variant]] = []
+    slots = []
+    for word in stretch.words:
+        variants = sorted(word.variants or [SPOKEN_NOISE], key=lambda variant: -variant.probability)
+        likeliest = max(variants[0].probability, _LEAST_PROBABILITY)
+        # Variants that differ only in stress sound the same to the model, so the first stands for them all.
+        spellings: dict[tuple[int, ...], Spelling] = {}
+        for variant in variants:
+            if (said := tuple([unit_of(phone, units) for phone in variant.phones])) not in spellings:
+                weight = math.log(max(variant.probability, _LEAST_PROBABILITY) / likeliest)
+                spellings[said] = Spelling(said, len(choices), weight)
+                choices.append((word, variant))
+        slots.append(list(spellings.values()))
+    return transcript_network(slots, PAUSE, PAUSE_WEIGHT if stretch.has_word_edges else _UNMARKED_PAUSE_WEIGHT), choices
+
+
+def training_examples(utterances: Sequence[Utterance], units: Units) -> list[Example]:
+    return [Example(utterance.frames, stretch_network(utterance.stretch, units)[0]) for utterance in utterances]
+
+
+def with_questions(recipe: Recipe, units: Units) -> Recipe:
+    """Let the tree ask about phone classes, where the phones are of a known set."""
+    return replace(recipe, questions=load_phone_set(units.names[NOISE + 1 :]).questions())
+
+
+def train_phone_model(utterances: Sequence[Utterance], rate: int, threads: int = 1) -> PhoneModel:
+    units = phone_units(utterances)
+    trained = train(training_examples(utterances, units), units, with_questions(RECIPE, units), threads)
+    return PhoneModel(trained.triphone, rate)
+
+
+def phone_model_arrays(model: PhoneModel) -> dict[str, np.ndarray]:
+    return {"rate": np.array(model.rate), **model_to_arrays(model.hmm)}
+
+
+def phone_model_from(arrays: Mapping[str, np.ndarray]) -> PhoneModel:
+    model = PhoneModel(model_from_arrays(arrays), int(arrays["rate"]))
+    units, n_channels = model.hmm.units, len(model.hmm.mixtures.transform)
+    if model.rate not in range(4000, 96001, 1000) or (units.pause, units.noise) != (PAUSE, NOISE):
+        raise ValueError("its rate or its units are not an aligner's")
+    if n_channels != 3 * len(front_end(model.rate).channels):
+        raise ValueError(f"it takes frames of {n_channels} channels")
+    return model
+
+
+def save_phone_model(path: str | Path, model: PhoneModel) -> None:
+    save_arrays(path, KIND, phone_model_arrays(model))
+
+
+def load_phone_model(path: str | Path) -> PhoneModel:
+    with open_arrays(path, KIND) as arrays:
+        return phone_model_from(arrays)
