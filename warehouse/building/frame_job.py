@@ -1,17 +1,23 @@
 """Computes the frames of a batch of recordings, and the moments and fits that follow from them."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from coartic.ingest.errors import InputError, Problem
+from coartic.ingest.features.sets import FeatureSet
 from coartic.ingest.sources import content_stamp
 from coartic.warehouse.building import measures
 from coartic.warehouse.building.problems import problem_table
-from coartic.warehouse.building.streams import Features, Stream, stream_frames
+from coartic.warehouse.building.streams import Stream, compute_stream
 from coartic.warehouse.building.workers import Tables
 from coartic.warehouse.columns import arrow_array, rows_table, to_numpy
+
+if TYPE_CHECKING:
+    from coartic.warehouse.building.feature_sources import Features
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,7 @@ class FrameJob:
     """The `stream` column of `phones` and `transitions` indexes `streams`."""
 
     streams: list[Stream]
-    feature_sets: list[Features]
+    feature_sets: list["Features"]
     phones: pa.Table
     transitions: pa.Table
     obstruents: frozenset[str]
@@ -36,26 +42,42 @@ class FrameJob:
         return sum(stream.duration for stream in self.streams)
 
     def run(self) -> Tables:
-        matrices: list[dict[str, np.ndarray]] = []
-        failures: dict[int, Problem] = {}
-        edges = np.searchsorted(to_numpy(self.phones["stream"]), np.arange(len(self.streams) + 1)).tolist()
-        for stream, first, last in zip(self.streams, edges, edges[1:], strict=False):
-            try:
-                phones = self.phones.slice(first, last - first)
-                matrices.append(stream_frames(stream, self.feature_sets, phones, self.obstruents))
-            except InputError as error:
-                matrices.append({})
-                failures[stream.recording_id] = error.as_problem()
+        problems: list[Problem] = []
+        failed: set[int] = set()
+        matrices = [self._frames(index, problems, failed) for index in range(len(self.streams))]
         tables = [
-            ("stored_problems", problem_table("frames", [(None, problem) for problem in failures.values()])),
-            ("failed_recordings", rows_table(["recording_id"], [(key,) for key in failures])),
+            ("stored_problems", problem_table("frames", [(None, problem) for problem in dict.fromkeys(problems)])),
+            ("failed_recordings", rows_table(["recording_id"], [(key,) for key in failed])),
         ]
         for features in self.feature_sets:
             chosen = {i: found.pop(features.name) for i, found in enumerate(matrices) if features.name in found}
             tables += [(name, _named(table, features.name)) for name, table in self._measure(features, chosen)]
         return tables
 
-    def _measure(self, features: Features, matrices: dict[int, np.ndarray]) -> Tables:
+    def _frames(self, index: int, problems: list[Problem], failed: set[int]) -> dict[str, np.ndarray]:
+        """Bad audio costs the recording; a bad matrix costs only its frames."""
+        stream = self.streams[index]
+        matrices = dict(stream.kept)
+        missing = stream.stamps.keys() - matrices.keys()
+        for name in sorted(missing & stream.imported.keys()):
+            try:
+                matrices[name] = stream.imported[name].read(stream.duration)
+            except InputError as error:
+                problems.append(error.as_problem())
+        if wanted := [each for each in self.feature_sets if each.name in missing and isinstance(each, FeatureSet)]:
+            first, end = np.searchsorted(self._phone_streams, [index, index + 1]).tolist()
+            try:
+                matrices |= compute_stream(stream, wanted, self.phones.slice(first, end - first), self.obstruents)
+            except InputError as error:
+                problems.append(error.as_problem())
+                failed.add(stream.recording_id)
+        return matrices
+
+    @cached_property
+    def _phone_streams(self) -> np.ndarray:
+        return to_numpy(self.phones["stream"])
+
+    def _measure(self, features: "Features", matrices: dict[int, np.ndarray]) -> Tables:
         if not matrices:
             return []
         streams = [self.streams[index] for index in matrices]
@@ -76,7 +98,7 @@ class FrameJob:
         transitions = self._rows_of(self.transitions, matrices)
         return tables + [("stored_fits", fits) for fits in measures.fit_rows(joined, transitions, self.min_stable)]
 
-    def _join(self, features: Features, matrices: dict[int, np.ndarray]) -> measures.JoinedFrames:
+    def _join(self, features: "Features", matrices: dict[int, np.ndarray]) -> measures.JoinedFrames:
         counts = [len(matrices.get(index, ())) for index in range(len(self.streams))]
         return measures.JoinedFrames(
             frames=np.concatenate(list(matrices.values()), dtype=np.float32),

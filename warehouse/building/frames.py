@@ -10,9 +10,10 @@ from duckdb import DuckDBPyConnection
 from coartic.ingest.corpus import Source
 from coartic.ingest.features.sets import SpeakerSettings
 from coartic.ingest.sources import content_stamp
+from coartic.warehouse.building.feature_sources import FeatureSources
 from coartic.warehouse.building.frame_job import FrameJob
 from coartic.warehouse.building.problems import delete_recordings
-from coartic.warehouse.building.streams import Features, Stream
+from coartic.warehouse.building.streams import Stream
 from coartic.warehouse.building.workers import Workers, batches
 from coartic.warehouse.columns import arrow_array, insert, rows_table, to_numpy
 from coartic.warehouse.definitions import script
@@ -26,7 +27,7 @@ _JOBS_A_QUERY = 40
 
 @dataclass(frozen=True)
 class FramePlan:
-    feature_sets: list[Features]
+    features: FeatureSources
     sources: Mapping[str, Source]
     speaker_settings: Mapping[str, SpeakerSettings]
     obstruents: frozenset[str]
@@ -35,9 +36,10 @@ class FramePlan:
 
 def update_frames(con: DuckDBPyConnection, plan: FramePlan, workers: Workers) -> bool:
     """Bring every feature set up to date, and tell whether anything changed."""
-    changed = _declare(con, plan.feature_sets)
-    streams = _stale_streams(con, plan)
-    for features in plan.feature_sets:
+    changed = _declare(con, plan.features)
+    streams, orphans = _stale_streams(con, plan)
+    for features in plan.features.all:
+        delete_recordings(con, orphans[features.name], FRAME_TABLES, features.name)
         stale = [stream for stream in streams if features.name in stream.stamps]
         delete_recordings(con, [stream.recording_id for stream in stale], FIT_TABLES, features.name)
         outdated = [stream.recording_id for stream in stale if features.name not in stream.kept]
@@ -45,19 +47,20 @@ def update_frames(con: DuckDBPyConnection, plan: FramePlan, workers: Workers) ->
     if streams:
         description = f"Computing frames and fits for {len({stream.recording_id for stream in streams}):,} recordings"
         workers.load(con, _jobs(con, streams, plan), description, sum(stream.duration for stream in streams))
-    return changed or bool(streams)
+    return changed or bool(streams) or any(orphans.values())
 
 
-def _declare(con: DuckDBPyConnection, feature_sets: list[Features]) -> bool:
+def _declare(con: DuckDBPyConnection, wanted: FeatureSources) -> bool:
     """Store the feature sets' grids and channels, and drop the sets that are no longer asked for."""
     stored = {row[0] for row in con.execute("select feature_set from stored_feature_sets").fetchall()}
-    dropped = stored - {features.name for features in feature_sets}
+    dropped = stored - {features.name for features in wanted.all}
     for name in dropped:
         for table in FRAME_TABLES:
             con.execute(f"delete from {table} where feature_set = ?", [name])
     con.execute("delete from stored_feature_sets; delete from stored_channels")
-    for features in feature_sets:
-        con.execute("insert into stored_feature_sets values (?, ?, ?, ?)", [features.name, *features.grid, False])
+    for features in wanted.all:
+        row = [features.name, *features.grid, features.name in wanted.matrices]
+        con.execute("insert into stored_feature_sets values (?, ?, ?, ?)", row)
         channels = {
             "channel_number": np.arange(1, len(features.channels) + 1),
             "channel": features.channels,
@@ -67,7 +70,8 @@ def _declare(con: DuckDBPyConnection, feature_sets: list[Features]) -> bool:
     return bool(dropped)
 
 
-def _stale_streams(con: DuckDBPyConnection, plan: FramePlan) -> list[Stream]:
+def _stale_streams(con: DuckDBPyConnection, plan: FramePlan) -> tuple[list[Stream], dict[str, list[int]]]:
+    """Return the streams with work to do, and for each feature set the recordings whose frames have lost their source."""
     rows = con.execute("select distinct feature_set, recording_id, frames_stamp, fits_stamp from stored_frame_stamps")
     stored = {(name, key): stamps for name, key, *stamps in rows.fetchall()}
     recordings = con.execute(
@@ -76,34 +80,41 @@ def _stale_streams(con: DuckDBPyConnection, plan: FramePlan) -> list[Stream]:
     ).fetchall()
     recipes = [
         content_stamp(features, sorted(plan.obstruents) if features.sonorants_only else ())
-        for features in plan.feature_sets
+        for features in plan.features.all
     ]
     streams = []
+    orphans: dict[str, list[int]] = {features.name: [] for features in plan.features.all}
     for name, key, duration, label_stamp, voices in recordings:
         source = plan.sources[name]
         speakers: dict[int, dict[str, SpeakerSettings | None]] = {}
         for audio_channel, speaker in voices:
             speakers.setdefault(audio_channel, {})[speaker] = plan.speaker_settings.get(speaker)
         stamps, kept = {}, []
-        for features, recipe in zip(plan.feature_sets, recipes, strict=True):
+        for features, recipe in zip(plan.features.all, recipes, strict=True):
+            old_frames, old_fits = stored.get((features.name, key), (None, None))
+            if (origin := plan.features.origin(features.name, source)) is None:
+                orphans[features.name] += [key] if old_frames else []
+                continue
             follows_labels = features.sonorants_only or (features.adapts and len(voices) > 1)
             settings = speakers if features.adapts else list(speakers)
-            frames_stamp = content_stamp(recipe, source.audio_stamp, settings, label_stamp if follows_labels else None)
+            frames_stamp = content_stamp(recipe, origin, duration, settings, label_stamp if follows_labels else None)
             fits_stamp = content_stamp(frames_stamp, label_stamp, plan.min_stable)
-            old_frames, old_fits = stored.get((features.name, key), (None, None))
             if old_fits != fits_stamp:
                 stamps[features.name] = frames_stamp, fits_stamp
                 kept += [features.name] if old_frames == frames_stamp else []
         if stamps:
+            imported = {each: found[name] for each, found in plan.features.matrices.items() if name in found}
             streams += [
-                Stream(source, key, audio_channel, duration, talkers, stamps, dict.fromkeys(kept, np.empty(0)))
+                Stream(
+                    source, key, audio_channel, duration, talkers, stamps, dict.fromkeys(kept, np.empty(0)), imported
+                )
                 for audio_channel, talkers in speakers.items()
             ]
-    return streams
+    return streams, orphans
 
 
 def _jobs(con: DuckDBPyConnection, streams: list[Stream], plan: FramePlan) -> Iterator[FrameJob]:
-    density = {features.name: len(features.channels) / features.grid.step for features in plan.feature_sets}
+    density = {features.name: len(features.channels) / features.grid.step for features in plan.features.all}
 
     def values(stream: Stream) -> float:
         return stream.duration * sum(density[name] for name in stream.stamps)
@@ -119,7 +130,7 @@ def _jobs(con: DuckDBPyConnection, streams: list[Stream], plan: FramePlan) -> It
         first = 0
         for batch in batches(_with_kept_frames(con, wave), values, _JOB_VALUES):
             spans = [_rows_between(table, first, first + len(batch)) for table in (phones, transitions)]
-            yield FrameJob(batch, plan.feature_sets, spans[0], spans[1], plan.obstruents, plan.min_stable)
+            yield FrameJob(batch, plan.features.all, spans[0], spans[1], plan.obstruents, plan.min_stable)
             first += len(batch)
 
 

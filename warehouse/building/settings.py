@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from coartic.ingest.errors import CoarticError
+from coartic.ingest.features.sets import check_settings, feature_set
+from coartic.ingest.matrices.request import anchored
 from coartic.ingest.options import CorpusOptions
 
 
 @dataclass(frozen=True)
 class Settings:
     features: tuple[str, ...] = ("mfcc",)
+    frames: tuple[str, ...] = ()
     analysis_rate: int | None = None
     min_stable: int = 1
     pause_transitions: bool = False
@@ -24,6 +27,11 @@ class Settings:
     reading: CorpusOptions = field(default_factory=CorpusOptions)
 
     def __post_init__(self) -> None:
+        check_settings(self.pitch_floor, self.pitch_ceiling, self.formant_ceiling)
+        for name in self.features:
+            feature_set(name, 16000)
+        if not self.features and not self.frames:
+            raise CoarticError("--features is empty; name a feature set, such as mfcc")
         if self.min_stable < 1:
             raise CoarticError("--min-stable must be 1 or more")
         if self.analysis_rate is not None and self.analysis_rate not in range(4000, 96001, 1000):
@@ -35,7 +43,7 @@ class Settings:
         return json.dumps(flat | reading)
 
 
-def choose_settings(stored: str | None, given: Mapping[str, Any]) -> Settings:
+def choose_settings(stored: str | None, given: Mapping[str, Any], root: Path) -> Settings:
     """Lay the given settings, where they are not None, over the stored ones."""
     own = {option.name for option in fields(Settings)} - {"reading"}
     reading = {option.name for option in fields(CorpusOptions)}
@@ -44,6 +52,11 @@ def choose_settings(stored: str | None, given: Mapping[str, Any]) -> Settings:
     chosen = json.loads(stored or "{}") | {name: value for name, value in given.items() if value is not None}
     if isinstance(features := chosen.get("features"), str):
         chosen["features"] = [name.strip() for name in features.split(",") if name.strip()]
+    if (frames := given.get("frames")) is not None:
+        requests = [frames] if isinstance(frames, str) else frames
+        chosen["frames"] = [anchored(request, root) for request in requests if request]
+    if Path(given.get("phone_set") or "").is_file():
+        chosen["phone_set"] = Path(chosen["phone_set"])
     chosen = {name: _plain(value) for name, value in chosen.items()}
     return Settings(
         **{name: chosen[name] for name in own & chosen.keys()},

@@ -1,6 +1,7 @@
 """The frames of one stream: an audio channel of a recording."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,8 @@ from coartic.ingest.corpus import Source
 from coartic.ingest.features.sets import FeatureSet, SpeakerSettings
 from coartic.warehouse.columns import to_numpy
 
-Features = FeatureSet
+if TYPE_CHECKING:
+    from coartic.ingest.matrices.frames import MatrixSource
 
 
 @dataclass
@@ -24,19 +26,13 @@ class Stream:
     speakers: dict[str, SpeakerSettings | None]
     stamps: dict[str, tuple[str, str]] = field(default_factory=dict)
     kept: dict[str, np.ndarray] = field(default_factory=dict)
+    imported: dict[str, "MatrixSource"] = field(default_factory=dict)
 
 
-def stream_frames(
-    stream: Stream, feature_sets: list[Features], phones: pa.Table, obstruents: frozenset[str]
-) -> dict[str, np.ndarray]:
-    """Return a matrix for each stale feature set. `phones` holds the stream's speech phones."""
-    wanted = [features for features in feature_sets if features.name in stream.stamps.keys() - stream.kept.keys()]
-    return stream.kept | (_compute(stream, wanted, phones, obstruents) if wanted else {})
-
-
-def _compute(
+def compute_stream(
     stream: Stream, feature_sets: list[FeatureSet], phones: pa.Table, obstruents: frozenset[str]
 ) -> dict[str, np.ndarray]:
+    """Return a matrix for each feature set. `phones` holds the stream's speech phones."""
     from coartic.ingest.features.compute import compute_frames
 
     samples = read_samples(stream.source, feature_sets[0].rate, stream.audio_channel)

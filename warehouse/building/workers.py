@@ -33,6 +33,9 @@ class Workers:
     def __init__(self, executor: Executor, width: int) -> None:
         self.executor, self.width = executor, width
 
+    def jobs_ahead(self) -> int:
+        return self.width + 1
+
     def start(self, job: Job) -> Callable[[], Tables]:
         """Start a job, and return a function that waits for its tables."""
         future: Future[Tables] = self.executor.submit(job.run)
@@ -51,7 +54,7 @@ class Workers:
         with step(description, total) as advance:
             for job in jobs:
                 running.append((job.size, self.start(job)))
-                if len(running) > self.width + 1:
+                while len(running) > self.jobs_ahead():
                     advance(finish_oldest())
             while running:
                 advance(finish_oldest())

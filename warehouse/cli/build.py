@@ -30,6 +30,14 @@ def build(
             "+deltas or +smooth. Sets left out of the list are dropped.",
         ),
     ] = None,
+    frames: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=PATH",
+            help="Import frames computed elsewhere; may be repeated. Add ,step=MS ,first=MS ,channels=a:b or "
+            ",transposed where the files do not say.",
+        ),
+    ] = None,
     phone_tier: reading.PhoneTier = None,
     word_tier: reading.WordTier = None,
     speaker: reading.Speaker = None,
@@ -56,6 +64,12 @@ def build(
     replace: Annotated[bool, typer.Option("--replace", help="Let another corpus take the warehouse over.")] = False,
     threads: Annotated[int | None, typer.Option(min=1, metavar="N", help="Threads; by default one a core.")] = None,
     memory_limit: MemoryLimit = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run each recording's work on this Dask cluster.")
+    ] = None,
+    shards: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Storage that the cluster shares; by default beside --db.")
+    ] = None,
 ) -> None:
     """Build a warehouse from a corpus, or bring it up to date. Settings that you leave out stay as they last were.
 

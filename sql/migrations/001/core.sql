@@ -50,6 +50,14 @@ create table stored_speakers (
     attributes map (varchar, varchar) not null
 );
 
+create table stored_speaker_ranges (
+    speaker varchar not null,
+    pitch_floor double not null,
+    pitch_ceiling double not null,
+    formant_ceiling double not null,
+    stamp varchar not null
+);
+
 create table stored_voices (
     recording_id bigint not null,
     speaker varchar not null,
