@@ -51,5 +51,7 @@ def read_graphemes(path: str | Path | None) -> Graphemes:
         for line, grapheme, phones in table.select(LINE, "grapheme", "phones").iter_rows():
             said = [Pronunciation(tuple(phones.split()))]
             if not grapheme or entries.setdefault(plain_word(grapheme), said) != said:
-                raise InputError(path, f"the grapheme {quoted(grapheme)} is empty or listed twice; give it one row", line)
+                raise InputError(
+                    path, f"the grapheme {quoted(grapheme)} is empty or listed twice; give it one row", line
+                )
     return Graphemes(entries)

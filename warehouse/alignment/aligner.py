@@ -72,7 +72,9 @@ class Aligner:
         fresh = {id(voice): Voice(voice.speaker) for voice in recording.voices}
         for voice, utterance in read_utterances(source, recording, speller, self.model.rate):
             if respell:
-                utterance = utterance._replace(stretch=utterance.stretch._replace(words=respell(utterance.stretch.words)))
+                utterance = utterance._replace(
+                    stretch=utterance.stretch._replace(words=respell(utterance.stretch.words))
+                )
             self._align_utterance(utterance, fresh[id(voice)], aligned, source.path)
         for voice in recording.voices:
             found = fresh[id(voice)]
@@ -100,7 +102,12 @@ class Aligner:
         aligned.utterances.append(UtteranceScore(voice.speaker, start, end, transcript, outcome, len(missing)))
 
     def _read_path(
-        self, trellis: Trellis, network: Network, choices: list[tuple[Word, Variant]], utterance: Utterance, voice: Voice
+        self,
+        trellis: Trellis,
+        network: Network,
+        choices: list[tuple[Word, Variant]],
+        utterance: Utterance,
+        voice: Voice,
     ) -> list[PhoneScore]:
         """Add the path's words, phones and states to a voice, and return the phones' scores."""
         path, graph, stretch = trellis.path(), trellis.graph, utterance.stretch
@@ -118,7 +125,9 @@ class Aligner:
                 said[first : index + 1] = variant.phones
                 if word.text:
                     voice.words.append(Interval(bounds[first], bounds[index + 1], word.text))
-        voice.phones += [Phone(start, end, *phone[2:]) for start, end, phone in zip(bounds, bounds[1:], said, strict=False)]
+        voice.phones += [
+            Phone(start, end, *phone[2:]) for start, end, phone in zip(bounds, bounds[1:], said, strict=False)
+        ]
 
         starts = path.start[firsts]
         lengths = np.diff(starts, append=len(utterance.frames))

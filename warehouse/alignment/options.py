@@ -1,6 +1,7 @@
 """What a user can say about how transcripts are to be aligned."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from coartic.ingest.errors import CoarticError
 
@@ -9,11 +10,11 @@ from coartic.ingest.errors import CoarticError
 class AlignOptions:
     """With neither a lexicon nor graphemes, the transcripts or labels are strings of phones."""
 
-    lexicon: str | None = None
+    lexicon: str | Path | None = None
     graphemes: bool = False
-    grapheme_table: str | None = None
+    grapheme_table: str | Path | None = None
     phone_strings: bool = False
-    model: str | None = None  # loaded if it exists, else trained and saved there
+    model: str | Path | None = None  # loaded if it exists, else trained and saved there
 
     def __post_init__(self) -> None:
         if bool(self.lexicon) + self.spells_out + self.phone_strings > 1:

@@ -13,7 +13,7 @@ from coartic.ingest.phonesets import load_phone_set
 from coartic.ingest.records import Phone
 from coartic.warehouse.alignment.spelling import Stretch, Variant, Word
 from coartic.warehouse.alignment.utterances import Utterance
-from coartic.warehouse.hmm.features import front_end
+from coartic.warehouse.hmm.features import front_end, loud_frames
 from coartic.warehouse.hmm.files import model_from_arrays, model_to_arrays, open_arrays, save_arrays
 from coartic.warehouse.hmm.model import Model, Units
 from coartic.warehouse.hmm.training import Example, Recipe, train
@@ -29,6 +29,7 @@ SPOKEN_NOISE = Variant((Phone(0, 0, "spn", "spn", "unknown"),))
 # Where a pause may fall between any two phones, it must not take the closure of a stop.
 _UNMARKED_PAUSE_WEIGHT = -40.0
 _LEAST_PROBABILITY = 1e-6
+_SHORTEST_PAUSE = 20  # in frames, for the flat start: a shorter quiet may be a stop or a weak fricative
 
 
 class PhoneModel(NamedTuple):
@@ -42,7 +43,13 @@ def phone_units(utterances: Sequence[Utterance]) -> Units:
         examples = ", ".join(list(dict.fromkeys(word.text for word in words if not word.variants))[:8])
         raise CoarticError(f"most words have no pronunciation, such as {examples}; give a lexicon of this language")
     phones = sorted(
-        {phone.phone for word in words for variant in word.variants for phone in variant.phones if phone.kind == "speech"}
+        {
+            phone.phone
+            for word in words
+            for variant in word.variants
+            for phone in variant.phones
+            if phone.kind == "speech"
+        }
     )
     if not phones:
         raise CoarticError("the transcripts hold no speech to train on")
@@ -78,7 +85,10 @@ def stretch_network(stretch: Stretch, units: Units) -> tuple[Network, list[tuple
 
 
 def training_examples(utterances: Sequence[Utterance], units: Units) -> list[Example]:
-    return [Example(utterance.frames, stretch_network(utterance.stretch, units)[0]) for utterance in utterances]
+    return [
+        Example(one.frames, stretch_network(one.stretch, units)[0], loud_frames(one.frames[:, 0], _SHORTEST_PAUSE))
+        for one in utterances
+    ]
 
 
 def with_questions(recipe: Recipe, units: Units) -> Recipe:

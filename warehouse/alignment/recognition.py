@@ -1,6 +1,5 @@
 """Phone recognition with a flat grammar, in cross-validation."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +18,7 @@ from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.phone_models import RECIPE, stretch_network
 from coartic.warehouse.alignment.spelling import load_speller
 from coartic.warehouse.alignment.utterances import Utterance, choose_rate, load_utterances
+from coartic.warehouse.building.workers import core_count
 from coartic.warehouse.database import transaction
 from coartic.warehouse.experiments import Hypothesis, start_run, store_hypotheses
 from coartic.warehouse.hmm.model import Model, Units
@@ -42,8 +42,8 @@ def run_phone_experiment(
     *,
     folds: int = 10,
     only_fold: int | None = None,
-    min_gains: Sequence[float] = (RECIPE.min_gain,),
-    min_occupancies: Sequence[float] = (RECIPE.min_occupancy,),
+    min_gains: Sequence[float] = (),
+    min_occupancies: Sequence[float] = (),
     gaussians: int = RECIPE.gaussians,
     threads: int | None = None,
 ) -> None:
@@ -51,7 +51,8 @@ def run_phone_experiment(
 
     `triphone` has the first TB and RO. A sweep adds a system for every pair, named like `triphone_tb80_ro24`.
     """
-    options, reading, threads = options or AlignOptions(), reading or CorpusOptions(), threads or os.cpu_count() or 1
+    options, reading, threads = options or AlignOptions(), reading or CorpusOptions(), threads or core_count()
+    min_gains, min_occupancies = min_gains or [RECIPE.min_gain], min_occupancies or [RECIPE.min_occupancy]
     if folds < 2 or only_fold not in (None, *range(folds)):
         raise CoarticError("--folds must be 2 or more, and --only-fold from 0 to one less than that")
     if not all(0 <= value < np.inf for value in (*min_gains, *min_occupancies)) or not 1 <= gaussians <= 256:

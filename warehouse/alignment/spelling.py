@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,7 +73,9 @@ class Speller:
             for labels, probability in self.lexicon.lookup(text) if self.lexicon else ():
                 phones = tuple(self._phones.get(label) or _untimed([label])[0] for label in labels)
                 # HTK's lexicons end each word with a pause, which is optional here anyway.
-                variants.append(Variant(tuple(phone for phone in phones if phone.kind != "pause") or phones, probability))
+                variants.append(
+                    Variant(tuple(phone for phone in phones if phone.kind != "pause") or phones, probability)
+                )
             self._words[text] = Word(text, variants)
         return self._words[text]
 
@@ -95,7 +97,7 @@ def no_transcript(path: str, speller: Speller) -> InputError:
 
 
 @lru_cache(maxsize=1)
-def _load(path: str | None, spells_out: bool, stamp: str) -> Speller:
+def _load(path: str | Path | None, spells_out: bool, stamp: str) -> Speller:
     if spells_out:
         return Speller(read_graphemes(path), f"graphemes {stamp}")
     return Speller(read_lexicon(path) if path else None, stamp)
@@ -129,7 +131,7 @@ def _cut(spans: Sequence[Interval | Phone], duration: int) -> Iterator[tuple[int
     """Yield stretches of timed labels, each with up to half a long gap on either side."""
     first, margin = 0, _LONG_GAP // 2
     start = max(spans[0].start - margin, 0) if spans else 0
-    for index, (span, following) in enumerate(zip(spans, spans[1:], strict=False), 1):
+    for index, (span, following) in enumerate(pairwise(spans), 1):
         gap = following.start - span.end
         if gap >= _LONG_GAP or span.end - start > (_STRETCH if gap else 3 * _STRETCH):
             yield start, span.end + min(gap // 2, margin), slice(first, index)

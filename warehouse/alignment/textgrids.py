@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from coartic.warehouse import progress
 from coartic.warehouse.alignment.aligner import Aligner, obtain_model
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.spelling import load_speller
+from coartic.warehouse.building.workers import core_count
 
 # The checksum of each TextGrid as it was written, which tells a user's corrections from our own earlier output.
 _CHECKSUMS = ".coartic-align.json"
@@ -40,7 +40,7 @@ def align(
 ) -> Outcome:
     """Write a TextGrid of words and phones for each recording, in folders under `out` that mirror the corpus's."""
     options, reading, out = options or AlignOptions(), reading or CorpusOptions(), Path(out)
-    threads = threads or os.cpu_count() or 1
+    threads = threads or core_count()
     found = find_corpus(corpus, reading)
     checksums = _read_checksums(out)
     targets = _targets(found, out, None if overwrite else checksums)
@@ -86,7 +86,7 @@ def _tiers(recording: Recording) -> list[Tier]:
 
 
 def _targets(corpus: Corpus, out: Path, checksums: dict[str, str] | None) -> list[Path]:
-    """Return each recording's file. None may be a corpus's label file, nor with `checksums` one that we did not write."""
+    """Return the files to write. None may be a corpus's label file, nor, given `checksums`, any but our own."""
     targets = []
     for source in corpus.sources:
         target = out / f"{source.name}.TextGrid"

@@ -42,7 +42,9 @@ def read_utterances(
     if not any(stretches for _, stretches in voices):
         raise no_transcript(source.labels[0].path, speller)
     if any(to_seconds(end - start) > MAX_UTTERANCE_SECONDS for _, stretches in voices for start, end, *_ in stretches):
-        raise InputError(source.path, "has an utterance over the limit of an hour; mark shorter ones in a TextGrid tier")
+        raise InputError(
+            source.path, "has an utterance over the limit of an hour; mark shorter ones in a TextGrid tier"
+        )
     grid, channels = front_end(rate).grid, {}
     for voice, stretches in voices:
         if voice.audio_channel not in channels:
@@ -73,7 +75,9 @@ def load_utterances(
 
     def read(source: Source) -> list[Utterance] | InputError:
         try:
-            found = [utterance for _, utterance in read_utterances(source, read_recording(source, reading), speller, rate)]
+            found = [
+                utterance for _, utterance in read_utterances(source, read_recording(source, reading), speller, rate)
+            ]
         except InputError as error:
             return error
         if short := [one for one in found if to_seconds(one.stretch.end - one.stretch.start) <= MAX_TRAINING_SECONDS]:

@@ -6,6 +6,8 @@ from coartic.ingest.features.compute import compute_frames
 from coartic.ingest.features.sets import FeatureSet, feature_set
 from coartic.ingest.features.temporal import deltas
 
+_LOUD_SHARE = 0.35  # of the way from the quiet frames to the loudest
+
 
 def front_end(rate: int) -> FeatureSet:
     return feature_set("mfcc", rate, step_ms=10)
@@ -20,3 +22,14 @@ def observations(frames: np.ndarray, mean: np.ndarray | None = None) -> np.ndarr
     if mean is None:
         mean = frames.sum(axis=0, dtype=np.float64) / max(len(frames), 1)
     return deltas(frames - mean.astype(np.float32))
+
+
+def loud_frames(energy: np.ndarray, shortest_pause: int = 1) -> np.ndarray:
+    """Mark the frames that seem to be speech, from a log energy: all but the quiet runs of `shortest_pause` frames."""
+    if not len(energy):
+        return np.zeros(0, bool)
+    floor = np.percentile(energy, 10)
+    loud = energy > floor + _LOUD_SHARE * (energy.max() - floor)
+    for start, end in np.flatnonzero(np.diff(loud, prepend=True, append=True)).reshape(-1, 2).tolist():
+        loud[start:end] = end - start < shortest_pause and start > 0 and end < len(loud)
+    return loud

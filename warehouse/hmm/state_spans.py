@@ -26,29 +26,34 @@ class StateSpans(NamedTuple):
 def aligned_spans(trellis: Trellis, pause: int, offset: int) -> StateSpans:
     graph, path = trellis.graph, trellis.path()
     unit, position = graph.node_unit[graph.node[path.state]], graph.position[path.state]
-    return _in_context(unit, position, path.start + offset, path.end - path.start, pause)
-
-
-def even_spans(network: Network, units: Units, n_frames: int, offset: int) -> StateSpans | None:
-    """Share the frames evenly among the states of the shortest path, with a pause at each end: the flat start."""
-    sequence = _shortest_units(network)
-    sequence = [units.pause] * (sequence[:1] != [units.pause]) + sequence
-    sequence += [units.pause] * (sequence[-1] != units.pause)
-    sizes = [units.n_states[unit] for unit in sequence]
-    if sum(sizes) > n_frames:
-        return None
-    position = np.concatenate([np.arange(size) for size in sizes])
-    edges = np.arange(len(position) + 1) * n_frames // len(position)
-    return _in_context(np.repeat(sequence, sizes), position, edges[:-1] + offset, np.diff(edges), units.pause)
-
-
-def _in_context(
-    unit: np.ndarray, position: np.ndarray, start: np.ndarray, length: np.ndarray, pause: int
-) -> StateSpans:
     sequence = np.concatenate([[pause], unit[position == 0], [pause]])
     place = np.cumsum(position == 0)
     left, right = (np.where(unit == pause, pause, sequence[place + step]) for step in (-1, 1))
-    return StateSpans(left, unit, right, position, start, length)
+    return StateSpans(left, unit, right, position, path.start + offset, path.end - path.start)
+
+
+def even_spans(network: Network, units: Units, loud: np.ndarray, offset: int) -> StateSpans | None:
+    """Return the flat start: quiet frames go to the pause, and the shortest path's states share the rest evenly.
+
+    The contexts are not the true ones, since a pause may fall inside a unit.
+    """
+    sequence = [unit for unit in _shortest_units(network) if unit != units.pause]
+    states = [(unit, position) for unit in sequence for position in range(units.n_states[unit])]
+    if len(states) > len(loud) or not len(loud):
+        return None
+    n_pause = units.n_states[units.pause]
+    if not states:
+        loud = np.zeros_like(loud)
+    elif loud.all() or loud.sum() < len(states):
+        # With no quiet to go by, the pause gets its even share of each end.
+        margin, frame = len(loud) * n_pause // (len(states) + 2 * n_pause), np.arange(len(loud))
+        loud = (frame >= margin) & (frame < len(loud) - margin)
+    owner = (np.cumsum(loud) - 1) * len(states) // max(loud.sum(), 1)
+    for start, end in np.flatnonzero(np.diff(loud, prepend=True, append=True)).reshape(-1, 2).tolist():
+        owner[start:end] = len(states) + np.arange(end - start) * n_pause // (end - start)
+    starts = np.flatnonzero(np.diff(owner, prepend=-1))
+    unit, position = np.array(states + [(units.pause, place) for place in range(n_pause)])[owner[starts]].T
+    return StateSpans(unit, unit, unit, position, starts + offset, np.diff(starts, append=len(loud)))
 
 
 def _shortest_units(network: Network) -> list[int]:

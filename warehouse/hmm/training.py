@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -25,10 +26,11 @@ _BACKGROUND_STAY = 0.9
 
 
 class Example(NamedTuple):
-    """An utterance: finite (frames, channels), and what may have been said."""
+    """An utterance: finite (frames, channels), what may have been said, and which frames seem to be speech."""
 
     frames: np.ndarray
     network: Network
+    loud: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class Trainer:
             raise CoarticError("there is no speech to train on")
         self.units, self.pool = units, pool
         self.networks = [example.network for example in examples]
+        self.loud = [np.ones(len(frames), bool) if loud is None else loud for frames, _, loud in examples]
         self.frames = np.concatenate([example.frames for example in examples], dtype=np.float32)
         self.offsets = np.cumsum([0, *(len(example.frames) for example in examples)]).tolist()
         sample = self.frames[:: 1 + len(self.frames) // 100_000].astype(np.float64)
@@ -84,12 +87,7 @@ class Trainer:
     def train_context_free(self, recipe: Recipe) -> Model:
         sizes = [1] * recipe.flat_passes + _growth(recipe.gaussians)
         with progress.step("Training context-free models", len(sizes)) as advance:
-            spans = self._join(
-                [
-                    even_spans(network, self.units, end - start, start)
-                    for network, start, end in zip(self.networks, self.offsets, self.offsets[1:], strict=False)
-                ]
-            )
+            spans = self._join(list(map(even_spans, self.networks, repeat(self.units), self.loud, self.offsets)))
             model = self._flat_model(self._context_free_tree(), np.eye(len(self.mean)))
             graphs = [model.graph(network) for network in self.networks]
             for index, size in enumerate(sizes):
