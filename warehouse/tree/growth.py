@@ -7,10 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from coartic.warehouse.tree.kernels import merge_leaves, split_nodes
-from coartic.warehouse.tree.model import Tree
+from coartic.warehouse.tree.model import MIN_GAIN, MIN_OCCUPANCY, Tree
 
-MIN_GAIN = 80.0  # HTK's TB, for frames of 10 ms
-MIN_OCCUPANCY = 24.0  # HTK's RO
 VARIANCE_FLOOR = 0.01  # of each channel's overall variance
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import ArrayLike
 
+MIN_GAIN = 80.0  # HTK's TB, for frames of 10 ms
+MIN_OCCUPANCY = 24.0  # HTK's RO
 SIDES = ("left", "right")
 
 

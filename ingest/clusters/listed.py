@@ -1,0 +1,71 @@
+"""Clusters given triphone by triphone."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from coartic.ingest.errors import InputError
+from coartic.ingest.labels.phones import kind_of
+from coartic.ingest.tables import LINE, read_table
+from coartic.ingest.text import quoted
+
+States = list[str | None]
+_TRIPHONE = re.compile(r"(?:([^-+]+)-)?([^-+]+)(?:\+([^-+]+))?")
+
+
+@dataclass(frozen=True)
+class ListedClusters:
+    """Each row is (left, phone, right, the cluster of each state). A context is empty where a model has none."""
+
+    rows: list[tuple[str, str, str, States]]
+
+    @cached_property
+    def symbols(self) -> set[str]:
+        return {symbol for row in self.rows for symbol in row[:3]} - {""}
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, str, str], States]:
+        return {(left, phone, right): states for left, phone, right, states in self.rows}
+
+    @cached_property
+    def _sides_used(self) -> set[tuple[str, int]]:
+        return {(row[1], side) for row in self.rows for side in (0, 2) if row[side]}
+
+    def states_of(self, left: str, phone: str, right: str) -> States:
+        """Return the clusters of a triphone. A model may leave out a pause, or a side that its phone never has."""
+        lefts, rights = (
+            [context, ""] if kind_of(context) == "pause" or (phone, side) not in self._sides_used else [context]
+            for side, context in ((0, left), (2, right))
+        )
+        found = (self._index.get((before, phone, after)) for before in lefts for after in rights)
+        return next(filter(None, found), [])
+
+
+def split_triphone(name: str) -> tuple[str, str, str]:
+    """Split HTK's `a-b+c`, `a-b`, `b+c` or `b`."""
+    match = _TRIPHONE.fullmatch(name)
+    return (match[1] or "", match[2], match[3] or "") if match else ("", name, "")
+
+
+def read_cluster_table(path: Path) -> ListedClusters:
+    """Read `left`, `phone` and `right` (or `triphone`), `state` and `cluster`. With no state, whole phones cluster."""
+    contexts = [("left", "prev_phone", "left_phone"), ("right", "next_phone", "right_phone")]
+    table = read_table(path, ("cluster", "cluster_id", "pdf"), ("phone", "triphone"), optional=contexts, lines=True)
+    listed: dict[tuple[str, str, str], dict[float, str]] = {}
+    for row in table.iter_rows(named=True):
+        if not row["phone"] or not row["cluster"]:
+            raise InputError(path, "lacks a phone or a cluster; fill it in, or remove the row", row[LINE])
+        if not re.fullmatch(r"\d+([.,]0+)?", state := row.get("state", "0")):
+            raise InputError(path, f"{quoted(state)} is not a state; number the states in order of time", row[LINE])
+        triphone = split_triphone(row["phone"])
+        if "left" in row or "right" in row:
+            triphone = (row.get("left", ""), row["phone"], row.get("right", ""))
+        if listed.setdefault(triphone, {}).setdefault(float(state.replace(",", ".")), row["cluster"]) != row["cluster"]:
+            raise InputError(path, "puts a state in a second cluster; keep one row for it", row[LINE])
+    states: dict[str, set[float]] = {}
+    for (_, phone, _), clusters in listed.items():
+        states.setdefault(phone, set()).update(clusters)
+    return ListedClusters(
+        [(*triphone, [*map(clusters.get, sorted(states[triphone[1]]))]) for triphone, clusters in listed.items()]
+    )

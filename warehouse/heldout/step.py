@@ -1,0 +1,43 @@
+"""The build's last step: the phone set, the trees and the held-out study."""
+
+import os
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from coartic.warehouse.progress import step
+from coartic.warehouse.tree.clusterings import refresh_clusterings
+from coartic.warehouse.tree.phones import store_phone_set, stored_phone_set
+from coartic.warehouse.tree.statistics import load_tokens
+
+HELDOUT_TABLES = ("stored_heldout_errors", "stored_effects", "stored_shrinkage")
+
+
+def update_study(
+    con: DuckDBPyConnection,
+    changed: bool,
+    *,
+    phone_set: str | Path | None = None,
+    heldout: bool = False,
+    threads: int | None = None,
+) -> None:
+    """Redo what is stale. `changed` says whether any phone, frame or fit has come or gone."""
+    threads = threads or os.cpu_count() or 1
+    before = stored_phone_set(con)
+    phones = store_phone_set(con, phone_set)
+    changed = changed or phones != before
+    if changed or not heldout:
+        for table in HELDOUT_TABLES:
+            con.execute(f"delete from {table}")
+    heldout = heldout and not con.execute("select 1 from stored_heldout_errors limit 1").fetchall()
+    if not (changed or heldout):
+        return
+    tokens = load_tokens(con)
+    if changed:
+        with step("Growing trees"):
+            refresh_clusterings(con, tokens, threads)
+    if heldout:
+        from coartic.warehouse.heldout.study import store_heldout
+
+        for (feature_set,) in con.execute("select feature_set from stored_feature_sets order by 1").fetchall():
+            store_heldout(con, feature_set, tokens, phones, threads)

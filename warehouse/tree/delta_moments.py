@@ -1,0 +1,46 @@
+"""State moments of a feature set with its deltas, computed from the stored frames."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from coartic.ingest.features.temporal import deltas
+from coartic.ingest.timing import TICKS_PER_MS, FrameGrid
+from coartic.warehouse.building.measures import JoinedFrames, moment_rows
+from coartic.warehouse.columns import arrow_table
+from coartic.warehouse.definitions import script
+from coartic.warehouse.stored_frames import load_frames
+
+BATCH_VALUES = 8_000_000
+
+
+def stream_batches(con: DuckDBPyConnection, feature_set: str) -> Iterator[list[tuple[int, int]]]:
+    """Yield the (recording id, audio channel) of every stream with frames, a bounded number of values at a time."""
+    rows = con.execute(script("study/stream_batches"), {"feature_set": feature_set, "size": BATCH_VALUES}).fetchall()
+    return (list(zip(ids, audio_channels, strict=True)) for ids, audio_channels in rows)
+
+
+def delta_moments(con: DuckDBPyConnection, feature_set: str) -> Iterator[pa.Table]:
+    """Yield rows like those of `stored_state_moments`. Deltas are taken between frames 10 ms apart, as HTK's are."""
+    query = "select first_tick, step_ticks from stored_feature_sets where feature_set = ?"
+    grid = FrameGrid(*con.execute(query, [feature_set]).fetchall()[0])
+    stride = max(1, round(10 * TICKS_PER_MS / grid.step))
+    for streams in stream_batches(con, feature_set):
+        ids, audio_channels = np.array(streams).T
+        wanted = arrow_table(recording_id=ids, audio_channel=audio_channels, stream=np.arange(len(ids)))
+        con.register("wanted_streams", wanted)
+        phones = con.sql(script("build/phone_spans")).to_arrow_table()
+        con.unregister("wanted_streams")
+        if phones.num_rows:
+            frames = [_with_deltas(matrix, stride) for matrix in load_frames(con, feature_set, streams)]
+            offsets = np.cumsum([0, *map(len, frames)])
+            yield moment_rows(JoinedFrames(np.concatenate(frames), offsets, grid, ids, audio_channels), phones)[0]
+
+
+def _with_deltas(frames: np.ndarray, stride: int) -> np.ndarray:
+    extended = np.empty((len(frames), 3 * frames.shape[1]), np.float32)
+    for phase in range(stride):
+        extended[phase::stride] = deltas(frames[phase::stride])
+    return extended
