@@ -52,7 +52,7 @@ def load_scales(con: DuckDBPyConnection, feature_set: str) -> np.ndarray:
 
 
 def sum_states(
-    con: DuckDBPyConnection, feature_set: str, tokens: Tokens, part: np.ndarray, *, with_deltas: bool = False
+    con: DuckDBPyConnection, feature_set: str, tokens: Tokens, part: np.ndarray, n_parts: int = 1, *, with_deltas: bool = False
 ) -> np.ndarray:
     """Return normalised counts, sums and squares, shaped (3, parts, triphone states, channels).
 
@@ -68,7 +68,7 @@ def sum_states(
         batches = delta_moments(con, feature_set)
     else:
         batches = _stored_moments(con, feature_set, scales.shape[2])
-    width, n_rows, n_parts = scales.shape[2], N_STATES * len(tokens.triphones), int(part.max(initial=0)) + 1
+    width, n_rows = scales.shape[2], N_STATES * len(tokens.triphones)
     channels = np.linspace(0, width - 1, min(width, MAX_CHANNELS)).round().astype(np.int64)
     first_row = np.where(tokens.is_pooled & (part >= 0), part * n_rows + N_STATES * tokens.triphone, -N_STATES)
     sums = np.zeros((3, n_parts * n_rows, len(channels)))
