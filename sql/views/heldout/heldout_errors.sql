@@ -1,0 +1,16 @@
+-- version: 1
+-- One row for each transition, share of training data and level: its error when its fold is left out of training.
+-- `coartic build --heldout` fills it.
+-- train_share: The share of the other folds' stretches that the references came from.
+-- contexts: `unseen` if training lacks one of its two triphones, `rare` if it has 1 or 2 tokens of one, else `seen`.
+-- stretch_number: The stretch that it lies in, as in `stretch_folds`.
+select
+    feature_set,
+    transition_id,
+    stretch_number,
+    train_share,
+    context_kind(training_tokens) as contexts,
+    unnest(['monophone', 'broad_class', 'biphone', 'triphone', 'backoff', 'tree', 'predicted', 'predicted_timing'])
+        as level,
+    unnest([monophone, broad_class, biphone, triphone, backoff, tree, predicted, predicted_timing]) as mse
+from stored_heldout_errors

@@ -1,0 +1,40 @@
+-- version: 1
+-- One row for each stretch, share of training data, kind of context and level. Stretches are the units of the
+-- study's confidence intervals, since the transitions within one are not independent.
+-- train_share: The share of the other folds' stretches that the references came from.
+-- contexts: `all`, or as in `heldout_errors`: `seen`, `rare` or `unseen`.
+-- stretch_number: The stretch, as in `stretch_folds`.
+-- total: The sum of the transitions' mean squared errors.
+-- predicted_total: That sum for the `predicted` level.
+with kinds as (
+    select *, context_kind(training_tokens) as kind
+    from stored_heldout_errors
+),
+
+sums as (
+    select
+        feature_set,
+        train_share,
+        coalesce(kind, 'all') as contexts,
+        stretch_number,
+        count(*) as n_transitions,
+        sum(predicted) as predicted_total,
+        [
+            sum(monophone), sum(broad_class), sum(biphone), sum(triphone), sum(backoff), sum(tree), sum(predicted),
+            sum(predicted_timing)
+        ] as totals
+    from kinds
+    group by feature_set, train_share, stretch_number, rollup (kind)
+)
+
+select
+    feature_set,
+    train_share,
+    contexts,
+    stretch_number,
+    unnest(['monophone', 'broad_class', 'biphone', 'triphone', 'backoff', 'tree', 'predicted', 'predicted_timing'])
+        as level,
+    n_transitions,
+    unnest(totals) as total,
+    predicted_total
+from sums

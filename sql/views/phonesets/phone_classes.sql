@@ -1,0 +1,28 @@
+-- version: 1
+-- One row for each distinct speech phone, with what the phone set says of it.
+-- broad_class: Such as `vowel`, `diphthong`, `stop` or `nasal`; NULL for a phone that the set lacks.
+-- ipa: The phone in IPA.
+-- features: The articulatory features that it has: `list_contains(features, 'labial')`.
+-- is_vowel: Whether it is a vowel or a diphthong.
+-- is_sonorant: Whether it is a vowel, nasal, approximant or trill.
+-- is_voiced: Whether it is voiced.
+-- phone_set: The set's name, the user's file, or `none`.
+with counts as (
+    select phone, count(*) as n_tokens
+    from stored_phones
+    where kind = 'speech'
+    group by all
+)
+
+select
+    phone,
+    broad_class,
+    ipa,
+    features,
+    if(broad_class is null, null, list_contains(features, 'vowel')) as is_vowel,
+    if(broad_class is null, null, list_contains(features, 'sonorant')) as is_sonorant,
+    if(broad_class is null, null, list_contains(features, 'voiced')) as is_voiced,
+    phone_set,
+    n_tokens
+from stored_phone_classes
+inner join counts using (phone)
