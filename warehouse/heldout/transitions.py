@@ -62,7 +62,7 @@ def load_transitions(con: DuckDBPyConnection, feature_set: str, n_symbols: int) 
 def load_fits(con: DuckDBPyConnection, feature_set: str, transitions: Transitions, channels: slice) -> Fits:
     values = np.zeros((7, len(transitions.fold), channels.stop - channels.start), np.float32)
     parameters = {"feature_set": feature_set, "first": channels.start, "last": channels.stop}
-    for batch in con.execute(script("study/fits"), parameters).to_arrow_reader(1_000_000):
+    for batch in con.sql(script("study/fits"), params=parameters).to_arrow_reader(100_000):
         ids, channel, *columns = map(to_numpy, batch.columns)
         places = np.searchsorted(transitions.transition_id, ids) * values.shape[2] + channel
         for array, column in zip(values, columns, strict=True):

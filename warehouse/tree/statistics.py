@@ -9,11 +9,12 @@ from duckdb import DuckDBPyConnection
 
 from coartic.warehouse.columns import arrow_table, to_matrix, to_numpy
 from coartic.warehouse.definitions import script
+from coartic.warehouse.quoting import literal
 
 PAUSE, UNKNOWN = "sil", "spn"
 N_STATES = 3
 MAX_CHANNELS = 64  # a wider feature set is clustered on this many, evenly spaced
-BATCH_VALUES = 4_000_000
+BATCH_VALUES = 200_000
 
 
 @dataclass(frozen=True)
@@ -80,5 +81,5 @@ def sum_states(
 
 
 def _stored_moments(con: DuckDBPyConnection, feature_set: str, width: int) -> Iterator[pa.RecordBatch]:
-    query = "select phone_id, state, counts, means, variances from stored_state_moments where feature_set = ?"
-    return con.execute(query, [feature_set]).to_arrow_reader(1 + BATCH_VALUES // width)
+    query = "select phone_id, state, counts, means, variances from stored_state_moments where feature_set = "
+    return con.sql(query + literal(feature_set)).to_arrow_reader(1 + BATCH_VALUES // width)
