@@ -32,7 +32,9 @@ def store_effects(
     for i, (triphones, triphone) in enumerate(study.transitions.sides):
         predictor, tokens = study.predictors[i], np.bincount(triphone)
         log_durations = np.log(2 * seconds_a_frame * halves[i], dtype=np.float32)[:, None]
-        moments = moments_of(triphone, np.arange(len(triphone)), log_durations, np.ones_like(log_durations), len(tokens))
+        moments = moments_of(
+            triphone, np.arange(len(triphone)), log_durations, np.ones_like(log_durations), len(tokens)
+        )
         durations = _centred(predictor, predictor.fit(moments), tokens)
         parts = [np.hsplit(_centred(predictor, block[i], tokens), 2) for block in blocks]
         levels, breaks = (np.hstack(columns) for columns in zip(*parts, strict=True))

@@ -32,7 +32,12 @@ def moments_of(groups: np.ndarray, rows: np.ndarray, values: np.ndarray, weights
 
 
 def grouped_references(
-    side: Side, rows: np.ndarray, levels: np.ndarray, stable_frames: np.ndarray, classes: np.ndarray, clusters: np.ndarray
+    side: Side,
+    rows: np.ndarray,
+    levels: np.ndarray,
+    stable_frames: np.ndarray,
+    classes: np.ndarray,
+    clusters: np.ndarray,
 ) -> dict[str, np.ndarray]:
     """Return each level's dynamic references from the training `rows`. The last resort is 0, the speaker's mean."""
     size = len(side.triphones)

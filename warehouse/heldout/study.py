@@ -56,12 +56,19 @@ def store_heldout(con: DuckDBPyConnection, feature_set: str, tokens: Tokens, pho
 
 def _class_codes(symbols: list[str], phones: PhoneSet) -> np.ndarray:
     others = {PAUSE: "pause"}
-    names = [phones.phones[name].broad_class if name in phones.phones else others.get(name, "unknown") for name in symbols]
+    names = [
+        phones.phones[name].broad_class if name in phones.phones else others.get(name, "unknown") for name in symbols
+    ]
     return np.unique(names, return_inverse=True)[1]
 
 
 def _fold_clusters(
-    con: DuckDBPyConnection, feature_set: str, tokens: Tokens, phones: PhoneSet, transitions: Transitions, pool: Executor
+    con: DuckDBPyConnection,
+    feature_set: str,
+    tokens: Tokens,
+    phones: PhoneSet,
+    transitions: Transitions,
+    pool: Executor,
 ) -> dict[tuple[int, float], list[np.ndarray]]:
     """Grow a tree on each fold's and share's training phones, and look up the triphones of both sides."""
     fold_of, smallest_share = map(to_numpy, con.sql(script("study/token_folds")).to_arrow_table().columns)

@@ -55,7 +55,9 @@ def load_transitions(con: DuckDBPyConnection, feature_set: str, n_symbols: int) 
     rows = con.sql(script("study/transitions"), params={"feature_set": feature_set}).to_arrow_table()
     columns = {name: to_numpy(rows[name]).copy() for name in rows.column_names}
     before, first, second, after = (columns.pop(name) for name in ("before", "first", "second", "after"))
-    start, end = (Side(*distinct_triples(codes, n_symbols)) for codes in ([first, second, before], [second, first, after]))
+    start, end = (
+        Side(*distinct_triples(codes, n_symbols)) for codes in ([first, second, before], [second, first, after])
+    )
     return Transitions(**columns, sides=(start, end))
 
 

@@ -64,7 +64,9 @@ def assign_imported(con: DuckDBPyConnection, key: int, source: "KaldiTree | List
     con.execute(script("study/marked_phones"))
     forms = con.execute("select distinct phone, stress, position from marked_phones").fetchall()
     spelling = Spelling(source.symbols, [form[0] for form in forms])
-    con.register("spellings", rows_table(["phone", "stress", "position", "spelt"], [(*f, spelling.of(*f)) for f in forms]))
+    con.register(
+        "spellings", rows_table(["phone", "stress", "position", "spelt"], [(*f, spelling.of(*f)) for f in forms])
+    )
     con.execute(script("study/spelt_triphones"), {"pause": spelling.of(PAUSE), "unknown": spelling.of(UNKNOWN)})
     numbers: dict[str, int] = {}
     rows = []
@@ -95,10 +97,14 @@ class Spelling:
     def of(self, phone: str, stress: int | None = None, position: str | None = None) -> str:
         if phone in (PAUSE, UNKNOWN):
             wanted = ("unknown", "pause") if phone == UNKNOWN else ("pause",)
-            ranked = sorted(self.symbols, key=lambda name: (name.lower() not in (phone, "pau"), name.lower() == "sp", name))
+            ranked = sorted(
+                self.symbols, key=lambda name: (name.lower() not in (phone, "pau"), name.lower() == "sp", name)
+            )
             return next((name for kind in wanted for name in ranked if kind_of(name) == kind), PAUSE)
         bases = (phone, phone.swapcase()) if self.ignores_case else (phone,)
-        candidates = (base + digit + mark for base in bases for digit in (f"{stress}", "") for mark in (f"_{position}", ""))
+        candidates = (
+            base + digit + mark for base in bases for digit in (f"{stress}", "") for mark in (f"_{position}", "")
+        )
         return next((name for name in candidates if name in self.symbols), phone)
 
 

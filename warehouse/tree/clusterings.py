@@ -84,9 +84,13 @@ def refresh_clusterings(con: DuckDBPyConnection, tokens: Tokens, threads: int = 
         _apply(con, key, tokens, threads)
 
 
-def _add(con: DuckDBPyConnection, name: str, kind: str, definition: dict[str, Any], feature_set: str | None = None) -> int:
+def _add(
+    con: DuckDBPyConnection, name: str, kind: str, definition: dict[str, Any], feature_set: str | None = None
+) -> int:
     _refuse_default(name)
-    was_chosen = con.execute("select 1 from stored_clusterings where clustering = ? and is_tree_level", [name]).fetchall()
+    was_chosen = con.execute(
+        "select 1 from stored_clusterings where clustering = ? and is_tree_level", [name]
+    ).fetchall()
     _delete(con, name)
     key = _insert(con, name, kind, definition, feature_set, bool(was_chosen))
     _apply(con, key, load_tokens(con))
@@ -108,7 +112,9 @@ def _apply(con: DuckDBPyConnection, key: int, tokens: Tokens, threads: int = 1) 
     definition = json.loads(text)
     if kind == "grown":
         recipe = Recipe(**definition)
-        sums = sum_states(con, feature_set, tokens, np.zeros(len(tokens.ids), int), with_deltas=recipe.with_deltas)[:, 0]
+        sums = sum_states(con, feature_set, tokens, np.zeros(len(tokens.ids), int), with_deltas=recipe.with_deltas)[
+            :, 0
+        ]
         sums *= frame_weight(con, feature_set)
         assign_tree(con, key, grow_from_sums(sums, tokens, stored_phone_set(con), recipe, threads), tokens)
     elif kind == "hmm":

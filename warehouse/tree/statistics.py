@@ -53,7 +53,13 @@ def load_scales(con: DuckDBPyConnection, feature_set: str) -> np.ndarray:
 
 
 def sum_states(
-    con: DuckDBPyConnection, feature_set: str, tokens: Tokens, part: np.ndarray, n_parts: int = 1, *, with_deltas: bool = False
+    con: DuckDBPyConnection,
+    feature_set: str,
+    tokens: Tokens,
+    part: np.ndarray,
+    n_parts: int = 1,
+    *,
+    with_deltas: bool = False,
 ) -> np.ndarray:
     """Return normalised counts, sums and squares, shaped (3, parts, triphone states, channels).
 
@@ -75,7 +81,9 @@ def sum_states(
     sums = np.zeros((3, n_parts * n_rows, len(channels)))
     for batch in batches:
         token = np.searchsorted(tokens.ids, to_numpy(batch["phone_id"]))
-        moments = [np.require(to_matrix(batch[name], width), requirements="CW") for name in ("counts", "means", "variances")]
+        moments = [
+            np.require(to_matrix(batch[name], width), requirements="CW") for name in ("counts", "means", "variances")
+        ]
         add_states(first_row[token] + to_numpy(batch["state"]), tokens.speaker[token], *moments, scales, channels, sums)
     return sums.reshape(3, n_parts, n_rows, len(channels))
 

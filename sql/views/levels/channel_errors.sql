@@ -5,6 +5,10 @@ with levels as (
     from level_fits('triphone_keys', reference := 'dynamic')
     union all select 'triphone', 'static', feature_set, channel_number, n_frames, sse
     from level_fits('triphone_keys', reference := 'static')
+    union all select 'tree', 'dynamic', feature_set, channel_number, n_frames, sse
+    from level_fits('tree_keys', reference := 'dynamic')
+    union all select 'tree', 'static', feature_set, channel_number, n_frames, sse
+    from level_fits('tree_keys', reference := 'static')
     union all select 'biphone', 'dynamic', feature_set, channel_number, n_frames, sse
     from level_fits('biphone_keys', reference := 'dynamic')
     union all select 'biphone', 'static', feature_set, channel_number, n_frames, sse
@@ -13,6 +17,10 @@ with levels as (
     from level_fits('monophone_keys', reference := 'dynamic')
     union all select 'monophone', 'static', feature_set, channel_number, n_frames, sse
     from level_fits('monophone_keys', reference := 'static')
+    union all select 'broad_class', 'dynamic', feature_set, channel_number, n_frames, sse
+    from level_fits('broad_class_keys', reference := 'dynamic')
+    union all select 'broad_class', 'static', feature_set, channel_number, n_frames, sse
+    from level_fits('broad_class_keys', reference := 'static')
     union all select 'none', 'own', feature_set, channel_number, n_frames, sse
     from normalised_fits
 ),

@@ -8,7 +8,8 @@ select
     second_phone,
     count(*) as n_transitions,
     sum(n_values)::bigint as n_values,
-    sum(sse) / sum(n_values) as mse
+    sum(sse) / sum(n_values) as mse,
+    avg(transition_errors.mse) as mse_mean
 from transition_errors
 left join stored_transitions using (transition_id)
 group by all

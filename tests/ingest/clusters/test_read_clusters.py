@@ -27,10 +27,15 @@ def test_kaldis_tree_gives_the_pdfs_that_kaldi_aligned(name):
     rows = [line.split() for line in (folder / "phones.ctm").read_text().splitlines()]
     checked = 0
     for recording, *pdfs in map(str.split, (folder / "pdf.txt").read_text().splitlines()):
-        spans = [(round(100 * float(row[2])), round(100 * float(row[3])), row[4]) for row in rows if row[0] == recording]
+        spans = [
+            (round(100 * float(row[2])), round(100 * float(row[3])), row[4]) for row in rows if row[0] == recording
+        ]
         names = ["<eps>", *(span[2] for span in spans), "<eps>"]
         for i, (start, length, phone) in enumerate(spans):
-            aligned, states = [pdf for pdf, _ in groupby(pdfs[start : start + length])], tree.states_of(*names[i : i + 3])
+            aligned, states = (
+                [pdf for pdf, _ in groupby(pdfs[start : start + length])],
+                tree.states_of(*names[i : i + 3]),
+            )
             assert set(aligned) <= set(states) if phone == "pau" else aligned == [pdf for pdf, _ in groupby(states)]
             assert (aligned[0], aligned[-1]) == (states[0], states[-1])
             checked += 1
