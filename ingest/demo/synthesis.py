@@ -45,7 +45,7 @@ def _source(planted: Planted, count: int) -> np.ndarray:
     places = instants.astype(int) + np.arange(-7, 9)
     shapes = np.sinc(places - instants) * np.cos(np.pi * (places - instants) / 16) ** 2
     pulses = np.bincount(places.ravel(), shapes.ravel(), count) * np.sqrt(RATE / f0) - np.sqrt(f0 / RATE)
-    noise = np.random.default_rng(zlib.crc32(planted.targets.round().astype("<i4"))).standard_normal(count)
+    noise = np.random.default_rng(zlib.crc32(planted.targets.round().astype("<i4").tobytes())).standard_normal(count)
     voicing = planted.voicing_at(seconds) * (1 - _BREATH)
     return np.sqrt(voicing) * pulses + np.sqrt(1 - voicing) * noise
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from coartic.ingest.features.cepstra import ENERGY_FLOOR, log_energies
 from coartic.ingest.features.lanes import kernel
+from coartic.ingest.features.temporal import slope
 
 _NOISE_SHARE = 0.1
 _LEAST_GAIN = 0.1
@@ -28,12 +29,10 @@ def wiener(energies: np.ndarray, step_ms: float) -> np.ndarray:
 
 def rasta(energies: np.ndarray, step_ms: float) -> np.ndarray:
     """Band-pass each log energy in time: a slope over 40 ms, then a leaky sum. It starts from the band's mean."""
-    reach, count = max(1, round(_RASTA_REACH_MS / step_ms)), energies.shape[1]
+    reach = max(1, round(_RASTA_REACH_MS / step_ms))
     logs = log_energies(energies)
     logs -= logs.mean(axis=1, keepdims=True)
-    padded = np.pad(logs, ((0, 0), (reach, reach)), mode="edge")
-    offsets = range(-reach, reach + 1)
-    slopes = sum(n * padded[:, reach + n : reach + n + count] for n in offsets) / np.float32(np.dot(offsets, offsets))
+    slopes = np.ascontiguousarray(slope(np.pad(logs, ((0, 0), (reach, reach)), mode="edge").T, reach).T)
     slopes[:, 0] += logs[:, 0]
     _leaky_sums(slopes, np.float32(_RASTA_POLE ** (step_ms / 10)))
     return np.exp(slopes + _RASTA_LEVEL)

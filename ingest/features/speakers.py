@@ -11,7 +11,7 @@ from coartic.ingest.features.sets import SpeakerSettings, check_settings
 from coartic.ingest.timing import TICKS_PER_MS, TICKS_PER_SECOND
 
 SAMPLE_SECONDS = 60
-CEILINGS = np.arange(4500, 7001, 100)
+CEILINGS = range(4500, 7001, 100)
 
 _STEP_MS = 10
 _SEARCH_FLOOR, _SEARCH_CEILING = 50, 800
@@ -110,4 +110,4 @@ def _steadiest_ceiling(measured: np.ndarray, phones: np.ndarray, usual: float) -
         return usual
     scatter = np.concatenate(gaps, axis=1).mean(axis=(1, 2))
     # Where the data hardly prefer one, lean towards the ceiling that suits the voice's pitch.
-    return float(CEILINGS[np.argmin(scatter * (1 + 0.2 * np.abs(np.log(CEILINGS / usual))))])
+    return float(CEILINGS[np.argmin(scatter * (1 + 0.2 * np.abs(np.log(np.divide(CEILINGS, usual)))))])

@@ -2,21 +2,23 @@
 
 import numpy as np
 
-_SLOPE = np.array([-2, -1, 0, 1, 2], np.float32) / 10
-_CURVATURE = np.convolve(_SLOPE, _SLOPE)
-
 
 def deltas(frames: np.ndarray) -> np.ndarray:
     """Append first and second differences as Kaldi's `add-deltas` does, repeating the frames at each end."""
-    count, reach = len(frames), len(_CURVATURE) // 2
-    if count == 0:
+    if len(frames) == 0:
         return np.empty((0, 3 * frames.shape[1]), np.float32)
-    padded = frames[np.clip(np.arange(-reach, count + reach), 0, count - 1)]
-    parts = [frames]
-    for taps in (_SLOPE, _CURVATURE):
-        first = reach - len(taps) // 2
-        parts.append(sum(tap * padded[first + i : first + i + count] for i, tap in enumerate(taps)))
-    return np.hstack(parts)
+    padded = frames[np.arange(-4, len(frames) + 4).clip(0, len(frames) - 1)]
+    slopes = slope(padded, 2)
+    return np.hstack([frames, slopes[2:-2], slope(slopes, 2)])
+
+
+def slope(frames: np.ndarray, reach: int) -> np.ndarray:
+    """Return the least-squares slope over `reach` frames either side, where there are that many."""
+    count, scale = len(frames) - 2 * reach, 2 * sum(n * n for n in range(reach + 1))
+    slopes = np.zeros_like(frames[:count])
+    for n in range(1, reach + 1):
+        slopes += (frames[reach + n :][:count] - frames[reach - n :][:count]) * (n / scale)
+    return slopes
 
 
 def smooth(frames: np.ndarray) -> np.ndarray:
