@@ -1,15 +1,19 @@
 """Opens warehouse files, and refuses files that are not ours to open."""
 
+import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError, InputError
 from coartic.warehouse import DEFAULT_DB, schema
+from coartic.warehouse.definitions import SQL_ROOT
 
 StrPath = str | PathLike[str]
 _CONFIG: dict[str, str] = {
@@ -48,12 +52,12 @@ def transaction(
     path = Path(db)
     is_new = not path.exists() or (path.is_file() and path.stat().st_size == 0)
     if is_new:
-        path.unlink(missing_ok=True)
-        path.parent.mkdir(parents=True, exist_ok=True)
+        _start_file(path)
     con, stored_format = _open(path, False, memory_limit)
     try:
         # Searching for a way to compress floats and short strings costs a third of a load, and saves little.
-        con.execute("set disabled_compression_methods = 'alp,alprd,fsst,dict_fsst'")
+        con.execute("set disabled_compression_methods = 'alp,alprd,fsst'")
+        con.execute("set write_buffer_row_group_count = 1")  # writes as it goes, not all at the commit
         if threads:
             con.execute("set threads = ?", [threads])
         con.begin()
@@ -67,6 +71,34 @@ def transaction(
             path.unlink(missing_ok=True)
         raise
     con.close()
+
+
+def _start_file(path: Path) -> None:
+    """Copy an empty warehouse that is cached beside the bytecode: binding every view takes longer than a small build."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for leftover in (path, Path(f"{path}.wal")):
+        leftover.unlink(missing_ok=True)
+    empty = SQL_ROOT / "__pycache__" / f"empty-{schema.fingerprint()}.duckdb"
+    if not empty.exists():
+        if not os.access(SQL_ROOT, os.W_OK):
+            return
+        for outdated in set(empty.parent.glob("empty-*.duckdb")) - {empty}:
+            outdated.unlink(missing_ok=True)
+        with _moved_when_whole(empty) as draft, duckdb.connect(draft, config=dict(_CONFIG)) as con:
+            con.begin()
+            schema.upgrade(con, 0)
+            con.commit()
+    with _moved_when_whole(path) as draft:
+        shutil.copyfile(empty, draft)
+
+
+@contextmanager
+def _moved_when_whole(path: Path) -> Iterator[Path]:
+    path.parent.mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=path.parent, prefix=f"{path.name}.") as folder:
+        yield Path(folder, "draft.duckdb")
+        if not path.exists():  # another process may have got there first
+            Path(folder, "draft.duckdb").rename(path)
 
 
 def upgrade(db: StrPath = DEFAULT_DB) -> None:
@@ -84,14 +116,15 @@ def is_synthetic(con: DuckDBPyConnection) -> bool:
 def _open(path: Path, read_only: bool, memory_limit: str | None) -> tuple[DuckDBPyConnection, int]:
     """Return a connection and the file's format version, which is 0 for an empty database."""
     not_ours = InputError(path, "this is not a coartic warehouse, and was left as it is; name another file with --db")
-    if path.exists() and not _is_duckdb_file(path):
+    if path.exists() and not path.is_file():
         raise not_ours
     try:
+        # The prefix stops DuckDB from guessing another kind of file, and fetching an extension for it.
         con = duckdb.connect(f"duckdb:{path.absolute()}", read_only=read_only, config=dict(_CONFIG))
     except duckdb.ConnectionException as error:
         raise InputError(path, "this Python process has it open in another mode; close that connection") from error
     except duckdb.IOException as error:
-        raise _explain(path, str(error)) from error
+        raise not_ours if "not a valid DuckDB" in str(error) else _explain(path, str(error)) from error
     con.execute("set enable_progress_bar = false")
     if memory_limit:
         con.execute("set memory_limit = ?", [memory_limit])
@@ -112,13 +145,6 @@ def _open(path: Path, read_only: bool, memory_limit: str | None) -> tuple[DuckDB
             f"format {schema.latest_format()}; upgrade coartic",
         )
     return con, stored_format
-
-
-def _is_duckdb_file(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(12)[8:] == b"DUCK"
 
 
 def _explain(path: Path, message: str) -> CoarticError:

@@ -1,5 +1,7 @@
 """Brings a warehouse's tables, views and macros up to this release."""
 
+import hashlib
+
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
@@ -12,6 +14,13 @@ MIGRATIONS = SQL_ROOT / "migrations"
 
 def latest_format() -> int:
     return max(int(folder.name) for folder in MIGRATIONS.iterdir() if folder.name.isdigit())
+
+
+def fingerprint() -> str:
+    """Digest all that decides what an empty warehouse holds."""
+    files = [*sorted(MIGRATIONS.glob("*/*.sql")), SQL_ROOT / "columns.toml"]
+    texts = [RELEASE, *(path.read_text(encoding="utf-8") for path in files), *(d.text for d in definitions().values())]
+    return hashlib.sha256(repr((texts, list(definitions()))).encode()).hexdigest()[:16]
 
 
 def object_names(con: DuckDBPyConnection) -> set[str]:

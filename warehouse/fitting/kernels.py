@@ -8,6 +8,15 @@ _TIE = 1e-11  # errors closer than this share of a track's variation are equal
 _FAST = {"contract", "reassoc", "nsz", "arcp"}  # leaves NaN meaningful
 
 
+@njit(fastmath=_FAST, error_model="numpy", inline="always")
+def _ramp_sums(a: int, b: int, count: int) -> tuple[float, float, float, float]:
+    """Return the ramp's step, and the sums of (1-w)², w(1-w) and w²."""
+    step = 1.0 / (b - a)
+    cross = ((b - a) - step) * (1 / 6)
+    ramp = 0.5 * (b - a - 1) - cross
+    return step, a + 1 + ramp, cross, count - b + ramp
+
+
 @njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
 def fit_transitions(
     frames: np.ndarray, order: np.ndarray, offsets: np.ndarray, min_stable: int, breaks: np.ndarray, results: np.ndarray
@@ -28,9 +37,9 @@ def fit_transitions(
     head_mean = np.empty((longest, _LANES))
     tail_mean = np.empty((longest, _LANES))
     prefix_total = np.empty((longest, _LANES))
-    lanes = np.empty((6, _LANES))
-    centre, running, total, tie, best, best_pair = lanes[0], lanes[1], lanes[2], lanes[3], lanes[4], lanes[5]
-    errors = np.empty(longest * _LANES)
+    # Arrays of their own, so that the compiler knows that they do not overlap.
+    centre, running, total = np.empty(_LANES), np.empty(_LANES), np.empty(_LANES)
+    variation, best, best_pair = np.empty(_LANES), np.empty(_LANES), np.empty(_LANES)
     for group in range(len(offsets) - 1):
         rows = order[offsets[group] : offsets[group + 1]]
         count = len(rows)
@@ -39,7 +48,7 @@ def fit_transitions(
         for base in range(0, frames.shape[1], _LANES):
             width = min(_LANES, frames.shape[1] - base)
             for lane in range(_LANES):
-                centre[lane] = running[lane] = total[lane] = tie[lane] = 0.0
+                centre[lane] = running[lane] = total[lane] = variation[lane] = 0.0
                 best[lane] = np.inf
             # Subtracting the first frame before the mean makes a constant track exactly zero.
             for f in range(count):
@@ -54,7 +63,7 @@ def fit_transitions(
                 for lane in range(_LANES):
                     value = track[f, lane] - centre[lane]
                     track[f, lane] = value
-                    tie[lane] += _TIE * value * value
+                    variation[lane] += value * value
                     tail_mean[f, lane] = running[lane] * tail
                     prefix_total[f, lane] = total[lane]
                     running[lane] += value
@@ -62,41 +71,32 @@ def fit_transitions(
                     head_mean[f, lane] = running[lane] * head
             for a in range(min_stable - 1, count - min_stable):
                 for b in range(a + 1, count - min_stable + 1):
-                    step = 1.0 / (b - a)
-                    cross = ((b - a) - step) * (1 / 6)
-                    ramp = 0.5 * (b - a - 1) - cross
-                    start_weight, end_weight = a + 1 + ramp, count - b + ramp
+                    step, start_weight, cross, end_weight = _ramp_sums(a, b, count)
+                    pair = np.float64(a * count + b)
                     for lane in range(_LANES):
                         start, end = head_mean[a, lane], tail_mean[b, lane]
-                        errors[lane] = (
+                        error = (
                             2 * step * (end - start) * (prefix_total[b, lane] - prefix_total[a, lane])
                             + start * (start * start_weight + 2 * cross * end)
                             + end * end * end_weight
                         )
-                    pair = np.float64(a * count + b)
-                    for lane in range(_LANES):
-                        better = errors[lane] < best[lane] - tie[lane]
-                        best[lane] = errors[lane] if better else best[lane]
+                        better = error < best[lane] - _TIE * variation[lane]
+                        best[lane] = error if better else best[lane]
                         best_pair[lane] = pair if better else best_pair[lane]
             for lane in range(width):
                 if not np.isfinite(centre[lane]) or not np.isfinite(best[lane]):
                     continue
                 a, b = divmod(np.int64(best_pair[lane]), count)
                 start, end = head_mean[a, lane], tail_mean[b, lane]
-                step = 1.0 / (b - a)
-                sse = residuals = end_residual = 0.0
-                for f in range(count):
-                    weight = min(max((f - a) * step, 0.0), 1.0)
-                    residual = track[f, lane] - start - (end - start) * weight
-                    sse += residual * residual
-                    residuals += residual
-                    end_residual += weight * residual
+                step, start_weight, cross, end_weight = _ramp_sums(a, b, count)
+                weighted = step * (prefix_total[a, lane] - prefix_total[b, lane])
                 channel = base + lane
                 shift = centre[lane] + frames[rows[0], channel]
                 breaks[0, group, channel], breaks[1, group, channel] = a, b
                 results[0, group, channel], results[1, group, channel] = start + shift, end + shift
-                results[2, group, channel] = sse
-                results[3, group, channel], results[4, group, channel] = residuals - end_residual, end_residual
+                results[2, group, channel] = max(variation[lane] + best[lane], 0.0)
+                results[3, group, channel] = -weighted - start * start_weight - end * cross
+                results[4, group, channel] = weighted - start * cross - end * end_weight
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
