@@ -19,6 +19,7 @@ from coartic.warehouse.building.settings import Settings, choose_settings
 from coartic.warehouse.building.summary import Summary, summarise
 from coartic.warehouse.building.workers import Workers, local_workers
 from coartic.warehouse.database import StrPath, is_synthetic, transaction
+from coartic.warehouse.heldout.step import update_study
 from coartic.warehouse.progress import step
 
 
@@ -106,4 +107,5 @@ def _update(
     delete_recordings(con, failed, labels.LABEL_TABLES + FRAME_TABLES)
     labels.flag_low_rates(con, rate)
     guard.check()
+    update_study(con, changed, phone_set=settings.phone_set, heldout=settings.heldout, threads=workers.threads)
     return rate

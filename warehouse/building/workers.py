@@ -30,11 +30,13 @@ class Job(Protocol):
 
 
 class Workers:
-    def __init__(self, executor: Executor, width: int) -> None:
-        self.executor, self.width = executor, width
+    """`threads` is how many this machine may use."""
+
+    def __init__(self, executor: Executor, threads: int) -> None:
+        self.executor, self.threads = executor, threads
 
     def jobs_ahead(self) -> int:
-        return self.width + 1
+        return self.threads + 1
 
     def start(self, job: Job) -> Callable[[], Tables]:
         """Start a job, and return a function that waits for its tables."""

@@ -34,5 +34,5 @@ select
     end_residual * scale as end_residual
 from stored_fits
 inner join stored_transitions using (transition_id)
-inner join scales using (feature_set, speaker, channel_number)
+left join scales using (feature_set, speaker, channel_number)
 where is_pooled
