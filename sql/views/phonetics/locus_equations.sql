@@ -1,0 +1,22 @@
+-- version: 1
+-- One row for each speaker and consonant with 5 tokens or more, before at least 2 different vowels: the least-squares
+-- line of F2 at the vowel's onset on F2 at its midpoint.
+-- consonant: The phone before the vowels.
+-- n_vowels: Number of different vowels.
+-- slope: 0 where the onset is fixed, and 1 where it follows the vowel fully.
+-- intercept: The line's value at 0 Hz.
+-- r_squared: The share of the onsets' variance that the line explains.
+-- locus: The F2 at which onset and midpoint agree, in Hz. NULL for slopes from 0.9, which leave it undetermined.
+select
+    speaker,
+    consonant,
+    count(*) as n_tokens,
+    count(distinct phone) as n_vowels,
+    regr_slope(f2_onset, f2) as slope,
+    regr_intercept(f2_onset, f2) as intercept,
+    regr_r2(f2_onset, f2) as r_squared,
+    case when slope < 0.9 then intercept / (1 - slope) end as locus
+from vowel_onsets
+where is_pooled and f2_onset is not null and f2 is not null
+group by speaker, consonant
+having n_tokens >= 5 and n_vowels >= 2

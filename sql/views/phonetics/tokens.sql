@@ -1,0 +1,83 @@
+-- version: 1
+-- One row for each speech phone, with all that a study groups by.
+-- ipa: The phone in IPA.
+-- broad_class: Such as `vowel`, `diphthong`, `stop` or `nasal`; NULL for a phone that the phone set lacks.
+-- is_vowel: Whether it is a vowel or a diphthong.
+-- stress: ARPAbet stress: 0, 1 or 2.
+-- is_stressed: Whether a vowel has primary or secondary stress; NULL for consonants, and where the labels do not say.
+-- word_position: `initial`, `medial`, `final` or `single`, from the word tier or else from marks such as `t_B`.
+-- phone_in_word: The phone's place in its word, from 1.
+-- word_phones: Number of phones in its word.
+-- speech_rate: Vowels a second, between the pauses on either side.
+-- attributes: The speaker's row of the attribute table, as text: `attributes['age']`.
+with classes as (
+    select
+        phone,
+        ipa,
+        broad_class,
+        case when broad_class is not null then list_contains(features, 'vowel') end as is_vowel,
+        case
+            when is_vowel is not true then null
+            when bool_or(is_vowel and list_contains(features, 'stressed')) over () then list_contains(features, 'stressed')
+            when phone_set = 'arpabet' and lower(phone) in ('ax', 'ax-h', 'axr', 'ix') then false
+        end as is_stressed
+    from stored_phone_classes
+),
+
+speech as not materialized (
+    select *
+    from stored_phones
+    left join classes using (phone)
+    where kind = 'speech'
+),
+
+rates as (
+    select
+        recording_id, speaker, stretch,
+        sum(is_vowel::integer) / seconds(sum(end_tick - start_tick)) as speech_rate
+    from speech
+    group by all
+),
+
+words as (
+    select word_id, list(start_tick) as starts
+    from stored_phones
+    where kind = 'speech' and word_id is not null
+    group by all
+)
+
+select
+    recording,
+    speech.speaker,
+    phone,
+    ipa,
+    broad_class,
+    is_vowel,
+    stress,
+    coalesce(stress > 0, speech.is_stressed) as is_stressed,
+    prev_phone,
+    next_phone,
+    word,
+    list_position(list_sort(starts), speech.start_tick) as phone_in_word,
+    len(starts) as word_phones,
+    case
+        when word_phones = 1 then 'single'
+        when phone_in_word = 1 then 'initial'
+        when phone_in_word = word_phones then 'final'
+        when phone_in_word > 1 then 'medial'
+        else map {'B': 'initial', 'I': 'medial', 'E': 'final', 'S': 'single'}[speech.word_position]
+    end as word_position,
+    seconds(speech.start_tick) as start_time,
+    seconds(speech.end_tick) as end_time,
+    seconds(speech.end_tick - speech.start_tick) as duration,
+    speech_rate,
+    attributes,
+    is_pooled,
+    phone_id,
+    word_id
+from speech
+left join rates using (recording_id, speaker, stretch)
+left join stored_recordings using (recording_id)
+left join stored_speakers using (speaker)
+left join words using (word_id)
+left join stored_words using (word_id)

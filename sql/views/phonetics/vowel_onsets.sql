@@ -1,0 +1,36 @@
+-- version: 1
+-- One row for each vowel of 50 ms or more that follows a consonant: its formants at the onset and at the midpoint.
+-- The onset is 12.5 ms in, where the analysis window has left the consonant.
+-- consonant: The phone before the vowel.
+-- f1_onset: F1 at the onset, in Hz.
+-- f2_onset: F2 at the onset, in Hz.
+-- f3_onset: F3 at the onset, in Hz.
+-- f1: F1 at the midpoint, in Hz.
+-- f2: F2 at the midpoint, in Hz.
+-- f3: F3 at the midpoint, in Hz.
+with after_consonants as (
+    select *
+    from tokens
+    where
+        is_vowel and duration >= 0.05
+        and prev_phone in (select phone from stored_phone_classes where list_contains(features, 'consonant'))
+),
+
+pairs as (
+    select
+        phone_id,
+        max(f1) filter (proportion < 0.5) as f1_onset,
+        max(f2) filter (proportion < 0.5) as f2_onset,
+        max(f3) filter (proportion < 0.5) as f3_onset,
+        max(f1) filter (proportion = 0.5) as f1,
+        max(f2) filter (proportion = 0.5) as f2,
+        max(f3) filter (proportion = 0.5) as f3
+    from formants_at('after_consonants', [0.0125 / duration, 0.5])
+    group by all
+)
+
+select
+    recording, speaker, prev_phone as consonant, phone, is_stressed, word, start_time, end_time, duration,
+    f1_onset, f2_onset, f3_onset, f1, f2, f3, attributes, is_pooled, phone_id
+from after_consonants
+inner join pairs using (phone_id)
