@@ -15,7 +15,7 @@ def deltas(frames: np.ndarray) -> np.ndarray:
 def slope(frames: np.ndarray, reach: int) -> np.ndarray:
     """Return the least-squares slope over `reach` frames either side, where there are that many."""
     count, scale = len(frames) - 2 * reach, 2 * sum(n * n for n in range(reach + 1))
-    slopes = np.zeros_like(frames[:count])
+    slopes = frames[reach:][:count] * 0  # an undefined frame has no slope
     for n in range(1, reach + 1):
         slopes += (frames[reach + n :][:count] - frames[reach - n :][:count]) * (n / scale)
     return slopes

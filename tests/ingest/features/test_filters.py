@@ -13,6 +13,11 @@ def test_deltas_of_a_parabola_are_its_derivatives():
     np.testing.assert_allclose(deltas(time**2)[4:-4], np.hstack([time**2, 2 * time, 0 * time + 2])[4:-4], atol=1e-4)
 
 
+def test_deltas_are_undefined_at_and_beside_a_gap():
+    track = np.where(np.arange(21) == 10, np.nan, 1)[:, None]
+    assert np.isnan(deltas(track)).sum(axis=0).tolist() == [1, 5, 9]
+
+
 @given(st.lists(st.one_of(st.just(np.nan), st.integers(-9, 9), st.integers(0, 999)), min_size=1, max_size=30))
 def test_smoothing_matches_a_plain_loop(values):
     def around(track, n, most):
