@@ -2,13 +2,14 @@
 
 import sys
 from itertools import chain
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.cli.options import DB, Db, FeatureSetName, MemoryLimit, RowFormat
-from coartic.warehouse.formats import Format, print_relation, print_rows
+from coartic.warehouse.formats import Format, print_rows
 from coartic.warehouse.progress import say
 
 app = typer.Typer()
@@ -50,6 +51,7 @@ def report(
     db: Db = DB,
     form: RowFormat = Format.TABLE,
     feature_set: FeatureSetName = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the context-size study as one page.")] = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
     """Print a report, or list the reports.
@@ -59,14 +61,24 @@ def report(
     from coartic.warehouse import queries
     from coartic.warehouse.database import is_synthetic, open_warehouse
 
+    if html is not None:
+        from coartic.warehouse.page import write_page
+
+        if name is not None:
+            raise CoarticError("--html writes the whole study; leave out the report's name")
+        say(f"Wrote {write_page(html, db, feature_set=feature_set, memory_limit=memory_limit)}")
+        return
     if name is None:
         print_rows(["report", "description"], queries.report_list(), form)
         return
-    description = queries.find_report(name).description
+    definition = queries.find_report(name)
     with open_warehouse(db, memory_limit=memory_limit) as con:
-        say(description + (" The speech is the synthetic demo." if is_synthetic(con) else ""))
-        print_relation(queries.report_rows(con, name, feature_set), form)
+        say(definition.description + (" The speech is the synthetic demo." if is_synthetic(con) else ""))
+        relation = queries.report_rows(con, name, feature_set)
+        print_rows(relation.columns, rows := relation.fetchall(), form)
         sys.stdout.flush()
+        if not rows:
+            say(f"No rows: {definition.fields.get('if_empty', 'nothing in this warehouse qualifies')}.")
         say("From " + ", ".join(f"{view} v{version}" for view, version in queries.versions_used(con, name).items()))
 
 

@@ -72,7 +72,7 @@ def test_every_phone_of_a_closed_set_is_described(name, phones):
 
 def test_unknown_phones_are_listed_and_not_guessed():
     assert load_phone_set([*"abdefiklmo", "ks", "foo"]).unknown == ("foo", "ks")
-    pinyin = load_phone_set("b p m zh ch sh ang1 eng2 ian3 ong4 a1 q x".split())
+    pinyin = load_phone_set(["b", "p", "m", "zh", "ch", "sh", "ang1", "eng2", "ian3", "ong4", "a1", "q", "x"])
     assert (pinyin.name, pinyin.phones) == ("none", {})
 
 
@@ -83,7 +83,7 @@ def test_any_label_is_either_described_or_listed(labels, choice):
 
 
 def test_questions_are_distinct_classes():
-    questions = load_phone_set("B D G P T K M N AA IY".split()).questions()
+    questions = load_phone_set(["B", "D", "G", "P", "T", "K", "M", "N", "AA", "IY"]).questions()
     assert questions["voiced stop"] == set("BDG")
     assert len(set(questions.values())) == len(questions)
 

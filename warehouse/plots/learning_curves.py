@@ -1,0 +1,49 @@
+"""Each level's held-out error against the share of training data, with 95% intervals."""
+
+from typing import Annotated
+
+import numpy as np
+import typer
+from duckdb import DuckDBPyConnection
+from matplotlib.figure import Figure
+
+from coartic.ingest.errors import CoarticError
+from coartic.warehouse.plots._study import NO_HELDOUT, FeatureSet, require
+from coartic.warehouse.queries import choose_feature_set
+
+LINES = {
+    "monophone": ("C7", "o-"),
+    "biphone": ("C2", "s-"),
+    "triphone": ("C0", "^-"),
+    "backoff": ("C5", "v-"),
+    "tree": ("C3", "D-"),
+    "predicted_timing": ("C1", "o--"),
+    "predicted": ("C1", "o-"),
+}
+_CURVES = """
+    select level, train_share, mse_mean, coalesce(mse_low, mse_mean), coalesce(mse_high, mse_mean)
+    from heldout_mse_by_level where feature_set = ? and contexts = ? order by train_share
+"""
+
+
+def draw(
+    con: DuckDBPyConnection,
+    figure: Figure,
+    contexts: Annotated[str, typer.Option(help="all, seen, rare or unseen.")] = "all",
+    feature_set: FeatureSet = None,
+) -> None:
+    require(contexts, ("all", "seen", "rare", "unseen"), "kind of context")
+    rows = con.execute(_CURVES, [choose_feature_set(con, feature_set), contexts]).fetchall()
+    if not rows:
+        has_study = con.execute("select 1 from heldout_errors limit 1").fetchall()
+        raise CoarticError(f"no transition has such contexts ({contexts})" if has_study else NO_HELDOUT)
+    axes = figure.subplots()
+    for level, (colour, style) in LINES.items():
+        share, mean, low, high = np.array([row[1:] for row in rows if row[0] == level]).T
+        axes.plot(share, mean, style, color=colour, markersize=4, label=level)
+        axes.fill_between(share, low, high, color=colour, alpha=0.18, linewidth=0)
+    axes.set_xscale("log", base=2)
+    axes.set_xticks([1 / 8, 1 / 4, 1 / 2, 1], ["1/8", "1/4", "1/2", "all"])
+    axes.set(xlabel="training data", ylabel="held-out MSE", title=f"Learning curves, {contexts} contexts")
+    axes.grid(axis="y")
+    figure.legend(loc="outside right center")
