@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from coartic.ingest.errors import CoarticError
@@ -32,7 +33,11 @@ class PhoneSet:
 
     def having(self, *features: str) -> frozenset[str]:
         """Return the phones that have all of these features."""
-        return frozenset(phone for phone, info in self.phones.items() if info.features.issuperset(features))
+        return frozenset(self.phones).intersection(*(self._members.get(feature, ()) for feature in features))
+
+    @cached_property
+    def _members(self) -> dict[str, set[str]]:
+        return {name: {phone for phone, info in self.phones.items() if name in info.features} for name in self.features()}
 
     def features(self) -> list[str]:
         return sorted({feature for info in self.phones.values() for feature in info.features})

@@ -15,10 +15,10 @@ select
     feature_set,
     channel,
     transition,
-    unnest(if(transition = 'in', [1, 2, 3, 4], [5, 6, 7, 8])) as point,
+    unnest(case when transition = 'in' then [1, 2, 3, 4] else [5, 6, 7, 8] end) as point,
     boundary_time + unnest([start_time, start_break_time, end_break_time, end_time]) as time,
     unnest([start_level, start_level, end_level, end_level]) as value,
     boundary_time,
-    if(transition = 'in', end_tokens, start_tokens) as n_tokens,
+    case when transition = 'in' then end_tokens else start_tokens end as n_tokens,
     channel_number
 from halves

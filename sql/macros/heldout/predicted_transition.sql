@@ -26,8 +26,9 @@ select
     start_level,
     end_level,
     start_time,
-    start_place * if(start_place < 0, -start_time, end_time) as start_break_time,
-    greatest(start_break_time, end_place * if(end_place < 0, -start_time, end_time)) as end_break_time,
+    start_place * case when start_place < 0 then -start_time else end_time end as start_break_time,
+    greatest(start_break_time, end_place * case when end_place < 0 then -start_time else end_time end)
+        as end_break_time,
     end_time,
     start_tokens,
     end_tokens,

@@ -26,7 +26,7 @@ select
     is_tree_level,
     coalesce(n_clusters, 0) as n_clusters,
     coalesce(coverage, 0) as coverage,
-    if(kind = 'grown', definition, null) as recipe
+    case when kind = 'grown' then definition end as recipe
 from stored_clusterings
 left join sizes using (clustering_id)
 left join covered using (clustering_id)

@@ -19,9 +19,9 @@ select
     broad_class,
     ipa,
     features,
-    if(broad_class is null, null, list_contains(features, 'vowel')) as is_vowel,
-    if(broad_class is null, null, list_contains(features, 'sonorant')) as is_sonorant,
-    if(broad_class is null, null, list_contains(features, 'voiced')) as is_voiced,
+    case when broad_class is null then null else list_contains(features, 'vowel') end as is_vowel,
+    case when broad_class is null then null else list_contains(features, 'sonorant') end as is_sonorant,
+    case when broad_class is null then null else list_contains(features, 'voiced') end as is_voiced,
     phone_set,
     n_tokens
 from stored_phone_classes

@@ -6,7 +6,7 @@ select
     feature_set,
     level,
     reference,
-    if(grouping(first_class) = 0, 'from', 'to') as direction,
+    case when grouping(first_class) = 0 then 'from' else 'to' end as direction,
     coalesce(first_class, second_class) as broad_class,
     sum(n_transitions)::bigint as n_transitions,
     sum(n_values)::bigint as n_values,

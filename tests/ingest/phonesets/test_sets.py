@@ -119,5 +119,6 @@ def test_a_wrong_name_lists_the_right_ones():
 
 
 def test_recognition_loads_no_data_frames():
-    code = "import sys, coartic.ingest.phonesets as p; p.load_phone_set('aE'); print({'pandas', 'polars'} & {*sys.modules})"
+    code = "import sys, coartic.ingest.phonesets as p; p.load_phone_set('aE')"
+    code += "; print({'pandas', 'polars'} & {*sys.modules})"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
