@@ -1,6 +1,6 @@
 """CTM lines: `recording channel start duration label`, and perhaps a score and more."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from operator import add
 from typing import NamedTuple
 
@@ -33,21 +33,35 @@ def parse_ctm(parts: list[CtmPart], path: str, role: Role, symbols: dict[str, st
     """Return a tier for each speaker and channel. `symbols` names labels that are written as integers."""
     tiers: dict[tuple[str | None, int], RawTier] = {}
     for part in parts:
-        rows = list(map(str.split, part.text.split("\n")))
-        for line, row in zip(part.lines, rows, strict=True):
+        rows, lines = list(map(str.split, part.text.split("\n"))), part.lines
+        empty = RawTier(role, role=role, speaker=part.speaker, listed=True, audio_channel=part.channel, lines=[])
+        tier = tiers.setdefault((part.speaker, part.channel), empty)
+        if "<ALT_BEGIN>" in part.text:
+            tier.alternatives_line = lines[part.text.count("\n", 0, part.text.index("<ALT_BEGIN>"))]
+            kept = list(_first_alternatives(rows))
+            rows, lines = [rows[index] for index in kept], [lines[index] for index in kept]
+        for line, row in zip(lines, rows, strict=True):
             if len(row) < 5:
                 raise InputError(path, "must be `recording channel start duration label`; complete the line", line)
             if symbols is not None and row[4] not in symbols:
                 raise InputError(path, f"{quoted(row[4])} is not in {role}.txt; use the table of the same model", line)
-        starts = [part.start + start for start in column_ticks([row[2] for row in rows], part.lines, path)]
-        empty = RawTier(role, role=role, speaker=part.speaker, listed=True, audio_channel=part.channel)
-        tier = tiers.setdefault((part.speaker, part.channel), empty)
+        starts = [part.start + start for start in column_ticks([row[2] for row in rows], lines, path)]
         tier.starts += starts
-        tier.ends += map(add, starts, column_ticks([row[3] for row in rows], part.lines, path))
+        tier.ends += map(add, starts, column_ticks([row[3] for row in rows], lines, path))
         tier.labels += [row[4] if symbols is None else symbols[row[4]] for row in rows]
-        tier.lines = [*tier.lines, *part.lines]
+        tier.lines += lines  # type: ignore[operator]
     for tier in tiers.values():
         # Starts and durations that were rounded apart, to two decimals, miss each other by a whole unit.
         if not any((end - start) % _CENTISECOND for start, end in zip(tier.starts, tier.ends, strict=True)):
             tier.tolerance = _CENTISECOND
     return list(tiers.values())
+
+
+def _first_alternatives(rows: list[list[str]]) -> Iterator[int]:
+    """Yield the rows outside NIST's alternations, and those of the first choice in each."""
+    is_kept = True
+    for index, row in enumerate(rows):
+        if row[4:5] in (["<ALT_BEGIN>"], ["<ALT>"], ["<ALT_END>"]):
+            is_kept = row[4] != "<ALT>"
+        elif is_kept:
+            yield index

@@ -13,6 +13,8 @@ _NUMBER = r"[-+]?(?:\d++[.,]?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _TWO_TIMES = re.compile(rf"\s*+{_NUMBER}[ \t]++{_NUMBER}(?:\s|$)")
 _TIMED_LINE = re.compile(rf"^[ \t]*+{_NUMBER}[ \t]++{_NUMBER}[ \t]++\S", re.MULTILINE)
 _XWAVES_HEADER = re.compile(r"(?:.*\n){0,30}?[ \t]*+#[ \t]*+(?:\n|$)")
+_XWAVES_BODY = re.compile(r"\s*+\d++\.\d++[ \t]++(\d{2,3})[ \t].*+\s++\d++\.\d++[ \t]++\1[ \t]")  # with no header
+_SPOKEN_NUMBERS = re.compile(r"\s*+\d{1,5}+ \d{1,5}+(?: \d.*+| \S++ .*+)?\s*+")  # a transcript such as `4 0 7`
 _SCORE = re.compile(r"[-+]?\d++\.\d++(?:[eE][-+]?\d++)?|-\d++")
 _STATE = re.compile(r"(?:.*[_.])?[sS]\d++|.*\[\d++\]")
 _OCTAL = re.compile(rb"\\([0-3][0-7][0-7])")
@@ -22,7 +24,9 @@ _SHORTEST_HTK_FILE = 100_000  # 10 ms in HTK's unit, and more seconds than any r
 def parse_lab(text: str, path: AnyPath, role: Role | None = None) -> list[RawTier]:
     if "#" in text[:2000] and (header := _XWAVES_HEADER.match(text)) and not _TWO_TIMES.match(text):
         return [_xwaves(text[header.end() :], header[0].count("\n") + 1, path, role)]
-    if has_times(text):
+    if _XWAVES_BODY.match(text):
+        return [_xwaves(text, 1, path, role)]
+    if has_times(text) and not _SPOKEN_NUMBERS.fullmatch(text):
         return parse_timed(text, path, role)
     if not text.strip():
         raise InputError(path, "is empty; copy it again")
@@ -37,12 +41,13 @@ def parse_timed(
     text: str, path: AnyPath, role: Role | None = None, scale: float | None = None, first_line: int = 1
 ) -> list[RawTier]:
     """Read lines of `start end label`. `scale` is the ticks in a unit; by default, HTK's unit or seconds."""
-    text = text.partition("\n///")[0]  # HTK's mark before the second-best transcription
+    text, has_more, _ = text.partition("\n///")  # HTK's mark before the second-best transcription
     rows, lines = _rows(text, first_line, path)
     starts, ends = [row[0] for row in rows], [row[1] for row in rows]
     is_htk = scale is None and max(column_ticks(ends[-1:], lines[-1:], path, 1)) >= _SHORTEST_HTK_FILE
     scale = scale or (1 if is_htk else TICKS_PER_SECOND)
     tier = RawTier("", column_ticks(starts, lines, path, scale), column_ticks(ends, lines, path, scale), lines=lines)
+    tier.alternatives_line = lines[-1] + 1 if has_more else None
     if not is_htk:
         tier.labels = [" ".join(row[2:]) for row in rows]
         return [_named(tier, role)]
@@ -63,6 +68,8 @@ def _rows(text: str, first_line: int, path: AnyPath) -> tuple[list[list[str]], S
     if min(map(len, rows)) < 2:
         line, row = next((line, row) for line, row in zip(lines, rows, strict=True) if len(row) < 2)
         raise InputError(path, f"has only {quoted(row[0])} where times and a label belong; complete the line", line)
+    if len(rows) > 1 and len(rows[-1]) == 2 and not text[-1].isspace() and all(len(row) > 2 for row in rows[:-1]):
+        raise InputError(path, "is cut off before its last label; copy it again", lines[-1])
     return rows, lines
 
 

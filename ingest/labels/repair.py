@@ -12,6 +12,7 @@ from coartic.ingest.text import quoted
 from coartic.ingest.timing import TICKS_PER_MS, to_seconds
 
 OVERRUN_TICKS = 200 * TICKS_PER_MS
+UTTERANCE_OVERRUN_TICKS = 500 * TICKS_PER_MS  # as much as Kaldi allows a segment
 NEGLIGIBLE_TICKS = TICKS_PER_MS // 10  # about a sample: repairs this small are not reported
 
 
@@ -66,7 +67,7 @@ def within(tier: RawTier, duration: int, problems: list[Problem]) -> RawTier:
     overrun = max(-tier.starts[0], tier.ends[-1] - duration)
     index = 0 if overrun == -tier.starts[0] else -1
     extent = f"tier {quoted(tier.name)} runs from {to_seconds(tier.starts[0]):g} to {to_seconds(tier.ends[-1]):g} s"
-    if overrun > OVERRUN_TICKS:
+    if overrun > (UTTERANCE_OVERRUN_TICKS if tier.role == "utterances" else OVERRUN_TICKS):
         limit = (
             "no recording is that long" if duration == LATEST_TICK else f"the audio lasts {to_seconds(duration):g} s"
         )

@@ -19,41 +19,54 @@ _NAMES: dict[Role, str] = {
     "utterances": "utterances?|utt|sentences?|phrases?|text|transcripts?|transcription|ortho(?:graphy)?|trn",
     "other": "notes?|comments?|syllables?|syll?|tones?|style|kan-mau|kas-mau|mas",
 }
+_LONGEST_NAME = 200
 _WEAK_NAMES = ("phonetic", "segment", "segments", "ort")  # these yield to any other name for the role
+# Only the forms that aligners and ELAN write name a speaker: `manual_phones` is no one's.
+_SHAPES = (
+    "(?P<name>{})",
+    "(?P<speaker>.+?) +[-–] +(?P<name>{})",
+    "(?P<name>{})(?:@| - )(?P<speaker>.+)",
+    "(?P<name>.+[-_: ](?:{}))",
+)
 
 
 @lru_cache(maxsize=4096)
 def parse_name(name: str, phone_tier: str | None, word_tier: str | None) -> tuple[Role | None, str | None, str]:
     """Return a tier's role, its speaker, and its name without the speaker: `Ann - phones`, or ELAN's `phones@Ann`."""
     name = clean(name)
-    chosen: dict[Role, str | None] = {"phones": phone_tier, "words": word_tier}
-    patterns = {role: re.escape(clean(text)) for role, text in chosen.items() if text}
-    patterns |= {role: pattern for role, pattern in _NAMES.items() if role not in patterns}
-    for shape in (
-        "(?P<name>{})",
-        r"(?P<speaker>.+?)(?:\s*[-–:]\s*|_)(?P<name>{})",
-        "(?P<name>{})(?:@| - )(?P<speaker>.+)",
-    ):
-        for role, pattern in patterns.items():
+    if len(name) > _LONGEST_NAME:
+        return None, None, name
+    chosen: dict[Role, str] = {role: text for role, text in zip(_NAMES, (phone_tier, word_tier), strict=False) if text}
+    for role, text in chosen.items():
+        before, field, after = map(re.escape, clean(text).partition("{speaker}"))
+        forms = [f"{before}(?P<speaker>.+){after}"] if field else [shape.format(before) for shape in _SHAPES[:3]]
+        if match := next(filter(None, (re.fullmatch(form, name, re.IGNORECASE) for form in forms)), None):
+            _, speaker, bare = parse_name(name, None, None)
+            return role, match.groupdict().get("speaker") or speaker, match.groupdict().get("name") or bare
+    for shape in _SHAPES:
+        for role, pattern in _NAMES.items():
             if match := re.fullmatch(shape.format(pattern), name, re.IGNORECASE):
-                return role, match.groupdict().get("speaker"), match["name"]
+                return "other" if role in chosen else role, match.groupdict().get("speaker"), match["name"]
     speaker, dash, rest = name.rpartition(" - ")
     return None, speaker if dash else None, rest
 
 
-def assign_roles(tiers: list[RawTier], options: CorpusOptions, problems: list[Problem]) -> None:
+def assign_roles(tiers: list[RawTier], options: CorpusOptions, problems: list[Problem], in_folder: bool) -> None:
     """Give every tier a role, so that no speaker has two tiers of phones, words or states."""
     for tier in tiers:
         if tier.role is None:
             tier.role, speaker, tier.name = parse_name(tier.name, options.phone_tier, options.word_tier)
-            if tier.role == "phones" and speaker is None and options.phone_tier:
-                speaker = parse_name(tier.name, None, None)[1]
             tier.speaker = tier.speaker or speaker
         elif tier.role != "other" and tier.name in (options.phone_tier, options.word_tier):
             tier.role = "phones" if tier.name == options.phone_tier else "words"
+    if unknown := [tier for tier in tiers if tier.role is None]:
+        # In a file with no known tier, each tier is one speaker's utterances, as aligners take them.
+        known = {tier.path for tier in tiers if tier.role not in (None, "other")}
+        for tier in unknown:
+            tier.role = "other" if tier.path in known else "utterances"
+            if tier.role == "utterances" and (len(unknown) > 1 or not in_folder):
+                tier.speaker = tier.speaker or tier.name
     roles = [tier.role for tier in tiers]
-    if None in roles:
-        _name_the_rest(tiers, roles)
     for role in ("phones", "words", "states", "utterances"):
         if roles.count(role) > 1:
             _settle_rivals([tier for tier in tiers if tier.role == role], options, problems)
@@ -61,20 +74,10 @@ def assign_roles(tiers: list[RawTier], options: CorpusOptions, problems: list[Pr
 
 def no_phone_tier(names: Sequence[str], path: str, options: CorpusOptions) -> InputError:
     listed = ", ".join(map(quoted, names[:20]))
-    if set(names) == {"utterances"}:
+    if not names:
         return InputError(path, "has a transcript but no timed phones; make them with `coartic align`")
     wanted = f"tier {quoted(options.phone_tier)}" if options.phone_tier else "phone tier"
-    return InputError(path, f"no {wanted} among {listed or 'its tiers'}; name one with --phone-tier")
-
-
-def _name_the_rest(tiers: list[RawTier], roles: list[Role | None]) -> None:
-    """In a file with no known tier, each tier is one speaker's utterances, as aligners take them."""
-    known = {tier.path for tier, role in zip(tiers, roles, strict=True) if role not in (None, "other")}
-    for tier in tiers:
-        if tier.role is None and (tier.path in known or "phones" in roles):
-            tier.role = "other"
-        elif tier.role is None:
-            tier.role, tier.speaker = "utterances", tier.speaker or tier.name
+    return InputError(path, f"no {wanted} among {listed}; name one with --phone-tier")
 
 
 def _settle_rivals(tiers: list[RawTier], options: CorpusOptions, problems: list[Problem]) -> None:
@@ -89,7 +92,10 @@ def _settle_rivals(tiers: list[RawTier], options: CorpusOptions, problems: list[
     kept = []
     for rivals in by_voice.values():
         rivals = [tier for tier in rivals if tier.name.lower() not in _WEAK_NAMES] or rivals
+        if role != "phones":
+            rivals.sort(key=lambda tier: not tier.name.isalpha())  # `words` before `target_word`
         rivals = [tier for tier in rivals if any(tier.labels)] or rivals[:1]
+        rivals = [tier for tier in rivals if tier.name == options.phone_tier] or rivals
         if role == "phones" and not all(_same(tier, rivals[0]) for tier in rivals):
             raise _two_phone_tiers(rivals)
         kept.append(rivals[0])
@@ -123,5 +129,6 @@ def _two_phone_tiers(rivals: list[RawTier]) -> InputError:
     if first.path != second.path:
         return InputError(first.path, f"gives phones, and so does {second.path}; choose one with --labels")
     names = ", ".join(quoted(tier.name) for tier in rivals)
-    remedy = "rename one, and " if first.name.lower() == second.name.lower() else ""
-    return InputError(first.path, f"has several phone tiers: {names}; {remedy}name the right one with --phone-tier")
+    remedy = "rename one, and " if first.name == second.name else ""
+    remedy += 'name the right one with --phone-tier, or each speaker\'s like --phone-tier "{speaker}_phones"'
+    return InputError(first.path, f"has several phone tiers: {names}; {remedy}")

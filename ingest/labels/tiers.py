@@ -33,6 +33,7 @@ class RawTier:
     tolerance: int = SNAP_TICKS
     path: str = ""
     lines: Sequence[int] = ()
+    alternatives_line: int | None = None  # where the file offers other readings, which were left out
 
     def add(self, start: int, end: int, label: str) -> None:
         self.starts.append(start)

@@ -1,5 +1,7 @@
 """Tables with a row for each recording, or for each speaker."""
 
+import re
+
 from coartic.ingest.errors import InputError
 from coartic.ingest.labels.ctm import channel_number
 from coartic.ingest.layouts import columns
@@ -9,6 +11,8 @@ from coartic.ingest.layouts.walk import Entry
 from coartic.ingest.sources import LabelSource, Source
 from coartic.ingest.tables import LINE, read_table
 from coartic.ingest.text import AnyPath, quoted
+
+_DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d{1,2}|\d{4,})$")  # 1,234 could be either, and stays as written
 
 
 def read_manifest(catalogue: Catalogue, entry: Entry) -> None:
@@ -53,7 +57,7 @@ def read_speaker_table(path: AnyPath) -> dict[str, dict[str, str]]:
     attributes: dict[str, dict[str, str]] = {}
     for row in read_table(path, (*columns.SPEAKER, "id", "name"), lines=True).iter_rows(named=True):
         speaker, line = row.pop("speaker"), row.pop(LINE)
-        values = {name: value for name, value in row.items() if value}
+        values = {name: _DECIMAL_COMMA.sub(r"\1.\2", value) for name, value in row.items() if value}
         if not speaker:
             raise InputError(path, "names no speaker; fill in that column on every row", line)
         if attributes.setdefault(speaker, values) != values:

@@ -1,0 +1,76 @@
+"""Gathers a recording's tiers, which may come from several files, by speaker."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import replace
+
+from coartic.ingest.labels.tiers import RawTier
+
+Group = dict[str | None, RawTier]  # one speaker's tiers, by role
+
+
+def main_tier(group: Group) -> RawTier:
+    return group.get("phones") or group.get("words") or next(iter(group.values()))
+
+
+def group_tiers(tiers: list[RawTier]) -> tuple[list[Group], list[RawTier]]:
+    """Return each speaker's tiers, and the tiers that belong to no one speaker."""
+    by_voice: defaultdict[tuple[str | None, int], Group] = defaultdict(dict)
+    channels = {tier.speaker: tier.audio_channel for tier in tiers if tier.speaker and tier.audio_channel}
+    for tier in tiers:
+        if tier.starts:
+            tier.audio_channel = tier.audio_channel or channels.get(tier.speaker or "", 0)
+            by_voice[tier.speaker, tier.audio_channel][tier.role] = tier
+    groups = list(by_voice.values())
+    if len(groups) < 2:
+        return groups, []
+    # The finest labels say who speaks; coarser ones add to them, or name them.
+    finest = next((role for role in ("phones", "words") if any(role in group for group in groups)), None)
+    voices = [group for key, group in by_voice.items() if finest in group or (not finest and key != (None, 0))]
+    rest = [group for group in groups if not any(group is voice for voice in voices)]
+    named = [group for group in rest if main_tier(group).speaker]
+    is_nameless = len(voices) == 1 and main_tier(voices[0]).speaker is None
+    if is_nameless and len(named) > 1 and all("utterances" in group for group in named):
+        unnamed = [tier for group in groups for tier in group.values() if tier.speaker is None]
+        return named, [tier for tier in unnamed if not _share_out(tier, named)]
+    files = {tier.path for voice in voices for tier in voice.values()}
+    is_alone, spare = len(voices) == 1, []
+    for group in rest:
+        main = main_tier(group)
+        is_listed_beside = main.speaker is not None and main.path in files
+        if is_listed_beside and not (is_nameless and len(named) == 1 and group.keys().isdisjoint(voices[0])):
+            voices.append(group)
+        elif is_alone and (main.speaker is None or len(named) == 1):
+            spare += _join(voices[0], group)
+        else:
+            spare += group.values()
+    return voices, spare
+
+
+def _join(voice: Group, group: Group) -> list[RawTier]:
+    """Add tiers to a voice, with any name and channel that it lacks. Return those whose role is taken."""
+    main, other = main_tier(voice), main_tier(group)
+    if main.speaker is None:
+        main.speaker, main.listed = other.speaker, other.listed
+    main.audio_channel = main.audio_channel or other.audio_channel
+    return [tier for role, tier in group.items() if voice.setdefault(role, tier) is not tier]
+
+
+def _share_out(tier: RawTier, groups: list[Group]) -> bool:
+    """Give each interval to the speaker whose utterance holds its middle, or else started last."""
+    if any(tier.role in group for group in groups):
+        return False
+    turns = [group["utterances"] for group in groups]
+    shares: list[list[int]] = [[] for _ in turns]
+    for index, (start, end) in enumerate(zip(tier.starts, tier.ends, strict=True)):
+        middle = (start + end) // 2
+        latest = [bisect_right(turn.starts, middle) - 1 for turn in turns]
+        claims = [
+            (middle < turn.ends[at], turn.starts[at]) if at >= 0 else (False, -turn.starts[0])
+            for turn, at in zip(turns, latest, strict=True)
+        ]
+        shares[claims.index(max(claims))].append(index)
+    for group, turn, share in zip(groups, turns, shares, strict=True):
+        if share:
+            group[tier.role] = replace(tier.take(share), speaker=turn.speaker, listed=turn.listed)
+    return True
