@@ -64,11 +64,13 @@ def transaction(
         schema.upgrade(con, stored_format)
         yield con
         con.commit()
-    except BaseException:
+    except BaseException as error:
         with suppress(duckdb.Error):
             con.close()
         if is_new:
             path.unlink(missing_ok=True)
+        if isinstance(error, duckdb.Error) and "Could not write file" in str(error):
+            raise InputError(path, f"it is unchanged; free some space and try again ({error})") from error
         raise
     con.close()
 

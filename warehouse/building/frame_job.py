@@ -42,11 +42,11 @@ class FrameJob:
         return sum(stream.duration for stream in self.streams)
 
     def run(self) -> Tables:
-        problems: list[Problem] = []
+        problems: list[tuple[int | None, Problem]] = []
         failed: set[int] = set()
         matrices = [self._frames(index, problems, failed) for index in range(len(self.streams))]
         tables = [
-            ("stored_problems", problem_table("frames", [(None, problem) for problem in dict.fromkeys(problems)])),
+            ("stored_problems", problem_table("frames", dict.fromkeys(problems))),
             ("failed_recordings", rows_table(["recording_id"], [(key,) for key in failed])),
         ]
         for features in self.feature_sets:
@@ -54,22 +54,26 @@ class FrameJob:
             tables += [(name, _named(table, features.name)) for name, table in self._measure(features, chosen)]
         return tables
 
-    def _frames(self, index: int, problems: list[Problem], failed: set[int]) -> dict[str, np.ndarray]:
+    def _frames(self, index: int, problems: list[tuple[int | None, Problem]], failed: set[int]) -> dict[str, np.ndarray]:
         """Bad audio costs the recording; a bad matrix costs only its frames."""
         stream = self.streams[index]
         matrices = dict(stream.kept)
         missing = stream.stamps.keys() - matrices.keys()
+
+        def warn(message: str) -> None:
+            problems.append((stream.recording_id, Problem(stream.source.path, None, "warning", message)))
+
         for name in sorted(missing & stream.imported.keys()):
             try:
                 matrices[name] = stream.imported[name].read(stream.duration)
             except InputError as error:
-                problems.append(error.as_problem())
+                problems.append((None, error.as_problem()))
         if wanted := [each for each in self.feature_sets if each.name in missing and isinstance(each, FeatureSet)]:
             first, end = np.searchsorted(self._phone_streams, [index, index + 1]).tolist()
             try:
-                matrices |= compute_stream(stream, wanted, self.phones.slice(first, end - first), self.obstruents)
+                matrices |= compute_stream(stream, wanted, self.phones.slice(first, end - first), self.obstruents, warn)
             except InputError as error:
-                problems.append(error.as_problem())
+                problems.append((None, error.as_problem()))
                 failed.add(stream.recording_id)
         return matrices
 

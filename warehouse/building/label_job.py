@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, repeat
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from coartic.ingest.timing import to_seconds, to_ticks
 from coartic.warehouse.building.problems import problem_table
 from coartic.warehouse.building.workers import Tables
 from coartic.warehouse.columns import arrow_array, arrow_table, rows_table
+
+if TYPE_CHECKING:
+    from coartic.warehouse.alignment.aligner import Aligner
 
 Span = Interval | Phone | State
 MAX_PHONE_SECONDS = 10
@@ -45,6 +49,7 @@ class LabelJob:
     sources: list[Source]
     stamps: list[str]
     options: CorpusOptions
+    aligner: "Aligner | None"
 
     @property
     def stamp(self) -> str:
@@ -56,12 +61,22 @@ class LabelJob:
 
     def run(self) -> Tables:
         rows = _Rows()
+        alignments = []
         for source, source_stamp in zip(self.sources, self.stamps, strict=True):
             try:
-                rows.add(source, read_recording(source, self.options, needs="phones"), source_stamp)
+                if self.aligner:
+                    alignments.append((recording_id(source.name), aligned := self.aligner.align(source)))
+                    recording = aligned.recording
+                else:
+                    recording = read_recording(source, self.options, needs="phones")
+                rows.add(source, recording, source_stamp)
             except InputError as error:
                 rows.problems.append((None, error.as_problem()))
-        return rows.tables()
+        if not alignments:
+            return rows.tables()
+        from coartic.warehouse.alignment.storing import alignment_tables
+
+        return rows.tables() + alignment_tables(alignments)
 
 
 class _Rows:
@@ -111,7 +126,7 @@ class _Rows:
         for phone in phones:
             if phone.end - phone.start > longest and phone.kind == "speech":
                 message = (
-                    f'"{phone.label}" at {to_seconds(phone.start):g} s lasts {to_seconds(phone.end - phone.start):g} s, '
+                    f'"{phone.label}" runs from {to_seconds(phone.start):g} to {to_seconds(phone.end):g} s, '
                     f"past the limit of {MAX_PHONE_SECONDS} s for a phone, so its transitions are left out; "
                     "correct its boundaries"
                 )

@@ -1,6 +1,7 @@
 """Brings the recordings and their labels up to date."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
@@ -14,16 +15,21 @@ from coartic.warehouse.building.settings import Settings
 from coartic.warehouse.building.workers import Workers, batches
 from coartic.warehouse.definitions import script
 
+if TYPE_CHECKING:
+    from coartic.warehouse.alignment.aligner import Aligner
+
 LABEL_TABLES = (
     *("stored_recordings", "stored_voices", "stored_words", "stored_phones", "stored_states", "stored_intervals"),
-    *("stored_transitions", "stored_problems"),
+    *("stored_transitions", "stored_problems", "stored_alignments", "stored_phone_scores", "stored_missing_words"),
 )
-_RECORDINGS_A_JOB = 200
+_READ_A_JOB, _ALIGNED_A_JOB = 320, 25
 
 
-def read_labels(con: DuckDBPyConnection, sources: Sequence[Source], settings: Settings, workers: Workers) -> bool:
+def read_labels(
+    con: DuckDBPyConnection, sources: Sequence[Source], settings: Settings, aligner: "Aligner | None", workers: Workers
+) -> bool:
     """Remove stale recordings' labels and stage their new ones. Tell whether anything changed."""
-    recipe = content_stamp(RELEASE, settings.reading, settings.pause_transitions, settings.analysis_rate)
+    recipe = content_stamp(RELEASE, settings.pause_transitions, settings.analysis_rate, aligner and aligner.stamp)
     stamps = {source.name: content_stamp(recipe, source.label_stamp, source.audio_stamp) for source in sources}
     stored = dict(con.execute("select recording, stamp from stored_recordings").fetchall())
     outdated = [recording_id(name) for name, old in stored.items() if stamps.get(name) != old]
@@ -32,10 +38,10 @@ def read_labels(con: DuckDBPyConnection, sources: Sequence[Source], settings: Se
     con.execute(script("build/staging"))
     if stale := [source for source in sources if stored.get(source.name) != stamps[source.name]]:
         jobs = (
-            LabelJob(batch, [stamps[source.name] for source in batch], settings.reading)
-            for batch in batches(stale, lambda source: 1, _RECORDINGS_A_JOB)
+            LabelJob(batch, [stamps[source.name] for source in batch], settings.reading, aligner)
+            for batch in batches(stale, lambda source: 1, _ALIGNED_A_JOB if aligner else _READ_A_JOB)
         )
-        workers.load(con, jobs, f"Reading the labels of {len(stale):,} recordings", len(stale))
+        workers.load(con, jobs, f"{'Aligning' if aligner else 'Reading the labels of'} {len(stale):,} recordings", len(stale))
     [(count,)] = con.execute("select count(*) from stored_recordings").fetchall()
     return bool(outdated) or count != len(stored)
 

@@ -14,6 +14,7 @@ from coartic.warehouse.building import labels, speakers
 from coartic.warehouse.building.feature_sources import find_features
 from coartic.warehouse.building.frames import FRAME_TABLES, FramePlan, update_frames
 from coartic.warehouse.building.guard import Guard
+from coartic.warehouse.building.kernel_loading import load_kernels
 from coartic.warehouse.building.problems import delete_recordings, replace_problems
 from coartic.warehouse.building.settings import Settings, choose_settings
 from coartic.warehouse.building.summary import Summary, summarise
@@ -47,9 +48,9 @@ def build(
         con = stack.enter_context(transaction(db, memory_limit=memory_limit, threads=threads))
         holds_demo = is_synthetic(con)
         is_other_corpus = replace or (holds_demo and corpus is not None)
-        last = con.execute("select settings, analysis_rate from stored_builds order by build desc limit 1").fetchall()
-        last_settings, last_rate = last[0] if last and not (is_other_corpus or defaults) else (None, None)
-        chosen = choose_settings(last_settings, settings, root)
+        last = con.execute("select settings, analysis_rate, corpus from stored_builds order by build desc limit 1").fetchall()
+        last_settings, last_rate, last_root = last[0] if last and not (is_other_corpus or defaults) else (None, None, None)
+        chosen = choose_settings(last_settings, settings, root, last_root)
         found = find_corpus(root, chosen.reading, needs_audio=not chosen.frames)
         guard = Guard(con, root, strict=strict, may_drop=replace or holds_demo)
         if last_rate is None:
@@ -88,7 +89,16 @@ def _update(
     """Redo what is stale, and return the analysis rate."""
     replace_problems(con, "corpus", corpus.problems)
     speakers.store_attributes(con, corpus.speaker_attributes)
-    changed = labels.read_labels(con, corpus.sources, settings, workers)
+    aligner = None
+    if settings.aligning.is_on:
+        from coartic.warehouse.alignment.storing import prepare_aligner
+
+        aligner = prepare_aligner(
+            con, corpus.sources, settings.reading, settings.aligning, settings.analysis_rate, workers.threads
+        )
+    changed = labels.read_labels(con, corpus.sources, settings, aligner, workers)
+    if changed:
+        workers.prepare(load_kernels)
     guard.check()
     rate = rate or labels.choose_analysis_rate(con)
     labels.store_tokens(con, rate, settings.pause_transitions)
@@ -108,4 +118,8 @@ def _update(
     labels.flag_low_rates(con, rate)
     guard.check()
     update_study(con, changed, phone_set=settings.phone_set, heldout=settings.heldout, threads=workers.threads)
+    if changed and (aligner or con.execute("select 1 from stored_clusterings where kind = 'hmm'").fetchall()):
+        from coartic.warehouse.alignment.storing import store_clusters
+
+        store_clusters(con, aligner)
     return rate

@@ -7,9 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.features.sets import check_settings, feature_set
+from coartic.ingest.features.sets import SpeakerSettings, check_settings, feature_set
 from coartic.ingest.matrices.request import anchored
 from coartic.ingest.options import CorpusOptions
+from coartic.warehouse.alignment.options import AlignOptions
+
+_FILES = ("phone_set", "speaker_table", "lexicon", "grapheme_table", "rules", "model")
+_SPELLINGS = ("lexicon", "graphemes", "grapheme_table", "phone_strings")  # a newly given one replaces the last
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Settings:
     formant_ceiling: float | None = None
     heldout: bool = False
     reading: CorpusOptions = field(default_factory=CorpusOptions)
+    aligning: AlignOptions = field(default_factory=AlignOptions)
 
     def __post_init__(self) -> None:
         check_settings(self.pitch_floor, self.pitch_ceiling, self.formant_ceiling)
@@ -39,33 +44,37 @@ class Settings:
 
     def to_json(self) -> str:
         flat = asdict(self)
-        reading = flat.pop("reading")
-        return json.dumps(flat | reading)
+        groups = [flat.pop(name) for name in ("reading", "aligning")]
+        return json.dumps(flat | groups[0] | groups[1])
 
 
-def choose_settings(stored: str | None, given: Mapping[str, Any], root: Path) -> Settings:
+def choose_settings(stored: str | None, given: Mapping[str, Any], root: Path, last_root: str | None) -> Settings:
     """Lay the given settings, where they are not None, over the stored ones."""
-    own = {option.name for option in fields(Settings)} - {"reading"}
-    reading = {option.name for option in fields(CorpusOptions)}
-    if unknown := sorted(given.keys() - own - reading):
-        raise CoarticError(f"unknown setting {unknown[0]}; choose among {', '.join(sorted(own | reading))}")
-    chosen = json.loads(stored or "{}") | {name: value for name, value in given.items() if value is not None}
-    if isinstance(features := chosen.get("features"), str):
-        chosen["features"] = [name.strip() for name in features.split(",") if name.strip()]
-    if (frames := given.get("frames")) is not None:
-        requests = [frames] if isinstance(frames, str) else frames
-        chosen["frames"] = [anchored(request, root) for request in requests if request]
-    if Path(given.get("phone_set") or "").is_file():
-        chosen["phone_set"] = Path(chosen["phone_set"])
-    chosen = {name: _plain(value) for name, value in chosen.items()}
-    return Settings(
-        **{name: chosen[name] for name in own & chosen.keys()},
-        reading=CorpusOptions(**{name: chosen[name] for name in reading & chosen.keys()}),
-    )
+    names = [{each.name for each in fields(kind)} for kind in (Settings, CorpusOptions, AlignOptions)]
+    names[0] -= {"reading", "aligning"}
+    if unknown := sorted(given.keys() - (known := set().union(*names))):
+        raise CoarticError(f"unknown setting {unknown[0]}; choose among {', '.join(sorted(known))}")
+    chosen = json.loads(stored or "{}")
+    for name in _FILES:
+        if chosen.get(name) and last_root and Path(chosen[name]).is_relative_to(last_root):
+            moved = root.absolute() / Path(chosen[name]).relative_to(last_root)
+            chosen[name] = str(moved) if moved.exists() else chosen[name]
+    if any(given.get(name) for name in _SPELLINGS):
+        chosen = {name: value for name, value in chosen.items() if name not in _SPELLINGS}
+    chosen |= {name: _as_stored(name, value, root) for name, value in given.items() if value is not None}
+    chosen = {name: tuple(value) if isinstance(value, list) else value for name, value in chosen.items()}
+    own, reading, aligning = ({name: chosen[name] for name in group & chosen.keys()} for group in names)
+    return Settings(**own, reading=CorpusOptions(**reading), aligning=AlignOptions(**aligning))
 
 
-def _plain(value: Any) -> Any:
-    """Return a value as it will be after a trip through JSON, so that stamps agree between builds."""
-    if isinstance(value, Path):
-        return str(value.absolute())
-    return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
+def _as_stored(name: str, value: Any, root: Path) -> Any:
+    """Return a value as it will come back from JSON, and in a form that holds from any working folder."""
+    if name == "features":
+        return [each.strip() for each in (value.split(",") if isinstance(value, str) else value) if each.strip()]
+    if name == "frames":
+        return [anchored(request, root) for request in ([value] if isinstance(value, str) else value) if request]
+    if name in _FILES and value and (name != "phone_set" or Path(value).is_file()):
+        return str(Path(value).absolute())
+    if name in SpeakerSettings._fields:
+        return float(value)
+    return str(value) if isinstance(value, Path) else value

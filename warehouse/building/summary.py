@@ -1,6 +1,7 @@
 """What a build tells its user at the end."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 from duckdb import DuckDBPyConnection
 
@@ -20,6 +21,7 @@ class Summary:
     transitions: int
     feature_sets: list[str]
     speaker_rules: list[str]
+    missing_words: dict[str, int]
     problems: list[Problem]
 
     def __str__(self) -> str:
@@ -33,6 +35,9 @@ class Summary:
             "features": ", ".join(self.feature_sets),
             "problems": f"{len(self.problems):,}" + (f" ({skipped:,} skipped)" if skipped else ""),
         }
+        if self.missing_words:
+            commonest = ", ".join(f"{word} ({count})" for word, count in islice(self.missing_words.items(), 8))
+            lines = {"missing": f"{len(self.missing_words):,} words, aligned as spoken noise: {commonest}"} | lines
         text = "\n".join(f"{name:<12} {value}" for name, value in lines.items())
         if len(self.problems) > _PROBLEMS_SHOWN:
             return f'{text}{list_problems(self.problems)}; see them with: coartic sql "from ingest_problems"'
@@ -51,7 +56,8 @@ def summarise(con: DuckDBPyConnection) -> Summary:
             list_sort(list(distinct speaker_rule))
         from stored_recordings"""
     ).fetchall()
-    return Summary(*(is_synthetic(con), *counts, stored_problems(con)))
+    missing = dict(con.execute("select word, n_tokens from missing_words order by 2 desc, 1").fetchall())
+    return Summary(*(is_synthetic(con), *counts, missing, stored_problems(con)))
 
 
 def stored_problems(con: DuckDBPyConnection) -> list[Problem]:

@@ -35,6 +35,10 @@ class Workers:
     def __init__(self, executor: Executor, threads: int) -> None:
         self.executor, self.threads = executor, threads
 
+    def prepare(self, work: Callable[[], None]) -> None:
+        """Start work that later jobs would otherwise wait for, and that they repeat if it fails."""
+        self.executor.submit(work)
+
     def jobs_ahead(self) -> int:
         return self.threads + 1
 

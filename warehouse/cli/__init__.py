@@ -1,5 +1,7 @@
 """The command line. Each module here, and in `experiment/`, adds the commands of its own `app`."""
 
+import atexit
+import gc
 import os
 import pkgutil
 import sys
@@ -34,6 +36,8 @@ def make_app() -> typer.Typer:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads own the cores
+    gc.set_threshold(100_000)  # imports and labels make many objects and few cycles
+    atexit.register(gc.freeze)  # spares a last collection of all that Numba made
     try:
         make_app()(prog_name="coartic")
     except Exception as error:

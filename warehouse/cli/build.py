@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from coartic.warehouse.cli import reading
+from coartic.warehouse.cli import align, reading
 from coartic.warehouse.cli.options import DB, Db, MemoryLimit
 from coartic.warehouse.progress import say
 
@@ -45,6 +45,11 @@ def build(
     labels: reading.Labels = None,
     audio_channel: reading.AudioChannel = None,
     speaker_table: reading.SpeakerTable = None,
+    lexicon: align.Lexicon = None,
+    graphemes: align.Graphemes = None,
+    grapheme_table: align.GraphemeTable = None,
+    phone_strings: align.PhoneStrings = None,
+    model: align.ModelFile = None,
     phone_set: Annotated[
         str | None, typer.Option(metavar="NAME", help="ipa, sampa, x-sampa, arpabet, festvox-ru, auto, or a CSV file.")
     ] = None,
@@ -62,7 +67,7 @@ def build(
     defaults: Annotated[bool, typer.Option("--defaults", help="Forget the last build's settings.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail, changing nothing, if any file is skipped.")] = False,
     replace: Annotated[bool, typer.Option("--replace", help="Let another corpus take the warehouse over.")] = False,
-    threads: Annotated[int | None, typer.Option(min=1, metavar="N", help="Threads; by default one a core.")] = None,
+    threads: align.Threads = None,
     memory_limit: MemoryLimit = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run each recording's work on this Dask cluster.")

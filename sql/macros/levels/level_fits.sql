@@ -14,9 +14,9 @@ members as not materialized (
             when 'static' then greatest(first_phone_frames, 1)
             else error('the reference is either dynamic or static')
         end as start_weight,
-        if(reference = 'dynamic', end_frames, greatest(second_phone_frames, 1)) as end_weight,
-        if(reference = 'dynamic', start_level, first_phone_mean) as start_value,
-        if(reference = 'dynamic', end_level, second_phone_mean) as end_value
+        case when reference = 'dynamic' then end_frames else greatest(second_phone_frames, 1) end as end_weight,
+        case when reference = 'dynamic' then start_level else first_phone_mean end as start_value,
+        case when reference = 'dynamic' then end_level else second_phone_mean end as end_value
     from normalised_fits
     inner join groups using (feature_set, transition_id)
 ),

@@ -1,0 +1,56 @@
+PYTHON ?= python3
+DB ?= coartic.duckdb
+BIN := .venv/bin
+COARTIC := $(BIN)/coartic
+PIP := $(BIN)/python -m pip install --quiet
+OLD_DUCKDB := .cache/duckdb-1.5
+# The tests need only PyTorch's CPU build; where pip is not offered one, add its index's address here.
+TORCH ?= torch==2.13.0
+
+.PHONY: build test lint format docs bench kills festvox-ru clean
+
+build: .venv/installed ## Build, check and report on CORPUS, or on the synthetic demo
+	$(COARTIC) build $(if $(CORPUS),"$(CORPUS)") --db "$(DB)" $(OPTIONS)
+	$(COARTIC) check --db "$(DB)"
+	$(COARTIC) report levels --db "$(DB)"
+
+test: lint $(OLD_DUCKDB) ## Lint, type-check and test
+	$(BIN)/pytest -q -n auto --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint --processes 0 sql
+
+format: .venv/installed-dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+docs: .venv/installed-dev ## Rewrite the generated references and the list of view checksums
+	$(BIN)/python -m tests.references
+
+bench: .venv/installed-dev ## Time everything beside its peers; ONLY="build study" picks some
+	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+kills: .venv/installed-dev ## Kill 50 builds at random moments
+	COARTIC_KILLS=50 $(BIN)/pytest -q tests/warehouse/building/test_faults.py -k killed
+
+festvox-ru: ## Unpack Debian's festvox-ru into .cache/festvox-ru
+	bash tests/benchmarks/get-festvox-ru .cache/festvox-ru
+
+clean:
+	rm -rf .venv .cache
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(PIP) --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(PIP) $(TORCH)
+	$(PIP) --editable ".[dev,cluster,hybrid]"
+	touch $@
+
+$(OLD_DUCKDB): | .venv/installed
+	$(PIP) --target $@ "duckdb~=1.5.0"

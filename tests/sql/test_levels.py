@@ -1,0 +1,125 @@
+"""The scoring views against errors recomputed from the frames."""
+
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+from coartic.warehouse import build, report
+from tests.shared import shared_data
+from tests.warehouse.tiny_corpus import rows
+
+KEYS = {
+    "monophone": lambda context: (context[1], context[2]),
+    "biphone": lambda context: (context[1:3], context[1:3]),
+    "triphone": lambda context: (context[:3], context[1:]),
+}
+
+
+@pytest.fixture(scope="module")
+def transitions(demo_db):
+    """Each transition's context, normalised frames, both phones' frames and ramps, from the public views."""
+    frames = {
+        name: (np.round(np.array(times) * 1e7), np.array(values))
+        for name, times, values in rows(
+            demo_db, "select recording, list(time order by time), list(channels order by time) from frames group by all"
+        )
+    }
+
+    def inside(recording, start, end):
+        ticks, values = frames[recording]
+        return values[(round(start * 2e7) <= 2 * ticks) & (2 * ticks < round(end * 2e7))]
+
+    phones = rows(
+        demo_db,
+        "select recording, start_time, end_time, speaker, prev_phone, phone, next_phone from phones "
+        "where not is_pause order by all",
+    )
+    spoken = defaultdict(list)
+    for phone in phones:
+        spoken[phone[3]].append(inside(*phone[:3]))
+    scales = {speaker: (np.concatenate(parts).mean(0), np.concatenate(parts).std(0)) for speaker, parts in spoken.items()}
+    breaks = defaultdict(dict)
+    for name, boundary, channel, start, end in rows(
+        demo_db, "select recording, boundary_time, channel, start_break_time, end_break_time from fits"
+    ):
+        breaks[name, boundary][int(channel[1:])] = start, end
+    found = []
+    for first, second in zip(phones, phones[1:], strict=False):
+        if first[0] == second[0] and first[2] == second[1]:
+            (mean, deviation), name = scales[first[3]], first[0]
+            start, end = (first[1] + first[2]) / 2, (second[1] + second[2]) / 2
+            ticks = frames[name][0]
+            ticks = ticks[(round(start * 2e7) <= 2 * ticks) & (2 * ticks < round(end * 2e7))]
+            a, b = np.round(np.array([breaks[name, first[2]][channel] for channel in range(13)]).T * 1e7)
+            spans = [inside(name, start, end), inside(*first[:3]), inside(*second[:3])]
+            ramp = np.clip((ticks[:, None] - a) / (b - a), 0, 1)
+            found.append(((*first[4:], second[6]), *((span - mean) / deviation for span in spans), ramp))
+    return found
+
+
+def squared_errors(transitions, level, reference):
+    sums = defaultdict(lambda: np.zeros((2, 13)))
+    keys = [KEYS[level](each[0]) if level in KEYS else (number, number) for number, each in enumerate(transitions)]
+    for pair, (_, track, *phones, ramp) in zip(keys, transitions, strict=True):
+        for side in (0, 1):
+            values, counted = (phones[side], np.ones_like(phones[side])) if reference == "static" else (track, ramp == side)
+            sums[side, pair[side]] += (values * counted).sum(0), counted.sum(0)
+    errors = []
+    for pair, (_, track, _, _, ramp) in zip(keys, transitions, strict=True):
+        start, end = (np.divide(*sums[side, pair[side]]) for side in (0, 1))
+        errors.append((start * (1 - ramp) + end * ramp - track) ** 2)
+    return errors
+
+
+@pytest.mark.parametrize(
+    ("level", "reference"), [("none", "own"), *((level, kind) for level in KEYS for kind in ("dynamic", "static"))]
+)
+def test_views_match_errors_recomputed_from_frames(demo_db, transitions, level, reference):
+    errors, chosen = squared_errors(transitions, level, reference), f"level = '{level}' and reference = '{reference}'"
+    means = [error.mean() for error in errors]
+    assert rows(demo_db, f"select n_transitions, mse_mean, mse_std from mse_by_level where {chosen}") == [
+        pytest.approx((len(means), np.mean(means), np.std(means, ddof=1)), rel=1e-5)
+    ]
+    by_channel = {f"c{number}": mse for number, mse in enumerate(np.concatenate(errors).mean(0))}
+    assert dict(rows(demo_db, f"select channel, mse from channel_errors where {chosen}")) == pytest.approx(by_channel, 1e-5)
+    diphones = defaultdict(list)
+    for (context, *_), error in zip(transitions, errors, strict=True):
+        diphones[context[1:3]].append(error)
+    assert dict(rows(demo_db, f"select (first_phone, second_phone), mse from diphone_errors where {chosen}")) == (
+        pytest.approx({diphone: np.concatenate(own).mean() for diphone, own in diphones.items()}, rel=1e-4)
+    )
+
+
+def test_share_of_transitions_alone_in_a_group(demo_db, transitions):
+    starts, ends = zip(*(KEYS["triphone"](context) for context, *_ in transitions), strict=True)
+    alone = [starts.count(start) == 1 or ends.count(end) == 1 for start, end in zip(starts, ends, strict=True)]
+    assert report("levels", demo_db).filter(level="triphone")["alone_share"].item() == pytest.approx(np.mean(alone))
+
+
+def test_a_reference_is_the_mean_of_its_stable_frames(demo_db, transitions):
+    stable = [track[ramp[:, 2] == 0, 2] for context, track, _, _, ramp in transitions if context[1] == "W"]
+    assert rows(
+        demo_db,
+        "select value, n_transitions from reference_levels "
+        "where (level, reference, side, key, channel) = ('monophone', 'dynamic', 'start', 'W', 'c2')",
+    ) == [pytest.approx((np.concatenate(stable).mean(), len(stable)), rel=1e-5)]
+
+
+def test_normalised_speech_has_zero_mean_and_unit_variance_for_each_speaker(demo_db):
+    moments = rows(
+        demo_db,
+        "select avg(value), var_pop(value) from normalised_frame_values as frames inner join phones using (phone_id) "
+        "where not is_pause group by frames.speaker, channel",
+    )
+    assert moments == [pytest.approx((0, 1), abs=1e-6)] * (4 * 13)
+
+
+def test_arctic_gives_the_figures_of_the_baseline_script(tmp_path):
+    build(shared_data("arctic-slt"), tmp_path / "slt.duckdb")
+    found = rows(tmp_path / "slt.duckdb", "select (level, reference), (n_transitions, mse_mean) from mse_by_level")
+    expected = {("none", "own"): 0.06145}
+    for level, dynamic, static in [("triphone", 0.29221, 0.3799), ("biphone", 0.43556, 0.4842), ("monophone", 0.57386, 0.5977)]:
+        expected |= {(level, "dynamic"): dynamic, (level, "static"): static}
+    for key, mse in expected.items():
+        assert dict(found)[key] == (34562, pytest.approx(mse, rel=1e-3))

@@ -1,0 +1,29 @@
+"""Loads Numba while the build is still busy with SQL, and says so when it has to compile."""
+
+from functools import cache
+
+import numpy as np
+
+from coartic.warehouse.progress import say
+
+
+@cache
+def load_kernels() -> None:
+    from numba.core import event
+
+    from coartic.warehouse.fitting.kernels import span_sums
+
+    class Notice(event.Listener):
+        is_given = False
+
+        def on_start(self, _: event.Event) -> None:
+            if not self.is_given:
+                self.is_given = True
+                say("Compiling kernels for this machine; later runs reuse them")
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    event.register("numba:compile", Notice())
+    # The first call of any kernel loads the rest of Numba.
+    span_sums(np.zeros((0, 1), np.float32), np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((3, 0, 1)))
