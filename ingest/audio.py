@@ -12,6 +12,7 @@ from coartic.ingest import limits
 from coartic.ingest.errors import InputError
 from coartic.ingest.sources import Source
 from coartic.ingest.text import unreadable
+from coartic.ingest.timing import ticks_to_samples
 
 if TYPE_CHECKING:
     from soundfile import SoundFile
@@ -55,6 +56,17 @@ def sample_blocks(source: Source, rate: int, audio_channel: int = 0) -> Iterator
     with _opened(source) as file:
         for block in _converted_blocks(file, _info(file, source.path), source.path, rate, audio_channel):
             yield block.astype(np.float32, copy=False)
+
+
+def read_span(source: Source, start: int, end: int, audio_channel: int = 0) -> tuple[np.ndarray, int]:
+    """Return the samples of `read_samples` between two ticks, at the file's own rate, and that rate."""
+    with _opened(source) as file, _decoder(file, source.path) as sound:
+        first, last = (min(ticks_to_samples(tick, sound.samplerate), sound.frames) for tick in (start, end))
+        sound.seek(first)
+        block = sound.read(last - first, "float32", always_2d=True) * FULL_SCALE
+        if audio_channel > sound.channels:
+            raise InputError(source.path, f"no longer has a channel {audio_channel}; build again")
+        return block[:, audio_channel - 1] if audio_channel else _mixed(block), sound.samplerate
 
 
 @contextmanager

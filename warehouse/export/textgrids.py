@@ -1,7 +1,7 @@
 """A TextGrid for each recording, with its stored tiers and any that a query makes."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
 
@@ -43,22 +43,31 @@ def export_textgrids(
     """
     with connect(db, memory_limit=memory_limit) as con:
         matches = f"recording glob {literal(recordings)}"
-        chosen = f"select recording_id, recording, duration from stored_recordings where {matches}"
-        paths = _paths(Path(out), [row[1] for row in con.execute(chosen).fetchall()], overwrite)
+        chosen = con.execute(f"select recording from stored_recordings where {matches}").fetchall()
+        paths = _paths(Path(out), [name for (name,) in chosen], overwrite)
         if not paths:
             raise CoarticError(f'no recording matches "{recordings}"; `coartic sql "from recordings"` lists them')
         added = [_query_tier(con, place, *tier) for place, tier in enumerate((tiers or {}).items(), 5)]
-        rows = con.sql(
-            "select recording, duration, speaker, place, tier, start_tick, end_tick, label "
-            f"from ({chosen}) left join ({' union all '.join(_STORED_TIERS + added)}) using (recording_id) "
-            "order by recording, speaker, place, tier, start_tick"
-        )
         with step("Writing TextGrids", len(paths)) as advance:
-            for (recording, duration), items in groupby(streamed(rows), lambda row: row[:2]):
+            for recording, duration, found in recording_tiers(con, matches, added):
                 with replacing(paths[recording]) as partial:
-                    write_textgrid(partial, _tiers(recording, items), duration)
+                    write_textgrid(partial, found, duration)
                 advance(1)
     return len(paths)
+
+
+def recording_tiers(
+    con: DuckDBPyConnection, condition: str, added: Iterable[str] = ()
+) -> Iterator[tuple[str, int, list[Tier]]]:
+    """Yield the name, duration and tiers of each recording that meets an SQL condition."""
+    rows = con.sql(
+        "select recording, duration, speaker, place, tier, start_tick, end_tick, label "
+        f"from (from stored_recordings where {condition}) "
+        f"left join ({' union all '.join([*_STORED_TIERS, *added])}) using (recording_id) "
+        "order by recording, speaker, place, tier, start_tick"
+    )
+    for (recording, duration), items in groupby(streamed(rows), lambda row: row[:2]):
+        yield recording, duration, _tiers(recording, items)
 
 
 def _paths(folder: Path, recordings: list[str], overwrite: bool) -> dict[str, Path]:

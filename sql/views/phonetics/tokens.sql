@@ -18,7 +18,8 @@ with classes as (
         case when broad_class is not null then list_contains(features, 'vowel') end as is_vowel,
         case
             when is_vowel is not true then null
-            when bool_or(is_vowel and list_contains(features, 'stressed')) over () then list_contains(features, 'stressed')
+            when bool_or(is_vowel and list_contains(features, 'stressed')) over ()
+                then list_contains(features, 'stressed')
             when phone_set = 'arpabet' and lower(phone) in ('ax', 'ax-h', 'axr', 'ix') then false
         end as is_stressed
     from stored_phone_classes
