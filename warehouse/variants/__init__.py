@@ -1,0 +1,1 @@
+"""Pronunciation variants: rewrite rules, expanded lexicons, and canonical phones against surface phones."""
