@@ -1,0 +1,29 @@
+-- version: 1
+-- One row for each word, base form and way in which it was said.
+-- word: The word, as the lexicon spells it.
+-- canonical: The phones of the closest lexicon entry.
+-- surface: The phones said.
+-- variant_classes: The classes of the differences, `unexplained` among them.
+-- rate: This row's share of the word's tokens.
+-- is_automatic: Whether an aligner chose the surface phones.
+with tokens as (
+    select
+        word,
+        is_automatic,
+        string_agg(canonical, ' ' order by pair_number) as canonical,
+        coalesce(string_agg(surface, ' ' order by pair_number), '') as surface,
+        list_sort(list_distinct(list(variant_class))) as variant_classes
+    from pronunciation_pairs
+    group by stretch, word_number, word, is_automatic
+)
+
+select
+    word,
+    canonical,
+    surface,
+    variant_classes,
+    count(*) as n_tokens,
+    count(*) / sum(count(*)) over (partition by word) as rate,
+    is_automatic
+from tokens
+group by word, canonical, surface, variant_classes, is_automatic
