@@ -41,7 +41,7 @@ class Comparer:
         self._deletion = np.where(deletable, _PREDICTED_DELETION, INSERTION).astype(np.int32)
 
     def compare(self, words: Sequence[Sequence[Phones]], surface: Sequence[str]) -> list[Pair]:
-        """Compare a stretch of speech with the closest base form of each word. A word with none gives no pairs."""
+        """Compare a stretch of speech with the closest base form of each word. A word with none gives an empty pair."""
         if not words:
             return []
         nodes = [(JOIN, 0, 0)]
@@ -84,6 +84,8 @@ class Comparer:
         pairs = []
         for (word, old, new, heard), (i, j) in zip(steps, places, strict=True):
             if old == _BARRIER:
+                if not pairs or pairs[-1].word != word:
+                    pairs.append(Pair(word, None, None, None))
                 continue
             fitting = (
                 rule

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from coartic.ingest.errors import CoarticError, InputError
+from coartic.ingest.lexicon import Lexicon
 from coartic.ingest.text import read_text
 from coartic.warehouse.variants.inventory import Inventory
 from coartic.warehouse.variants.rules import RuleSet
@@ -43,6 +44,11 @@ def read_rules(source: str | Path, written: Iterable[str], heard: Iterable[str] 
     if not rules:
         raise InputError(path, "there is no rule in it; write one as `devoicing: d ~> t / _ s`")
     return RuleSet(path.stem, rules, scope.inventory)
+
+
+def rules_for(source: str | Path, lexicon: Lexicon, heard: Iterable[str] = ()) -> RuleSet:
+    written = (phone for entries in lexicon.entries.values() for entry in entries for phone in entry.phones)
+    return read_rules(source, written, heard)
 
 
 def _find(source: str | Path) -> Path:
