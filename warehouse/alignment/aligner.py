@@ -1,7 +1,7 @@
 """Aligns one recording at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -23,6 +23,7 @@ from coartic.warehouse.hmm.features import front_end
 from coartic.warehouse.hmm.model import ALIGNMENT_BEAMS
 from coartic.warehouse.search.network import NO_LABEL, Network
 from coartic.warehouse.search.trellis import Trellis
+from coartic.warehouse.variants.respelling import bind_rules, respell
 
 _PAUSE = Phone(0, 0, "", "", "pause")
 
@@ -65,16 +66,15 @@ class Aligner:
     options: AlignOptions
     stamp: str = ""
 
-    def align(self, source: Source, respell: Callable[[list[Word]], list[Word]] | None = None) -> Aligned:
-        """Align a recording. `respell` may give each utterance's words other variants."""
+    def align(self, source: Source) -> Aligned:
+        """Align a recording. With rules, each word may take any variant that its neighbours allow."""
         aligned = Aligned(read_recording(source, self.reading))
         speller, recording = load_speller(self.options), aligned.recording
         fresh = {id(voice): Voice(voice.speaker) for voice in recording.voices}
         for voice, utterance in read_utterances(source, recording, speller, self.model.rate):
-            if respell:
-                utterance = utterance._replace(
-                    stretch=utterance.stretch._replace(words=respell(utterance.stretch.words))
-                )
+            if self.options.rules:
+                words = respell(utterance.stretch.words, speller, str(self.options.rules), self.model.hmm.units.index)
+                utterance = utterance._replace(stretch=utterance.stretch._replace(words=words))
             self._align_utterance(utterance, fresh[id(voice)], aligned, source.path)
         for voice in recording.voices:
             found = fresh[id(voice)]
@@ -150,6 +150,8 @@ def obtain_model(
     sources: Sequence[Source], reading: CorpusOptions, options: AlignOptions, rate: int | None = None, threads: int = 1
 ) -> PhoneModel:
     """Load the options' model file if it exists. Otherwise train, and save to that file if one is named."""
+    if options.rules:
+        bind_rules(load_speller(options), str(options.rules))
     if options.model and Path(options.model).exists():
         return phone_models.load_phone_model(options.model)
     rate = rate or choose_rate(sources)

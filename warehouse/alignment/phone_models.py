@@ -74,14 +74,24 @@ def stretch_network(stretch: Stretch, units: Units) -> tuple[Network, list[tuple
         variants = sorted(word.variants or [SPOKEN_NOISE], key=lambda variant: -variant.probability)
         likeliest = max(variants[0].probability, _LEAST_PROBABILITY)
         # Variants that differ only in stress sound the same to the model, so the first stands for them all.
-        spellings: dict[tuple[int, ...], Spelling] = {}
+        spellings: dict[tuple, Spelling] = {}
         for variant in variants:
-            if (said := tuple([unit_of(phone, units) for phone in variant.phones])) not in spellings:
+            said = tuple([unit_of(phone, units) for phone in variant.phones])
+            if (key := (said, variant.base, variant.after, variant.before)) not in spellings:
                 weight = math.log(max(variant.probability, _LEAST_PROBABILITY) / likeliest)
-                spellings[said] = Spelling(said, len(choices), weight)
+                spellings[key] = Spelling(said, len(choices), weight)
                 choices.append((word, variant))
         slots.append(list(spellings.values()))
-    return transcript_network(slots, PAUSE, PAUSE_WEIGHT if stretch.has_word_edges else _UNMARKED_PAUSE_WEIGHT), choices
+
+    def allowed(first: Spelling | None, second: Spelling | None, paused: bool) -> bool:
+        left, right = (choices[one.label][1] if one else SPOKEN_NOISE for one in (first, second))
+        return (left.before is None or (None if paused else right.base) in left.before) and (
+            right.after is None or (None if paused else left.base) in right.after
+        )
+
+    has_rules = any(variant.base is not None for _, variant in choices)
+    pause_weight = PAUSE_WEIGHT if stretch.has_word_edges else _UNMARKED_PAUSE_WEIGHT
+    return transcript_network(slots, PAUSE, pause_weight, allowed if has_rules else None), choices
 
 
 def training_examples(utterances: Sequence[Utterance], units: Units) -> list[Example]:

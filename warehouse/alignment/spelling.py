@@ -22,10 +22,17 @@ _LONG_GAP = to_ticks(3)
 
 
 class Variant(NamedTuple):
-    """A pronunciation, as phones with no times."""
+    """A pronunciation, as phones with no times.
+
+    One made by rules comes from the word's entry number `base`, and may only stand `after` and `before` those entries
+    of its neighbours. None among them is a pause, an edge or a missing word.
+    """
 
     phones: tuple[Phone, ...]
     probability: float = 1.0
+    base: int | None = None
+    after: frozenset[int | None] | None = None
+    before: frozenset[int | None] | None = None
 
 
 class Word(NamedTuple):

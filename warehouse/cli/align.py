@@ -23,6 +23,9 @@ PhoneStrings = Annotated[bool | None, typer.Option(help="Align the phones of the
 ModelFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="An aligner's model: loaded if it exists, else trained and saved.")
 ]
+Rules = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Rewrite rules for the lexicon: a file, or `french` or `english`.")
+]
 Threads = Annotated[int | None, typer.Option(min=1, metavar="N", help="Threads; by default one a core.")]
 
 
@@ -34,6 +37,7 @@ def align(
     graphemes: Graphemes = None,
     grapheme_table: GraphemeTable = None,
     model: ModelFile = None,
+    rules: Rules = None,
     phone_tier: reading.PhoneTier = None,
     word_tier: reading.WordTier = None,
     speaker: reading.Speaker = None,
@@ -54,7 +58,7 @@ def align(
     from coartic.warehouse.alignment import textgrids
     from coartic.warehouse.alignment.options import AlignOptions
 
-    options = AlignOptions(lexicon, bool(graphemes), grapheme_table, model=model)
+    options = AlignOptions(lexicon, bool(graphemes), grapheme_table, model=model, rules=rules)
     layout = CorpusOptions(phone_tier, word_tier, speaker, pattern, labels, audio_channel)
     outcome = textgrids.align(corpus, out, options, layout, overwrite=overwrite, threads=threads)
     for path, line, severity, message in outcome.problems:

@@ -11,13 +11,15 @@ from coartic.ingest.phonesets import PhoneSet
 PAUSE = 0
 UNKNOWN = -1  # a phone that is not trained on or scored, and the context that stands for any
 LEFT, RIGHT = 0, 1
-MIN_FRAMES = 10
 # After the pause's own class, a phone takes the first class whose features it has; the last takes the rest.
 CONTEXT_CLASSES = (
     {"vowel", "open"}, {"vowel", "front"}, {"vowel"}, {"nasal"}, {"liquid"}, {"sonorant"}, {"labial"},
     {"coronal", "stop"}, {"coronal"}, set(),
 )  # fmt: skip
 N_CLASSES = len(CONTEXT_CLASSES) + 1
+KEYS_PER_PHONE = 2 * N_CLASSES
+# A unit with fewer training frames gives way to its half in any context, which also has a share in every unit's score.
+MIN_FRAMES, SHARE_OF_ANY_CONTEXT = 30, 0.35
 _FLOOR = 1e-12
 
 
@@ -42,14 +44,17 @@ def acoustic_classes(means: np.ndarray) -> np.ndarray:
     return classes
 
 
-def frame_keys(phones: np.ndarray, lengths: np.ndarray, classes: np.ndarray | None) -> np.ndarray:
-    """Return each frame's phone, half and context class as one number, or -1. Without classes, only phones differ."""
+def frame_keys(phones: np.ndarray, halves: np.ndarray, classes: np.ndarray | None) -> np.ndarray:
+    """Return each frame's phone, half and context class as one number, or -1. Without classes, only phones differ.
+
+    `halves` holds the number of frames in the left and the right half of each phone.
+    """
     contexts = np.zeros((len(phones), 2), int)
     if classes is not None:
         around = classes[np.pad(np.maximum(phones, PAUSE), 1)]
         contexts = np.stack([around[:-2], N_CLASSES + around[2:]], 1) * (phones > PAUSE)[:, None]
-    keys = np.where(phones[:, None] == UNKNOWN, -1, phones[:, None] * 2 * N_CLASSES + contexts)
-    return np.repeat(keys.reshape(-1), np.stack([lengths - lengths // 2, lengths // 2], 1).reshape(-1))
+    keys = np.where(phones[:, None] == UNKNOWN, -1, phones[:, None] * KEYS_PER_PHONE + contexts)
+    return np.repeat(keys.reshape(-1), halves.reshape(-1))
 
 
 @dataclass(frozen=True)
@@ -71,22 +76,26 @@ class Units:
         return outputs
 
     def phone_posteriors(self, posteriors: np.ndarray) -> np.ndarray:
-        return self._sum_by(posteriors, 2 * N_CLASSES)
+        return self._sum_by(posteriors, KEYS_PER_PHONE)
 
     def log_likelihoods(self, posteriors: np.ndarray) -> np.ndarray:
         """Divide by the priors. After the outputs come columns for each phone's two halves in any context."""
         priors = (self.counts[self.keys] / self.counts.sum()).astype(np.float32)[None]
         posteriors, priors = (np.hstack([values, self._sum_by(values, N_CLASSES)]) for values in (posteriors, priors))
-        return np.log((posteriors + _FLOOR) / np.where(priors > 0, priors, 1))
+        scores = np.log((posteriors + _FLOOR) / np.where(priors > 0, priors, 1))
+        own, in_any_context = np.hsplit(scores, [len(self.keys)])
+        own += SHARE_OF_ANY_CONTEXT * (in_any_context[:, self.keys // N_CLASSES] - own)
+        return scores
 
-    def pdfs_of(self, left: int, phone: int, right: int) -> tuple[int, int, int]:
-        """Return the columns of `log_likelihoods` for three states, so that a phone lasts 30 ms or more."""
+    def pdfs_of(self, left: int, phone: int, right: int, shortest: np.ndarray | None = None) -> list[int]:
+        """Return each state's column of `log_likelihoods`: three states, or for each half its `shortest` frames."""
         if self.classes is None or phone == PAUSE:
             first = last = self._column(phone, LEFT, None)
         else:
             first = self._column(phone, LEFT, None if left == UNKNOWN else self.classes[left])
             last = self._column(phone, RIGHT, None if right == UNKNOWN else self.classes[right])
-        return first, first, last
+        n_first, n_last = (2, 1) if shortest is None else shortest[phone]
+        return [first] * n_first + [last] * n_last
 
     def _column(self, phone: int, half: int, context: int | None) -> int:
         in_any_context = 2 * phone + half

@@ -20,7 +20,7 @@ _SET = re.compile(r"([^\W\d]\w*)\s*=\s*(.*)")
 
 def read_rules(source: str | Path, written: Iterable[str], heard: Iterable[str] = ()) -> RuleSet:
     """Read rules for a lexicon. `written` yields every phone token of the lexicon, and `heard` any other labels."""
-    path, written = _find(source), list(written)
+    path, written = find_rules(source), list(written)
     text = unicodedata.normalize("NFC", read_text(path))
     lines = [(n, code) for n, line in enumerate(text.splitlines(), 1) if (code := line.partition("//")[0].strip())]
     declared = [[unquoted(s) for s in word.split("=") if s] or [word] for word in _listed("phones", lines)]
@@ -51,7 +51,7 @@ def rules_for(source: str | Path, lexicon: Lexicon, heard: Iterable[str] = ()) -
     return read_rules(source, written, heard)
 
 
-def _find(source: str | Path) -> Path:
+def find_rules(source: str | Path) -> Path:
     shipped = {path.stem: path for path in sorted(LANGUAGES.glob("*.rules"))}
     if Path(source).is_file():
         return Path(source)

@@ -14,3 +14,10 @@ select experiment, system, metric, value
 from rates
 inner join experiment_runs using (experiment)
 where is_latest and list_contains(metrics, metric)
+union all
+select 'context' as experiment, system, metric, value
+from (
+    unpivot context_scores
+    on accuracy, mean_posterior, mean_rank, recognition_accuracy
+    into name metric value "value"
+)
