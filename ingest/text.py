@@ -34,7 +34,7 @@ def decode(data: bytes, path: AnyPath) -> str:
         raise InputError(
             path, "is not text in UTF-8, UTF-16 with a byte-order mark, or Windows Latin; save it as UTF-8"
         )
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_text(path: AnyPath, limit: int = limits.LIST_FILE_BYTES) -> str:

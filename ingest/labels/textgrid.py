@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 
 from coartic.ingest.errors import InputError
@@ -10,7 +9,7 @@ from coartic.ingest.labels.textgrid_binary import parse_binary
 from coartic.ingest.labels.tiers import RawTier, ticks_of
 from coartic.ingest.records import Interval, Tier
 from coartic.ingest.text import AnyPath, decode, quoted
-from coartic.ingest.timing import to_seconds
+from coartic.ingest.timing import to_seconds, to_ticks
 
 # To Praat, every text form is a run of strings and numbers; names, [indices] and ! comments are decoration.
 _TOKEN = re.compile(
@@ -18,114 +17,113 @@ _TOKEN = re.compile(
         ( [-+.0-9][^\s"!]*+ | (?:"[^"]*+")++ | " | \Z )""",
     re.VERBOSE,
 )
-_CLASSES = {'"IntervalTier"': 3, '"TextTier"': 2}  # tokens in each item
+_WIDEST_INTERVAL = 400  # characters, on average; it keeps a file of many tiers from being copied for each
 
 
 def parse_textgrid(data: bytes, path: AnyPath) -> list[RawTier]:
     if data.startswith(b"ooBinaryFile"):
         return parse_binary(data, path)
     tokens = _Tokens(decode(data, path), path)
-    heading = tokens.values[:2]
-    if heading[:1] == ['"Praat chronological TextGrid text file"']:
+    kind = tokens.take()
+    if kind == '"Praat chronological TextGrid text file"':
         tiers = _chronological_tiers(tokens)
-    elif heading[1:] == ['"TextGrid"'] and heading[0].startswith('"ooTextFile'):
+    elif kind.startswith('"ooTextFile') and tokens.take() == '"TextGrid"':
         tiers = _consecutive_tiers(tokens)
     else:
         raise InputError(path, 'does not start as a TextGrid does, with File type = "ooTextFile"; save it in Praat', 1)
-    if tokens.remain():
+    if tokens.take():
         raise tokens.error("the end of the file, as the stated sizes imply")
     return tiers
 
 
 class _Tokens:
     def __init__(self, text: str, path: AnyPath) -> None:
-        self.text, self.path, self.position = text, path, 0
-        self.values: list[str] = _TOKEN.findall(text)
-        while self.values and not self.values[-1]:
-            self.values.pop()
+        self.text, self.path, self.position, self.last = text, path, 0, ""
+
+    def take(self) -> str:
+        """Return the next token, or nothing at the end."""
+        match: re.Match[str] = _TOKEN.match(self.text, self.position)  # type: ignore[assignment]
+        self.position, self.last = match.end(), match[1]
+        return self.last
 
     def remain(self) -> bool:
-        return self.position < len(self.values)
-
-    def peek(self) -> str:
-        return self.values[self.position] if self.remain() else ""
+        return bool(_TOKEN.match(self.text, self.position)[1])  # type: ignore[index]
 
     def error(self, expected: str) -> InputError:
-        if not self.remain():
+        if not self.last:
             message = f"is cut off where {expected} should follow; copy it again"
             return InputError(self.path, message, self.text.rstrip().count("\n") + 1)
-        match = next(islice(_TOKEN.finditer(self.text), self.position, None))
-        found = quoted(match[1].strip('"'))
+        found = quoted(self.last.strip('"'))
         message = f"expected {expected}, but found {found}; check the quotes and sizes here and just above"
-        return InputError(self.path, message, self.text.count("\n", 0, match.start(1)) + 1)
+        return InputError(self.path, message, self.text.count("\n", 0, self.position - len(self.last)) + 1)
 
     def time(self) -> int:
         try:
-            (tick,) = ticks_of([self.peek().replace(",", ".")])
-        except ValueError:
+            return to_ticks(float(self.take().replace(",", ".")))
+        except (ValueError, OverflowError):
             raise self.error("a time") from None
-        self.position += 1
-        return tick
 
     def count(self, among: range = range(1 << 40)) -> int:
-        token = self.peek()
+        token = self.take()
         if not (token.isdecimal() and len(token) < 13 and int(token) in among):
             raise self.error("a size or a tier's number")
-        self.position += 1
         return int(token)
 
     def string(self) -> str:
-        token = self.peek()
+        token = self.take()
         if len(token) < 2 or token[0] != '"':
             raise self.error("a label in quotes")
-        self.position += 1
         return token[1:-1].replace('""', '"')
 
-    def tier_heading(self) -> tuple[RawTier, int]:
-        if self.peek().isdecimal() and self.values[self.position + 1 : self.position + 2] in (
-            [name] for name in _CLASSES
-        ):
-            self.position += 1
-        if (width := _CLASSES.get(self.peek())) is None:
+    def tier_heading(self) -> tuple[RawTier, bool]:
+        """Return an empty tier, and whether it is one of points."""
+        if self.take().isdecimal():  # a stray number can do no harm here
+            self.take()
+        if self.last not in ('"IntervalTier"', '"TextTier"'):
             raise self.error("IntervalTier or TextTier")
-        self.position += 1
-        tier = RawTier(self.string(), role=None if width == 3 else "other")
+        has_points = self.last == '"TextTier"'
+        tier = RawTier(self.string(), role="other" if has_points else None)
         self.time(), self.time()
-        return tier, width
+        return tier, has_points
 
-    def item(self, tier: RawTier, width: int) -> None:
+    def item(self, tier: RawTier, has_points: bool) -> None:
         start = self.time()
-        tier.add(start, self.time() if width == 3 else start, self.string())
+        tier.add(start, start if has_points else self.time(), self.string())
 
-    def items(self, tier: RawTier, width: int, count: int) -> None:
-        """Read items a column at a time; where that fails, one at a time, which finds the fault."""
-        block = self.values[self.position : self.position + width * count]
+    def regular_intervals(self, tier: RawTier, count: int) -> bool:
+        """Read a whole tier by columns, which is far faster, if every interval is laid out alike. Else read nothing."""
+        *parts, rest = self.text[self.position : self.position + _WIDEST_INTERVAL * count].split('"', 2 * count)
+        between = ' " '.join([*parts[::2], ""])
+        words = between.split()
+        stride = len(words) // count if len(parts) == 2 * count else 0
+        columns = [index for index, word in enumerate(words[:stride]) if word[0] in "-+.0123456789"]
+        if len(columns) != 2 or words[stride - 1 :: stride] != ['"'] * count or "!" in between or rest[:1] in '"':
+            return False
+        starts, ends = words[columns[0] :: stride], words[columns[1] :: stride]
         try:
-            labels = [token[1:-1].replace('""', '"') for token in block[width - 1 :: width] if token[0] == '"' != token]
-            starts, ends = ticks_of(block[::width]), ticks_of(block[width - 2 :: width])
+            last_ticks = ticks_of(ends)
+            tier.starts = ticks_of(starts[:1]) + last_ticks[:-1] if starts[1:] == ends[:-1] else ticks_of(starts)
         except ValueError:
-            labels = []
-        if count and len(labels) == count:
-            tier.starts, tier.ends, tier.labels = starts, ends, labels
-            self.position += len(block)
-        else:
-            for _ in range(count):
-                self.item(tier, width)
+            return False
+        tier.ends, tier.labels = last_ticks, parts[1::2]
+        self.position = min(self.position + _WIDEST_INTERVAL * count, len(self.text)) - len(rest)
+        return True
 
 
 def _consecutive_tiers(tokens: _Tokens) -> list[RawTier]:
-    tokens.position = 2
     tokens.time(), tokens.time()
     tiers = []
     for _ in range(tokens.count() if tokens.remain() or "<absent>" not in tokens.text else 0):
-        tier, width = tokens.tier_heading()
-        tokens.items(tier, width, tokens.count())
+        tier, has_points = tokens.tier_heading()
+        count = tokens.count()
+        if has_points or not count or not tokens.regular_intervals(tier, count):
+            for _ in range(count):
+                tokens.item(tier, has_points)
         tiers.append(tier)
     return tiers
 
 
 def _chronological_tiers(tokens: _Tokens) -> list[RawTier]:
-    tokens.position = 1
     tokens.time(), tokens.time()
     headings = [tokens.tier_heading() for _ in range(tokens.count())]
     while tokens.remain():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import repeat
+from operator import mul
 from typing import Literal, Self
 
 from coartic.ingest import limits
@@ -65,7 +66,7 @@ def transcript(text: str, speaker: str | None = None, start: int = 0, end: int =
 def ticks_of(times: Iterable[str] | Iterable[float], scale: float = TICKS_PER_SECOND) -> list[int]:
     """Return times as ticks, or raise ValueError if one is not a finite number."""
     try:
-        return list(map(float.__round__, map(float(scale).__mul__, map(float, times))))
+        return list(map(float.__round__, map(mul, map(float, times), repeat(float(scale)))))
     except OverflowError:
         raise ValueError("infinite time") from None
 

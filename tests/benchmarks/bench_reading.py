@@ -17,30 +17,34 @@ def read_corpus(root):
     return [read_recording(source, options, "phones") for source in find_corpus(root, options).sources]
 
 
-def ours(paths):
-    return [[tier.intervals() for tier in read_tiers(path)] for path in paths]
+def ours(path):
+    return read_tiers(path)[0].intervals()
 
 
-def theirs(paths):
-    return [[tier.entries for tier in praatio.openTextgrid(path, True).tiers] for path in paths]
+def theirs(path):
+    return praatio.openTextgrid(path, True).tiers[0].entries
 
 
-def compare_textgrids(bench, recordings):
-    """Both readers give every tier's intervals, from festvox-ru's phones saved in each text form."""
-    grids = {}
-    for recording in recordings:
-        grids[recording.name] = grid = praatio.Textgrid()
+def write_textgrids(root, folder):
+    """Have praatio save festvox-ru's phones in both of its forms, and return the paths by form."""
+    paths = {"long": [], "short": []}
+    for recording in read_corpus(root):
+        grid = praatio.Textgrid()
         grid.addTier(praatio.IntervalTier("phones", spans(recording.voices[0].phones)))
-    for form in ("long", "short"):
-        paths = [str(bench.work / f"{name}-{form}.TextGrid") for name in grids]
-        for path, grid in zip(paths, grids.values(), strict=True):
-            grid.save(path, f"{form}_textgrid", True)
-        mine, peer = (bench.call(lambda read=read, paths=paths: read(paths), repeat=5) for read in (ours, theirs))
-        labels = [[interval.label for tiers in run.result for interval in tiers[0]] for run in (mine, peer)]
-        if labels[0] != labels[1]:
-            raise RuntimeError("praatio read other labels")
-        bench.record(f"{form} TextGrids: time to read", mine.cpu, "CPU s")
-        bench.record(f"{form} TextGrids: speed against praatio", peer.cpu / mine.cpu, "x", at_least=2)
+        for form, written in paths.items():
+            written.append(str(folder / f"{recording.name}-{form}.TextGrid"))
+            grid.save(written[-1], f"{form}_textgrid", True)
+    return paths
+
+
+def compare_textgrids(bench, form, paths):
+    if any(spans(ours(path)) != list(map(tuple, theirs(path))) for path in paths):
+        raise RuntimeError("praatio read other intervals")
+    # Keeping the results would time the garbage collector.
+    mine = bench.call(lambda: sum(len(ours(path)) for path in paths), repeat=7)
+    peer = bench.call(lambda: sum(len(theirs(path)) for path in paths), repeat=7)
+    bench.record(f"{form} TextGrids: time to read", mine.cpu, "CPU s")
+    bench.record(f"{form} TextGrids: speed against praatio", peer.cpu / mine.cpu, "x", at_least=2)
 
 
 def time_short_files(bench):
@@ -58,7 +62,8 @@ def time_short_files(bench):
 
 def run(bench):
     root = bench.festvox_ru
-    whole = bench.call(lambda: read_corpus(root), repeat=5)
+    whole = bench.call(lambda: len(read_corpus(root)), repeat=5)
     bench.record("festvox-ru: finding, headers, prompts and labels", whole.cpu, "CPU s")
-    compare_textgrids(bench, whole.result)
+    for form, paths in write_textgrids(root, bench.work).items():
+        compare_textgrids(bench, form, paths)
     time_short_files(bench)
