@@ -76,7 +76,7 @@ def transaction(
 
 
 def _start_file(path: Path) -> None:
-    """Copy an empty warehouse that is cached beside the bytecode: binding every view takes longer than a small build."""
+    """Copy an empty warehouse that is cached beside the bytecode: binding every view costs more than a small build."""
     path.parent.mkdir(parents=True, exist_ok=True)
     for leftover in (path, Path(f"{path}.wal")):
         leftover.unlink(missing_ok=True)

@@ -11,6 +11,10 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 @contextmanager
 def step(description: str, total: float | None = None) -> Iterator[Advance]:
     """Show a step while it runs, and yield a function that advances it towards `total`."""

@@ -1,6 +1,7 @@
 """The scoring views against errors recomputed from the frames."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -38,14 +39,16 @@ def transitions(demo_db):
     spoken = defaultdict(list)
     for phone in phones:
         spoken[phone[3]].append(inside(*phone[:3]))
-    scales = {speaker: (np.concatenate(parts).mean(0), np.concatenate(parts).std(0)) for speaker, parts in spoken.items()}
+    scales = {
+        speaker: (np.concatenate(parts).mean(0), np.concatenate(parts).std(0)) for speaker, parts in spoken.items()
+    }
     breaks = defaultdict(dict)
     for name, boundary, channel, start, end in rows(
         demo_db, "select recording, boundary_time, channel, start_break_time, end_break_time from fits"
     ):
         breaks[name, boundary][int(channel[1:])] = start, end
     found = []
-    for first, second in zip(phones, phones[1:], strict=False):
+    for first, second in pairwise(phones):
         if first[0] == second[0] and first[2] == second[1]:
             (mean, deviation), name = scales[first[3]], first[0]
             start, end = (first[1] + first[2]) / 2, (second[1] + second[2]) / 2
@@ -63,7 +66,9 @@ def squared_errors(transitions, level, reference):
     keys = [KEYS[level](each[0]) if level in KEYS else (number, number) for number, each in enumerate(transitions)]
     for pair, (_, track, *phones, ramp) in zip(keys, transitions, strict=True):
         for side in (0, 1):
-            values, counted = (phones[side], np.ones_like(phones[side])) if reference == "static" else (track, ramp == side)
+            values, counted = (
+                (phones[side], np.ones_like(phones[side])) if reference == "static" else (track, ramp == side)
+            )
             sums[side, pair[side]] += (values * counted).sum(0), counted.sum(0)
     errors = []
     for pair, (_, track, _, _, ramp) in zip(keys, transitions, strict=True):
@@ -82,7 +87,9 @@ def test_views_match_errors_recomputed_from_frames(demo_db, transitions, level, 
         pytest.approx((len(means), np.mean(means), np.std(means, ddof=1)), rel=1e-5)
     ]
     by_channel = {f"c{number}": mse for number, mse in enumerate(np.concatenate(errors).mean(0))}
-    assert dict(rows(demo_db, f"select channel, mse from channel_errors where {chosen}")) == pytest.approx(by_channel, 1e-5)
+    assert dict(rows(demo_db, f"select channel, mse from channel_errors where {chosen}")) == pytest.approx(
+        by_channel, 1e-5
+    )
     diphones = defaultdict(list)
     for (context, *_), error in zip(transitions, errors, strict=True):
         diphones[context[1:3]].append(error)
@@ -119,7 +126,11 @@ def test_arctic_gives_the_figures_of_the_baseline_script(tmp_path):
     build(shared_data("arctic-slt"), tmp_path / "slt.duckdb")
     found = rows(tmp_path / "slt.duckdb", "select (level, reference), (n_transitions, mse_mean) from mse_by_level")
     expected = {("none", "own"): 0.06145}
-    for level, dynamic, static in [("triphone", 0.29221, 0.3799), ("biphone", 0.43556, 0.4842), ("monophone", 0.57386, 0.5977)]:
+    for level, dynamic, static in [
+        ("triphone", 0.29221, 0.3799),
+        ("biphone", 0.43556, 0.4842),
+        ("monophone", 0.57386, 0.5977),
+    ]:
         expected |= {(level, "dynamic"): dynamic, (level, "static"): static}
     for key, mse in expected.items():
         assert dict(found)[key] == (34562, pytest.approx(mse, rel=1e-3))

@@ -35,7 +35,9 @@ def brute_force(track, min_stable=1):
 @given(st.lists(st.integers(-3, 3), max_size=12), st.integers(1, 3), st.sampled_from([0, 1000.25]))
 def test_fit_matches_brute_force_ties_included(sql, track, min_stable, offset):
     track = [value + offset for value in track]
-    assert sql("select fit_track(?::double[], min_stable := ?)", track, min_stable) == [(brute_force(track, min_stable),)]
+    assert sql("select fit_track(?::double[], min_stable := ?)", track, min_stable) == [
+        (brute_force(track, min_stable),)
+    ]
 
 
 @pytest.mark.parametrize("width", [1, 13, 16, 35])

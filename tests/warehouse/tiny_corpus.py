@@ -15,9 +15,7 @@ WORD = [("sil", 0.1), ("s", 0.1), ("a", 0.1), ("m", 0.1), ("i", 0.1), ("sil", 0.
 
 def write_recording(root, name, phones=WORD, rate=16000, **other_tiers):
     """Write `name`.wav and its TextGrid. A tier is a list of (label, seconds); other tiers are named for speakers."""
-    tiers = [
-        Tier("phones", _intervals(labels), speaker) for speaker, labels in (other_tiers or {None: phones}).items()
-    ]
+    tiers = [Tier("phones", _intervals(labels), speaker) for speaker, labels in (other_tiers or {None: phones}).items()]
     duration = max(tier.intervals[-1].end for tier in tiers)
     path = root / f"{name}.wav"
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -41,7 +39,9 @@ def contents(db):
     """Return each table's size and an order-free digest, leaving out the history of builds and the stamps."""
     digests = {}
     with duckdb.connect(str(db), read_only=True) as con:
-        for (table,) in con.execute("select table_name from duckdb_tables() where table_name != 'stored_builds'").fetchall():
+        for (table,) in con.execute(
+            "select table_name from duckdb_tables() where table_name != 'stored_builds'"
+        ).fetchall():
             row = "*columns(lambda name: name not like '%stamp')"
             digests[table] = con.execute(f'select count(*), sum(hash({row})) from "{table}"').fetchall()
     return digests

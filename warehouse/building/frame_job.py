@@ -1,12 +1,13 @@
 """Computes the frames of a batch of recordings, and the moments and fits that follow from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
+from coartic.ingest.audio import read_samples
 from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.features.sets import FeatureSet
 from coartic.ingest.sources import content_stamp
@@ -18,6 +19,20 @@ from coartic.warehouse.columns import arrow_array, rows_table, to_numpy
 
 if TYPE_CHECKING:
     from coartic.warehouse.building.feature_sources import Features
+
+
+@dataclass
+class _Findings:
+    problems: set[Problem] = field(default_factory=set)
+    failed: set[int] = field(default_factory=set)
+    notes: list[tuple[str, int, str]] = field(default_factory=list)
+
+    def tables(self) -> Tables:
+        return [
+            ("stored_problems", problem_table("frames", [(None, problem) for problem in self.problems])),
+            ("failed_recordings", rows_table(["recording_id"], [(key,) for key in self.failed])),
+            ("stored_audio_notes", rows_table(["feature_set", "recording_id", "message"], self.notes)),
+        ]
 
 
 @dataclass(frozen=True)
@@ -42,39 +57,35 @@ class FrameJob:
         return sum(stream.duration for stream in self.streams)
 
     def run(self) -> Tables:
-        problems: list[tuple[int | None, Problem]] = []
-        failed: set[int] = set()
-        matrices = [self._frames(index, problems, failed) for index in range(len(self.streams))]
-        tables = [
-            ("stored_problems", problem_table("frames", dict.fromkeys(problems))),
-            ("failed_recordings", rows_table(["recording_id"], [(key,) for key in failed])),
-        ]
+        findings = _Findings()
+        matrices = [self._frames(index, findings) for index in range(len(self.streams))]
+        tables = findings.tables()
         for features in self.feature_sets:
             chosen = {i: found.pop(features.name) for i, found in enumerate(matrices) if features.name in found}
             tables += [(name, _named(table, features.name)) for name, table in self._measure(features, chosen)]
         return tables
 
-    def _frames(self, index: int, problems: list[tuple[int | None, Problem]], failed: set[int]) -> dict[str, np.ndarray]:
+    def _frames(self, index: int, findings: _Findings) -> dict[str, np.ndarray]:
         """Bad audio costs the recording; a bad matrix costs only its frames."""
         stream = self.streams[index]
         matrices = dict(stream.kept)
         missing = stream.stamps.keys() - matrices.keys()
-
-        def warn(message: str) -> None:
-            problems.append((stream.recording_id, Problem(stream.source.path, None, "warning", message)))
-
         for name in sorted(missing & stream.imported.keys()):
             try:
                 matrices[name] = stream.imported[name].read(stream.duration)
             except InputError as error:
-                problems.append((None, error.as_problem()))
+                findings.problems.add(error.as_problem())
         if wanted := [each for each in self.feature_sets if each.name in missing and isinstance(each, FeatureSet)]:
             first, end = np.searchsorted(self._phone_streams, [index, index + 1]).tolist()
             try:
-                matrices |= compute_stream(stream, wanted, self.phones.slice(first, end - first), self.obstruents, warn)
+                samples = read_samples(stream.source, wanted[0].rate, stream.audio_channel)
             except InputError as error:
-                problems.append((None, error.as_problem()))
-                failed.add(stream.recording_id)
+                findings.problems.add(error.as_problem())
+                findings.failed.add(stream.recording_id)
+                return matrices
+            matrices |= compute_stream(stream, samples, wanted, self.phones.slice(first, end - first), self.obstruents)
+            if note := _describe_oddity(samples, wanted[0]):
+                findings.notes += [(features.name, stream.recording_id, note) for features in wanted]
         return matrices
 
     @cached_property
@@ -116,6 +127,14 @@ class FrameJob:
         if len(matrices) == len(self.streams):
             return table
         return table.filter(arrow_array(np.isin(to_numpy(table["stream"]), list(matrices))))
+
+
+def _describe_oddity(samples: np.ndarray, features: FeatureSet) -> str | None:
+    if not features.frame_count(len(samples)):
+        return "is shorter than one analysis window, so it has no frames"
+    if samples[len(samples) // 2] == 0 and not samples.any():
+        return "is digital silence; check that the right channel was recorded"
+    return None
 
 
 def _named(table: pa.Table, feature_set: str) -> pa.Table:

@@ -17,10 +17,12 @@ from coartic.warehouse.building.streams import Stream
 from coartic.warehouse.building.workers import Workers, batches
 from coartic.warehouse.columns import arrow_array, insert, rows_table, to_numpy
 from coartic.warehouse.definitions import script
+from coartic.warehouse.progress import counted
 from coartic.warehouse.stored_frames import load_frames
 
 FIT_TABLES = ("stored_frame_stamps", "stored_state_moments", "stored_speaker_sums", "stored_fits")
-FRAME_TABLES = ("stored_frames", *FIT_TABLES)
+_AUDIO_TABLES = ("stored_frames", "stored_audio_notes")
+FRAME_TABLES = (*_AUDIO_TABLES, *FIT_TABLES)
 _JOB_VALUES = 1_000_000  # frames times channels: large enough to hide a job's overhead, small enough to stay in cache
 _JOBS_A_QUERY = 40
 
@@ -43,9 +45,11 @@ def update_frames(con: DuckDBPyConnection, plan: FramePlan, workers: Workers) ->
         stale = [stream for stream in streams if features.name in stream.stamps]
         delete_recordings(con, [stream.recording_id for stream in stale], FIT_TABLES, features.name)
         outdated = [stream.recording_id for stream in stale if features.name not in stream.kept]
-        delete_recordings(con, outdated, ["stored_frames"], features.name)
+        delete_recordings(con, outdated, _AUDIO_TABLES, features.name)
     if streams:
-        description = f"Computing frames and fits for {len({stream.recording_id for stream in streams}):,} recordings"
+        description = "Computing frames and fits for " + counted(
+            len({each.recording_id for each in streams}), "recording"
+        )
         workers.load(con, _jobs(con, streams, plan), description, sum(stream.duration for stream in streams))
     return changed or bool(streams) or any(orphans.values())
 
@@ -71,17 +75,15 @@ def _declare(con: DuckDBPyConnection, wanted: FeatureSources) -> bool:
 
 
 def _stale_streams(con: DuckDBPyConnection, plan: FramePlan) -> tuple[list[Stream], dict[str, list[int]]]:
-    """Return the streams with work to do, and for each feature set the recordings whose frames have lost their source."""
+    """Return the streams with work to do, and by feature set the recordings whose frames have lost their source."""
     rows = con.execute("select distinct feature_set, recording_id, frames_stamp, fits_stamp from stored_frame_stamps")
     stored = {(name, key): stamps for name, key, *stamps in rows.fetchall()}
     recordings = con.execute(
         """select recording, recording_id, duration, stamp, list_sort(list((audio_channel, speaker)))
         from stored_recordings inner join stored_voices using (recording_id) group by all order by recording"""
     ).fetchall()
-    recipes = [
-        content_stamp(features, sorted(plan.obstruents) if features.sonorants_only else ())
-        for features in plan.features.all
-    ]
+    recipes = [content_stamp(features) for features in plan.features.all]
+    blanked = _obstruents_by_recording(con, plan)
     streams = []
     orphans: dict[str, list[int]] = {features.name: [] for features in plan.features.all}
     for name, key, duration, label_stamp, voices in recordings:
@@ -97,7 +99,8 @@ def _stale_streams(con: DuckDBPyConnection, plan: FramePlan) -> tuple[list[Strea
                 continue
             follows_labels = features.sonorants_only or (features.adapts and len(voices) > 1)
             settings = speakers if features.adapts else list(speakers)
-            frames_stamp = content_stamp(recipe, origin, duration, settings, label_stamp if follows_labels else None)
+            labels = (label_stamp, blanked.get(key) if features.sonorants_only else None) if follows_labels else None
+            frames_stamp = content_stamp(recipe, origin, duration, settings, labels)
             fits_stamp = content_stamp(frames_stamp, label_stamp, plan.min_stable)
             if old_fits != fits_stamp:
                 stamps[features.name] = frames_stamp, fits_stamp
@@ -111,6 +114,13 @@ def _stale_streams(con: DuckDBPyConnection, plan: FramePlan) -> tuple[list[Strea
                 for audio_channel, talkers in speakers.items()
             ]
     return streams, orphans
+
+
+def _obstruents_by_recording(con: DuckDBPyConnection, plan: FramePlan) -> dict[int, list[str]]:
+    if not any(features.sonorants_only for features in plan.features.all):
+        return {}
+    query = "select recording_id, list_sort(list(distinct phone)) from stored_phones where phone in ? group by all"
+    return dict(con.execute(query, [sorted(plan.obstruents)]).fetchall())
 
 
 def _jobs(con: DuckDBPyConnection, streams: list[Stream], plan: FramePlan) -> Iterator[FrameJob]:

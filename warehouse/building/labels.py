@@ -14,6 +14,7 @@ from coartic.warehouse.building.problems import delete_recordings, replace_probl
 from coartic.warehouse.building.settings import Settings
 from coartic.warehouse.building.workers import Workers, batches
 from coartic.warehouse.definitions import script
+from coartic.warehouse.progress import counted
 
 if TYPE_CHECKING:
     from coartic.warehouse.alignment.aligner import Aligner
@@ -41,7 +42,12 @@ def read_labels(
             LabelJob(batch, [stamps[source.name] for source in batch], settings.reading, aligner)
             for batch in batches(stale, lambda source: 1, _ALIGNED_A_JOB if aligner else _READ_A_JOB)
         )
-        workers.load(con, jobs, f"{'Aligning' if aligner else 'Reading the labels of'} {len(stale):,} recordings", len(stale))
+        workers.load(
+            con,
+            jobs,
+            f"{'Aligning' if aligner else 'Reading the labels of'} {counted(len(stale), 'recording')}",
+            len(stale),
+        )
     [(count,)] = con.execute("select count(*) from stored_recordings").fetchall()
     return bool(outdated) or count != len(stored)
 
@@ -63,14 +69,14 @@ def store_tokens(con: DuckDBPyConnection, analysis_rate: int, pause_transitions:
     con.execute("drop table staged_phones; drop table sequenced_phones")
 
 
-def flag_low_rates(con: DuckDBPyConnection, analysis_rate: int) -> None:
-    rows = con.execute(
-        "select audio_path, sample_rate from stored_recordings where sample_rate < ? order by 1", [analysis_rate]
-    ).fetchall()
-    message = (
-        "its rate of {} Hz is below the analysis rate of {} Hz, so it is kept out of pooled figures; "
+def flag_odd_audio(con: DuckDBPyConnection, analysis_rate: int) -> None:
+    too_slow = (
+        f"has a rate of {{}} Hz, below the analysis rate of {analysis_rate} Hz, so it is kept out of pooled figures; "
         "lower --analysis-rate to include it"
     )
-    replace_problems(
-        con, "rate", [Problem(path, None, "warning", message.format(rate, analysis_rate)) for path, rate in rows]
-    )
+    rows = con.execute(
+        """select audio_path, format(?, sample_rate) from stored_recordings where sample_rate < ?
+        union select audio_path, message from stored_audio_notes inner join stored_recordings using (recording_id)""",
+        [too_slow, analysis_rate],
+    ).fetchall()
+    replace_problems(con, "audio", [Problem(path, None, "warning", message) for path, message in rows])

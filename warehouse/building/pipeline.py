@@ -48,8 +48,12 @@ def build(
         con = stack.enter_context(transaction(db, memory_limit=memory_limit, threads=threads))
         holds_demo = is_synthetic(con)
         is_other_corpus = replace or (holds_demo and corpus is not None)
-        last = con.execute("select settings, analysis_rate, corpus from stored_builds order by build desc limit 1").fetchall()
-        last_settings, last_rate, last_root = last[0] if last and not (is_other_corpus or defaults) else (None, None, None)
+        last = con.execute(
+            "select settings, analysis_rate, corpus from stored_builds order by build desc limit 1"
+        ).fetchall()
+        last_settings, last_rate, last_root = (
+            last[0] if last and not (is_other_corpus or defaults) else (None, None, None)
+        )
         chosen = choose_settings(last_settings, settings, root, last_root)
         found = find_corpus(root, chosen.reading, needs_audio=not chosen.frames)
         guard = Guard(con, root, strict=strict, may_drop=replace or holds_demo)
@@ -115,7 +119,7 @@ def _update(
 
     failed = [key for (key,) in con.execute("select recording_id from failed_recordings").fetchall()]
     delete_recordings(con, failed, labels.LABEL_TABLES + FRAME_TABLES)
-    labels.flag_low_rates(con, rate)
+    labels.flag_odd_audio(con, rate)
     guard.check()
     update_study(con, changed, phone_set=settings.phone_set, heldout=settings.heldout, threads=workers.threads)
     if changed and (aligner or con.execute("select 1 from stored_clusterings where kind = 'hmm'").fetchall()):

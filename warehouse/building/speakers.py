@@ -17,6 +17,7 @@ from coartic.warehouse.building.settings import Settings
 from coartic.warehouse.building.workers import Tables, Workers
 from coartic.warehouse.columns import rows_table
 from coartic.warehouse.definitions import script
+from coartic.warehouse.progress import counted
 
 if TYPE_CHECKING:
     from coartic.ingest.features.speakers import Excerpt
@@ -91,6 +92,6 @@ def adapt_speakers(
     con.execute("delete from stored_speaker_ranges where stamp not in (select unnest(?::varchar[]))", [stamps])
     kept = {stamp for (stamp,) in con.execute("select stamp from stored_speaker_ranges").fetchall()}
     if stale := [job for job, stamp in zip(jobs, stamps, strict=True) if stamp not in kept]:
-        workers.load(con, stale, f"Adapting to {len(stale):,} speakers", len(stale))
+        workers.load(con, stale, f"Adapting to {counted(len(stale), 'speaker')}", len(stale))
     rows = con.execute("select * exclude (stamp) from stored_speaker_ranges").fetchall()
     return {speaker: SpeakerSettings(*ranges) for speaker, *ranges in rows}

@@ -1,13 +1,11 @@
 """The frames of one stream: an audio channel of a recording."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
-from coartic.ingest.audio import read_samples
 from coartic.ingest.corpus import Source
 from coartic.ingest.features.sets import FeatureSet, SpeakerSettings
 from coartic.warehouse.columns import to_numpy
@@ -31,16 +29,11 @@ class Stream:
 
 
 def compute_stream(
-    stream: Stream, feature_sets: list[FeatureSet], phones: pa.Table, obstruents: frozenset[str], warn: Callable[[str], None]
+    stream: Stream, samples: np.ndarray, feature_sets: list[FeatureSet], phones: pa.Table, obstruents: frozenset[str]
 ) -> dict[str, np.ndarray]:
     """Return a matrix for each feature set. `phones` holds the stream's speech phones."""
     from coartic.ingest.features.compute import compute_frames
 
-    samples = read_samples(stream.source, feature_sets[0].rate, stream.audio_channel)
-    if not feature_sets[0].frame_count(len(samples)):
-        warn("is shorter than one analysis window, so it has no frames")
-    elif samples[len(samples) // 2] == 0 and not samples.any():
-        warn("is digital silence; check that the right channel was recorded")
     settings = list(dict.fromkeys(stream.speakers.values()))
     computed = compute_frames(feature_sets, samples, settings[0])
     matrices = {features.name: matrix for features, matrix in zip(feature_sets, computed, strict=True)}

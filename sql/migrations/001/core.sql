@@ -158,6 +158,13 @@ create table stored_frames (
     channels float[] not null -- NULL where a channel is undefined
 );
 
+-- What decoding showed about a recording's audio. It lasts as long as the frames made then.
+create table stored_audio_notes (
+    feature_set varchar not null,
+    recording_id bigint not null,
+    message varchar not null
+);
+
 -- The moments of each state of each speech phone, a list entry for each channel.
 create table stored_state_moments (
     feature_set varchar not null,

@@ -70,7 +70,10 @@ def test_a_phones_word_is_the_one_that_holds_it(demo_db):
 def test_overlapped_speech_is_flagged_and_not_pooled(root, db):
     write_recording(root, "talk", Ann=WORD, Bob=[("", 0.45), ("o", 0.1), ("u", 0.1), ("e", 0.1)])
     build(root, db)
-    assert rows(db, "select speaker, phone from phones where is_overlapped order by all") == [("Ann", "i"), ("Bob", "o")]
+    assert rows(db, "select speaker, phone from phones where is_overlapped order by all") == [
+        ("Ann", "i"),
+        ("Bob", "o"),
+    ]
     assert rows(db, "select distinct n_transitions from mse_by_level") == [(3,)]
 
 
@@ -128,8 +131,11 @@ def test_audio_that_fails_only_when_decoded_leaves_nothing_behind(root, db):
     write_recording(root, "good")
     soundfile.write(write_recording(root, "bad"), np.full(9600, np.nan), 16000, "FLOAT")
     assert [problem.path for problem in build(root, db).problems] == ["bad.wav"]
-    assert rows(db, "select count(distinct recording_id) from (select recording_id from stored_phones union all "
-        "select recording_id from stored_frames)") == [(1,)]
+    assert rows(
+        db,
+        "select count(distinct recording_id) from (select recording_id from stored_phones union all "
+        "select recording_id from stored_frames)",
+    ) == [(1,)]
 
 
 def test_with_nothing_usable_no_file_is_made_and_an_old_one_is_unchanged(root, db):
@@ -166,4 +172,6 @@ def test_formants_are_null_outside_sonorants_and_ranges_can_be_set(demo_corpus, 
 def test_ids_are_the_same_in_every_release(root, db):
     write_recording(root, "ann/one")
     build(root, db)
-    assert rows(db, "select first_phone_id, transition_id from transitions where first_phone = 's'") == [IDS]
+    assert rows(db, "select first_phone_id, transition_id from transitions where first_phone = 's'") == [
+        (8603180046907608804, 7497804671393357834)
+    ]

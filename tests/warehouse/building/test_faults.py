@@ -59,7 +59,9 @@ def test_ctrl_c_stops_quietly_and_changes_nothing(demo_corpus, own_db, steps):
 
 def test_a_full_disk_is_named_and_changes_nothing(demo_corpus, own_db):
     before, room = contents(own_db), own_db.stat().st_size + 300_000
-    process = start_build(demo_corpus, own_db, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+    process = start_build(
+        demo_corpus, own_db, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+    )
     message = process.communicate()[1]
     assert process.returncode == 1
     assert "free some space" in message

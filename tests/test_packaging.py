@@ -1,0 +1,28 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.shared import ROOT
+
+
+def run(*command, **options):
+    return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_installed_copy_runs_the_demo_outside_the_checkout(origin, tmp_path):
+    if origin == "wheel":
+        run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)  # by way of the sdist
+        [package] = tmp_path.glob("*.whl")
+    elif (ROOT / ".git").exists():
+        package = f"git+{ROOT.as_uri()}"
+    else:
+        pytest.skip("needs a git checkout")
+    site = tmp_path / "site"
+    run(sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation", "--target", site, package)
+    elsewhere = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
+    assert run(sys.executable, "-c", "import coartic.sql as s; print(s.__file__)", **elsewhere).startswith(str(site))
+    run(site / "bin" / "coartic", "build", **elsewhere)
+    assert "triphone" in run(site / "bin" / "coartic", "report", "levels", **elsewhere)

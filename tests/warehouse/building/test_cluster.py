@@ -1,0 +1,85 @@
+"""Builds on a real Dask scheduler and worker processes, all on 127.0.0.1."""
+
+import os
+import signal
+import sys
+
+import pytest
+
+from coartic.ingest.errors import CoarticError
+from coartic.warehouse import build
+from coartic.warehouse.building import cluster, frames, pipeline
+from tests.warehouse.tiny_corpus import contents
+
+distributed = pytest.importorskip("distributed")
+FEATURES = "mfcc,f0"
+
+
+@pytest.fixture(scope="module")
+def dask():
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        silence_logs=50,
+        scheduler_kwargs={"dashboard": False},
+    ) as local:
+        yield local
+
+
+@pytest.fixture(autouse=True)
+def small_jobs(monkeypatch):
+    monkeypatch.setattr(frames, "_JOB_VALUES", 20_000)
+
+
+@pytest.fixture(scope="module")
+def local_contents(demo_corpus, tmp_path_factory):
+    db = tmp_path_factory.mktemp("local") / "local.duckdb"
+    build(demo_corpus, db, features=FEATURES)
+    return contents(db)
+
+
+def test_a_cluster_build_equals_a_local_one_though_a_worker_is_killed(
+    dask, demo_corpus, local_contents, tmp_path, monkeypatch
+):
+    started, start = [], cluster.ClusterWorkers.start
+
+    def start_then_kill(workers, job):
+        started.append(job)
+        wait = start(workers, job)
+        if len(started) == 14:
+            os.kill(dask.workers[0].pid, signal.SIGKILL)
+        return wait
+
+    monkeypatch.setattr(cluster.ClusterWorkers, "start", start_then_kill)
+    build(demo_corpus, tmp_path / "cluster.duckdb", features=FEATURES, scheduler=dask.scheduler_address)
+    assert len(started) > 18
+    assert contents(tmp_path / "cluster.duckdb") == local_contents
+    assert [path.name for path in tmp_path.iterdir()] == ["cluster.duckdb"]
+
+
+def test_an_interrupted_build_reuses_finished_shards(dask, demo_corpus, local_contents, tmp_path, monkeypatch):
+    def interrupt(*arguments, **options):
+        raise KeyboardInterrupt
+
+    options = {"features": FEATURES, "scheduler": dask.scheduler_address, "shards": tmp_path / "shared"}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(pipeline, "update_study", interrupt)
+        build(demo_corpus, tmp_path / "cluster.duckdb", **options)
+    monkeypatch.setattr(cluster, "write_shard", None)  # any job that is submitted again fails
+    build(demo_corpus, tmp_path / "cluster.duckdb", **options)
+    assert contents(tmp_path / "cluster.duckdb") == local_contents
+
+
+def test_alignment_runs_on_the_workers(dask, demo_corpus, tmp_path):
+    options = {"lexicon": demo_corpus / "lexicon.dict", "model": tmp_path / "model.npz"}
+    for name, scheduler in [("trained", None), ("local", None), ("cluster", dask.scheduler_address)]:
+        build(demo_corpus, tmp_path / f"{name}.duckdb", scheduler=scheduler, **options)
+    assert contents(tmp_path / "cluster.duckdb") == contents(tmp_path / "local.duckdb")
+
+
+def test_without_dask_the_extra_is_named(demo_corpus, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(CoarticError, match=r"\.\[cluster\]"):
+        build(demo_corpus, tmp_path / "cluster.duckdb", scheduler="tcp://127.0.0.1:1")

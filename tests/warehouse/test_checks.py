@@ -1,0 +1,48 @@
+import json
+
+from coartic.warehouse import check, query
+from coartic.warehouse.checks.rules import RULES
+
+# A kind of damage for each rule that a recording's rows can break: (table, measure) -> statement.
+DAMAGE = {
+    ("recordings", "without_speaker"): "delete from stored_voices where {here}",
+    ("words", "copies"): "insert into stored_words from stored_words where {here} limit 1",
+    ("words", "out_of_order"): "update stored_words set end_tick = start_tick where {here}",
+    ("phones", "copies"): "insert into stored_phones from stored_phones where {here} limit 1",
+    ("phones", "without_word"): "delete from stored_words where {here}",
+    ("phones", "out_of_order"): "update stored_phones set start_tick = start_tick - 9 where {here}",
+    ("phones", "longest_seconds"): "update stored_phones set end_tick = end_tick + 9e7 where {here}",
+    ("phones", "median_seconds"): "update stored_phones set end_tick = start_tick + 9 where {here}",
+    ("transitions", "copies"): "insert into stored_transitions from stored_transitions where {here} limit 1",
+    ("transitions", "without_phones"): "delete from stored_phones where {here}",
+    ("transitions", "out_of_order"): "update stored_transitions set second_end_tick = 0 where {here}",
+    ("frames", "misnumbered"): "update stored_frames set frame = 8 where frame = 7 and {here}",
+    ("frames", "wrong_width"): "update stored_frames set channels = [1] where frame = 7 and {here}",
+    ("frames", "not_finite"): "update stored_frames set channels = channels[2:] || ['nan'::float] where {here}",
+    ("fits", "copies"): "insert into stored_fits from stored_fits where {here} limit 1",
+    ("fits", "without_transition"): "delete from stored_transitions where {here}",
+    ("fits", "breaks_out_of_range"): "update stored_fits set end_break = n_frames where {here}",
+    ("fits", "not_finite"): "update stored_fits set end_level = 'inf' where {here}",
+}
+
+
+def test_a_sound_warehouse_passes_and_gets_data_docs(cli, demo_db, tmp_path):
+    result = cli("check", "--db", demo_db, "--data-docs", tmp_path / "docs", "--format", "json")
+    assert result.code == 0
+    assert {row["result"] for row in json.loads(result.out)} == {"passed"}
+    assert "fits" in (tmp_path / "docs/index.html").read_text()
+    assert "new or empty folder" in cli("check", "--db", demo_db, "--data-docs", tmp_path).err
+
+
+def test_planted_damage_is_caught_and_its_recording_named(cli, own_db):
+    victims = dict(zip(DAMAGE, query("select recording, recording_id from recordings", own_db).rows(), strict=False))
+    statements = [DAMAGE[kind].format(here=f"recording_id = {key}") for kind, (_, key) in victims.items()]
+    query(";".join(statements), own_db, write=True)
+    measures = [(table, rule.measure) for table, rules in RULES.items() for rule in rules]
+    for kind, outcome in zip(measures, check(own_db), strict=True):
+        assert outcome.passed == (kind not in DAMAGE), kind
+        assert outcome.passed or victims[kind][0] in outcome.recordings
+        assert set(outcome.recordings) <= {name for name, _ in victims.values()}
+    result = cli("check", "--db", own_db)
+    assert result.code == 1
+    assert victims["fits", "not_finite"][0] in result.out
