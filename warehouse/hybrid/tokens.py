@@ -16,7 +16,7 @@ from coartic.warehouse.hybrid.units import PAUSE, UNKNOWN
 from coartic.warehouse.variants.comparison import Comparer, Pair
 from coartic.warehouse.variants.expansion import Phones
 from coartic.warehouse.variants.reader import rules_for
-from coartic.warehouse.variants.study import tier_labels
+from coartic.warehouse.variants.study import aligned_labels, tier_labels
 
 COLUMNS = ("token", "recording", "speaker", "start_tick", "end_tick", "phone", "surface", "variant_class")
 
@@ -47,10 +47,9 @@ def _paired(
     """Yield for each take the pairs of its phones, by their places."""
     aligner, lexicon = replace(corpus.aligner, options=options), load_speller(options).lexicon
     assert lexicon is not None and options.rules
-    heard = (
-        [] if automatic else tier_labels({take.source.name: take.source for take in takes}.values(), aligner.reading)
-    )
-    if not automatic and not heard:
+    sources = {take.source.name: take.source for take in takes}.values()
+    heard = aligned_labels(rules_for(options.rules, lexicon)) if automatic else tier_labels(sources, aligner.reading)
+    if not heard:
         raise CoarticError("no phone tier gives the surface phones; name it with --phone-tier, or give --automatic")
     comparer = Comparer(rules_for(options.rules, lexicon, heard))
 

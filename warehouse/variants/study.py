@@ -7,14 +7,16 @@ from pathlib import Path
 
 from coartic.ingest.corpus import Source, find_corpus, read_recording
 from coartic.ingest.errors import CoarticError, InputError, Problem
+from coartic.ingest.labels.phones import parse_phones
 from coartic.ingest.lexicon import Lexicon, read_lexicon
 from coartic.ingest.options import CorpusOptions
-from coartic.ingest.records import Recording
+from coartic.ingest.records import Interval, Recording
 from coartic.warehouse import DEFAULT_DB, progress
 from coartic.warehouse.columns import insert, rows_table
 from coartic.warehouse.database import transaction
 from coartic.warehouse.variants.comparison import Comparer
 from coartic.warehouse.variants.reader import rules_for
+from coartic.warehouse.variants.rules import RuleSet
 from coartic.warehouse.variants.stretches import Stretch, table_stretches, tier_stretches
 
 _COLUMNS = (
@@ -57,7 +59,8 @@ def compare_pronunciations(
                 source, recordings = "automatic", _aligned(found.sources, reading, lexicon, rules, problems)
             else:
                 source, recordings = "tier", _labelled(found.sources, reading, problems)
-                rule_set = rules_for(rules, entries, tier_labels(found.sources, reading))
+            heard = aligned_labels(rule_set) if automatic else tier_labels(found.sources, reading)
+            rule_set = rules_for(rules, entries, heard)
             stretches = (s for one in recordings for v in one.voices for s in tier_stretches(one.name, v, entries))
         con.execute("delete from stored_pronunciation_pairs")
         rows = _rows(stretches, entries, Comparer(rule_set))
@@ -69,6 +72,11 @@ def compare_pronunciations(
                 f"{corpus} has nothing to compare ({cause}). It needs words and phones, or audio and --automatic"
             )
     return problems
+
+
+def aligned_labels(rules: RuleSet) -> list[str]:
+    """Return the phones that an aligner can give: the lexicon's and the rules', without stress or position."""
+    return [phone.phone for phone in parse_phones([Interval(0, 0, label) for label in rules.inventory.labels])]
 
 
 def tier_labels(sources: Iterable[Source], reading: CorpusOptions) -> list[str]:

@@ -1,0 +1,97 @@
+"""The nets' training rate and memory, and the search among 35,000 words. Times are CPU seconds on one thread."""
+
+import json
+import sys
+import time
+from itertools import chain, cycle, islice
+
+import numpy as np
+
+from coartic.ingest.corpus import find_corpus
+from coartic.ingest.errors import CoarticError
+from coartic.ingest.options import CorpusOptions
+from coartic.warehouse.alignment.options import AlignOptions
+from coartic.warehouse.alignment.spelling import load_speller
+from coartic.warehouse.hybrid import settings
+from coartic.warehouse.hybrid.corpus import align_corpus
+from coartic.warehouse.hybrid.vocabulary import Vocabulary
+from coartic.warehouse.hybrid.windows import Frames
+from coartic.warehouse.search.prefix_tree import prefix_tree
+from coartic.warehouse.variants.expansion import MAX_VARIANTS
+from tests.benchmarks.harness import Unavailable
+from tests.shared import ROOT
+
+HOURS, WIDTH, CHANNELS, OUTPUTS = 100, 31, 13, 748
+ROUNDS, STEPS = 5, 15
+
+
+def run(bench):
+    try:
+        from coartic.warehouse.hybrid.net import use_threads
+    except CoarticError as error:
+        raise Unavailable(str(error)) from None
+    use_threads(1)
+    timing = bench.process([sys.executable, "-m", __name__], cwd=ROOT)
+    gathered, ready = json.loads(timing.result)
+    bench.record(f"Hybrid training, windows gathered from {HOURS} h of random frames", gathered, "frames/CPU s")
+    bench.record("Hybrid training: rate against tensors already in memory", gathered / ready, "x", at_least=0.8)
+    bench.record(f"Hybrid training on {HOURS} h: peak memory", timing.megabytes, "MB", at_most=3000)
+    brief = ["--windows", 310, "--net", "cd", "--epochs", 0.1, "--threads", 1, "--db", bench.work / "context.duckdb"]
+    timing = bench.coartic("experiment", "context", bench.festvox_ru, *brief)
+    bench.record("experiment context, festvox-ru: peak memory", timing.megabytes, "MB", at_most=3000)
+    word_search(bench)
+
+
+def training_rates():
+    """Return the frames a second with windows gathered and with windows ready, measured in turns."""
+    from coartic.warehouse.hybrid.net import BATCH, Net, use_threads
+
+    use_threads(1)
+    random = np.random.default_rng(0)
+    frames = Frames.join([random.standard_normal((1000, CHANNELS)).astype(np.float16)] * 360 * HOURS, WIDTH)
+    targets = np.full(len(frames.values), -1, np.int16)
+    for utterance in range(len(frames.starts)):
+        targets[frames.rows(utterance)] = random.integers(OUTPUTS, size=1000)
+    net = Net(WIDTH, CHANNELS, OUTPUTS, settings.WEIGHTS)
+    gathered = net.batches(frames, targets, BATCH)
+    ready = list(islice(gathered, STEPS))
+    list(net.descend(ready, 2))
+    seconds = np.zeros(2)
+    for _ in range(ROUNDS):
+        for side, batches in enumerate((gathered, cycle(ready))):
+            began = time.process_time()
+            list(net.descend(batches, STEPS))
+            seconds[side] += time.process_time() - began
+    return (ROUNDS * STEPS * BATCH / seconds).tolist()
+
+
+def word_search(bench):
+    from coartic.warehouse.hybrid.model import train_hybrid
+    from coartic.warehouse.hybrid.words import WordSearch, cut_words, word_scores
+
+    options = AlignOptions(bench.data("lexicons/cmudict.dict"))
+    recipe = settings.HybridSettings(wiener=True, rasta=True, epochs=3)
+    corpus = align_corpus(find_corpus(bench.data("arctic-slt")).sources, CorpusOptions(), options, recipe, WIDTH, 1)
+    hybrid, words = train_hybrid(corpus, "cd", settings.WORD_WINDOW_MS, recipe), cut_words(corpus, settings.MIN_PHONES)
+    said = [one.word for one in words]
+    vocabulary = Vocabulary.draw(load_speller(options), "english", corpus.phones, set(said), settings.VOCABULARY)
+    search = WordSearch(prefix_tree(vocabulary.spellings(MAX_VARIANTS)), hybrid.units)
+    scored = bench.call(lambda: list(chain.from_iterable(word_scores(hybrid, corpus, words))))
+    search(scored.result[0])
+    pruned = bench.call(lambda: [search(scores) for scores in scored.result])
+    full = [search(scores, pruned=False) for scores in scored.result]
+    is_right, could_be = (
+        np.array([vocabulary.heard_as(label, word) == [word] for label, word in zip(labels, said, strict=True)])
+        for labels in (pruned.result, full)
+    )
+    speech = sum(len(one.rows) for one in words) * settings.STEP_MS / 1000
+    bench.record("Word search, CD net, expanded lexicon: states", len(search.graph.pdf))
+    bench.record("Word search: words that the unpruned search gets right", could_be.sum(), f"of {len(words)}")
+    bench.record("Word search with the net: speed", speech / (pruned.cpu + scored.cpu), "x real time", at_least=20)
+    bench.record(
+        "Word search: of those, lost to pruning", 100 * (could_be & ~is_right).sum() / could_be.sum(), "%", at_most=1
+    )
+
+
+if __name__ == "__main__":
+    print(json.dumps(training_rates()))
