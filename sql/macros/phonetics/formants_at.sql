@@ -1,11 +1,14 @@
 -- version: 1
--- As `values_at`, with `f1`, `f2` and `f3` side by side in place of `value`.
+-- As `values_at`, with `f1`, `f2` and `f3` side by side in place of `value`. They replace any formants that
+-- `spans` has, normalised ones too.
 create or replace macro formants_at(spans, proportions, feature_set := null) as table
+with _spans as (from query_table(spans)) -- noqa: ST03
+
 select
-    * exclude (_channel, _proportion, _time, _near, _far, _share),
+    columns(lambda name: not regexp_full_match(name, '(?i)_.*|proportion|time|f[123](_lobanov|_nearey)?')),
     _proportion as proportion,
     _time as time,
-    interpolated(_near[_channel], _far[_channel], _share) as f1,
-    interpolated(_near[_channel + 1], _far[_channel + 1], _share) as f2,
-    interpolated(_near[_channel + 2], _far[_channel + 2], _share) as f3
-from point_frames(spans, 'f1', proportions, feature_set := feature_set)
+    _value1 as f1,
+    _value2 as f2,
+    _value3 as f3
+from point_frames('_spans', 'f1', proportions, feature_set := feature_set)

@@ -3,7 +3,7 @@
 -- scale comes from the pooled rows with all three formants, less the unstressed ones unless `stressed_only` is false.
 create or replace macro normalise_vowels(measured, stressed_only := true) as table
 with given as materialized (
-    select * from query_table(measured)
+    select columns(lambda name: not regexp_full_match(name, '(?i)f[123]_(lobanov|nearey)')) from query_table(measured)
 ),
 
 scales as (

@@ -1,6 +1,7 @@
 -- version: 1
--- Each row of `spans` at each proportion, with the two frames about that time: the base of `values_at`. Both lie
--- inside the span, so no value comes from a neighbour.
+-- Each row of `spans` at each proportion, with the channel and the two after it interpolated between frames inside
+-- the span: the base of `values_at`. DuckDB refuses to expand a macro within itself, except through a CTE. So views
+-- call this one, and the public macros pass it a CTE, and then any view can be their `spans`.
 create or replace macro point_frames(spans, channel, proportions, feature_set := null) as table
 with points as (
     select *, unnest([proportions], recursive := true)::double as _proportion
@@ -20,10 +21,11 @@ placed as (
 )
 
 select
-    placed.* exclude (_set, _origin, _step, _recording, _audio, _first, _last, _place),
-    near.channels as _near,
-    far.channels as _far,
-    abs(_place - round(_place)) as _share
+    placed.*,
+    abs(_place - round(_place)) as _share,
+    interpolated(near.channels[_channel], far.channels[_channel], _share) as _value1,
+    interpolated(near.channels[_channel + 1], far.channels[_channel + 1], _share) as _value2,
+    interpolated(near.channels[_channel + 2], far.channels[_channel + 2], _share) as _value3
 from placed
 left join stored_frames as near
     on _set = near.feature_set and _recording = near.recording_id and _audio = near.audio_channel

@@ -1,7 +1,9 @@
 -- version: 1
 -- Time-normalised tracks: `values_at` a number of evenly spaced proportions, from 0 to 1.
 create or replace macro tracks(spans, channel, points := 11, feature_set := null) as table
+with _tracked as (from query_table(spans)) -- noqa: ST03
+
 select *
 from values_at(
-    spans, channel, list_transform(range(points), lambda step: step / (points - 1)), feature_set := feature_set
+    '_tracked', channel, list_transform(range(points), lambda step: step / (points - 1)), feature_set := feature_set
 )

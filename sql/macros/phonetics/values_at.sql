@@ -1,11 +1,13 @@
 -- version: 1
 -- Each row of `spans` at a proportion of its length, or at each of a list: its columns, `proportion`, `time`, and the
 -- channel's `value`, interpolated between frames. `spans` names a view, table or CTE with `recording`, `speaker`,
--- `start_time` and `end_time`, such as `tokens` or `words`.
+-- `start_time` and `end_time`, such as `tokens` or `words`. The new columns replace any of the same name.
 create or replace macro values_at(spans, channel, proportions, feature_set := null) as table
+with _spans as (from query_table(spans)) -- noqa: ST03
+
 select
-    * exclude (_channel, _proportion, _time, _near, _far, _share),
+    columns(lambda name: not regexp_full_match(name, '(?i)_.*|proportion|time|value')),
     _proportion as proportion,
     _time as time,
-    interpolated(_near[_channel], _far[_channel], _share) as value
-from point_frames(spans, channel, proportions, feature_set := feature_set)
+    _value1 as value
+from point_frames('_spans', channel, proportions, feature_set := feature_set)

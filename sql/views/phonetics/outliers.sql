@@ -18,13 +18,13 @@ measures as materialized (
     select speaker, phone, is_stressed, phone_id, 'duration' as measure, ln(duration) as level
     from speech
     union all
-    select speaker, phone, is_stressed, phone_id, 'f0', case when value > 0 then ln(value) end
-    from values_at('vowel_tokens', 'f0', 0.5)
+    select speaker, phone, is_stressed, phone_id, 'f0', case when _value1 > 0 then ln(_value1) end
+    from point_frames('vowel_tokens', 'f0', 0.5)
     union all
     select
         speaker, phone, is_stressed, phone_id, unnest(['f1', 'f2']),
-        unnest([case when f1 > 0 then ln(f1) end, case when f2 > 0 then ln(f2) end])
-    from formants_at('vowel_tokens', 0.5)
+        unnest([case when _value1 > 0 then ln(_value1) end, case when _value2 > 0 then ln(_value2) end])
+    from point_frames('vowel_tokens', 'f1', 0.5)
 ),
 
 -- Durations on a 10 ms grid may have no spread at all, so the deviation has a floor.

@@ -19,13 +19,13 @@ with after_consonants as (
 pairs as (
     select
         phone_id,
-        max(f1) filter (proportion < 0.5) as f1_onset,
-        max(f2) filter (proportion < 0.5) as f2_onset,
-        max(f3) filter (proportion < 0.5) as f3_onset,
-        max(f1) filter (proportion = 0.5) as f1,
-        max(f2) filter (proportion = 0.5) as f2,
-        max(f3) filter (proportion = 0.5) as f3
-    from formants_at('after_consonants', [0.0125 / duration, 0.5])
+        max(_value1) filter (_proportion < 0.5) as f1_onset,
+        max(_value2) filter (_proportion < 0.5) as f2_onset,
+        max(_value3) filter (_proportion < 0.5) as f3_onset,
+        max(_value1) filter (_proportion = 0.5) as f1,
+        max(_value2) filter (_proportion = 0.5) as f2,
+        max(_value3) filter (_proportion = 0.5) as f3
+    from point_frames('after_consonants', 'f1', [0.0125 / duration, 0.5])
     group by all
 )
 

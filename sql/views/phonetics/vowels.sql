@@ -15,7 +15,7 @@ with vowel_tokens as ( -- noqa: ST03
 ),
 
 midpoints as ( -- noqa: ST03
-    select * from formants_at('vowel_tokens', 0.5)
+    select *, _value1 as f1, _value2 as f2, _value3 as f3 from point_frames('vowel_tokens', 'f1', 0.5)
 )
 
 select
