@@ -12,7 +12,7 @@ PAUSE = 0
 UNKNOWN = -1  # a phone that is not trained on or scored, and the context that stands for any
 LEFT, RIGHT = 0, 1
 # After the pause's own class, a phone takes the first class whose features it has; the last takes the rest.
-CONTEXT_CLASSES = (
+CONTEXT_CLASSES: tuple[set[str], ...] = (
     {"vowel", "open"}, {"vowel", "front"}, {"vowel"}, {"nasal"}, {"liquid"}, {"sonorant"}, {"labial"},
     {"coronal", "stop"}, {"coronal"}, set(),
 )  # fmt: skip

@@ -15,6 +15,8 @@ _BARRIER = "?"  # stands for an unknown word, which no context matches or passes
 # Against kernels.INSERTION, which is also the cost of a deletion.
 _PREDICTED_SUBSTITUTION, _PREDICTED_DELETION, _SUBSTITUTION, _EVERY_FEATURE, _NEVER = 12, 17, 14, 16, 100
 
+_Step = tuple[int, str, str, int | None]  # a pair whose phones are still encoded
+
 
 class Pair(NamedTuple):
     """Phones by name, with None for the missing side. `word` and `heard` index the words and surface phones given."""
@@ -62,17 +64,18 @@ class Comparer:
         kept = [n for n, label in enumerate(surface) if label not in self.inventory.ignored]
         symbols, sources, _ = np.array(nodes, np.int64).T.copy()
         heard = np.array([self._numbers[surface[n]] for n in kept], np.int64)
-        steps, labels, encode = [], self.inventory.labels, self.inventory.encode
+        steps: list[_Step] = []
+        labels, encode = self.inventory.labels, self.inventory.encode
         for node, j, inserted in cheapest_pairs(symbols, sources, heard, self._substitution, self._deletion).tolist():
             symbol, _, word = nodes[node]
             if symbol == UNKNOWN_WORD:
                 steps.append((word, _BARRIER, _BARRIER, None))
             else:
                 old = "" if inserted else encode([labels[symbol]])
-                steps.append((word, old, *((encode([surface[kept[j]]]), kept[j]) if j >= 0 else ("", None))))
+                steps.append((word, old, encode([surface[kept[j]]]), kept[j]) if j >= 0 else (word, old, "", None))
         return self._classify(steps)
 
-    def _classify(self, steps: list[tuple[int, str, str, int | None]]) -> list[Pair]:
+    def _classify(self, steps: list[_Step]) -> list[Pair]:
         """A rule's context may hold in the canonical phones, or in the surface ones, where another change made it."""
         canonical, surface, places, current = "", "", [], -1
         for word, old, new, _ in steps:
@@ -81,7 +84,7 @@ class Comparer:
             places.append((len(canonical), len(surface)))
             canonical, surface = canonical + old, surface + new
         canonical, surface = canonical + EDGE, surface + EDGE
-        pairs = []
+        pairs: list[Pair] = []
         for (word, old, new, heard), (i, j) in zip(steps, places, strict=True):
             if old == _BARRIER:
                 if not pairs or pairs[-1].word != word:

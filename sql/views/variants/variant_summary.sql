@@ -10,7 +10,7 @@
 -- share_of_phones: Explained differences over canonical phones.
 select
     surface_source,
-    count(distinct (stretch, word_number)) filter (coalesce(canonical, surface) is not null) as n_words,
+    count(distinct [stretch, word_number]) filter (coalesce(canonical, surface) is not null) as n_words,
     count(*) filter (coalesce(canonical, surface) is null) as n_unknown_words,
     count(canonical) as n_phones,
     count(*) filter (canonical is distinct from surface) as n_differences,

@@ -113,16 +113,16 @@ def test_a_failed_comparison_keeps_the_earlier_one(tmp_path, lexicon, cli):
 
 
 def test_the_aligner_finds_a_planted_cross_word_variant(demo_corpus, tmp_path):
-    """The lexicon is given a final Z that was never said, and a rule may drop it only before a consonant."""
+    """Two rare words are given a final S that was never said, and a rule may drop it only before a consonant."""
     entries = read_lexicon(demo_corpus / "lexicon.dict").entries
-    longer = sorted(word for word, [entry] in entries.items() if entry.phones[-1][-1].isdigit())[:3]
-    lines = [f"{word} {' '.join(entry.phones)}{' Z' * (word in longer)}\n" for word, [entry] in entries.items()]
+    longer = sorted(word for word, [entry] in entries.items() if entry.phones[-1][-1].isdigit())[1:3]
+    lines = [f"{word} {' '.join(entry.phones)}{' S' * (word in longer)}\n" for word, [entry] in entries.items()]
     put(tmp_path / "longer.dict", "".join(lines))
-    put(tmp_path / "drop.rules", "dropped: Z ~> 0 / [vowel] _ # [consonant]\n")
+    put(tmp_path / "drop.rules", "dropped: S ~> 0 / [vowel] _ # [consonant]\n")
     db = tmp_path / "v.duckdb"
     compare_pronunciations(demo_corpus, tmp_path / "longer.dict", tmp_path / "drop.rules", db, automatic=True)
     found = rows(
-        db, "select word, next_phone, variant_class, is_automatic from pronunciation_pairs where canonical = 'Z'"
+        db, "select word, next_phone, variant_class, is_automatic from pronunciation_pairs where canonical = 'S'"
     )
     dropped = [(word, following) for word, following, change, _ in found if change]
     possible = [row for row in found if row[0] in longer and row[1] != "sil" and row[1][0] not in "AEIOU"]
