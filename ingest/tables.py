@@ -55,11 +55,16 @@ def first_of(table: "pl.DataFrame", names: Sequence[str]) -> str | None:
     return next((name for name in names if name in present), None)
 
 
-def numbers(table: "pl.DataFrame", column: str, path: AnyPath) -> "pl.Series":
-    """Return a column of a table read with `lines` as floats, null where empty. A comma is a decimal mark."""
+def as_number(column: str) -> "pl.Expr":
+    """Read a column of text as floats, null where it holds no number. A comma is a decimal mark."""
     import polars as pl
 
-    values = table[column].str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    return pl.col(column).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+
+
+def numbers(table: "pl.DataFrame", column: str, path: AnyPath) -> "pl.Series":
+    """Return a column of a table read with `lines` as floats, null where empty."""
+    values = table.select(as_number(column)).to_series()
     wrong = table.filter(values.is_null() & (table[column] != ""))
     if wrong.height:
         message = f"{quoted(wrong[column][0])} in column {column} is not a number; write it like 1234.5"

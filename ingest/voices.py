@@ -28,7 +28,8 @@ def read_recording(source: Source, options: CorpusOptions, needs: Literal["phone
     names = [tier.name for tier in tiers if tier.role != "utterances"]
     assign_roles(tiers, options, problems, in_folder="/" in source.name)
     if needs == "phones" and not any(tier.role == "phones" for tier in tiers):
-        raise no_phone_tier(names, tiers[0].path if tiers else source.labels[0].path, options)
+        files = [label.path for label in source.labels if not label.load]  # a list's name would not tell the recording
+        raise no_phone_tier(names, files[0] if files else source.path, options)
     duration = samples_to_ticks(info.samples, info.rate) if info else _last_tick(tiers)
     ordered = [within(in_order(tier, problems), duration, problems) for tier in tiers if tier.role != "other"]
     groups, spare = group_tiers(ordered)

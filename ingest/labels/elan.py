@@ -27,8 +27,8 @@ def parse_elan(data: bytes, path: AnyPath) -> list[RawTier]:
     if document.tag != "ANNOTATION_DOCUMENT":
         raise InputError(path, "is XML, but not an ELAN file; open and save it in ELAN")
     # Where the sound was linked with an offset, annotation time 0 lies that far into it.
-    sound = next((media for media in document.iter("MEDIA_DESCRIPTOR") if "audio" in media.get("MIME_TYPE", "")), {})
-    origin = tick_of(sound.get("TIME_ORIGIN", "0"), path, None, TICKS_PER_MS)
+    sounds = [media for media in document.iter("MEDIA_DESCRIPTOR") if "audio" in media.get("MIME_TYPE", "")]
+    origin = tick_of(sounds[0].get("TIME_ORIGIN", "0"), path, None, TICKS_PER_MS) if sounds else 0
     slots = {
         slot.get("TIME_SLOT_ID", ""): origin + tick_of(value, path, None, TICKS_PER_MS)
         for slot in document.iter("TIME_SLOT")

@@ -23,7 +23,8 @@ def in_order(tier: RawTier, problems: list[Problem]) -> RawTier:
         return tier
     tier = tier.take(sorted(_lasting(tier, problems), key=starts.__getitem__))
     starts, ends = tier.starts, tier.ends
-    snapped, trimmed = [], []
+    snapped: list[int] = []
+    trimmed: list[int] = []
     for index in range(1, len(starts)):
         gap = starts[index] - ends[index - 1]
         if gap == 0 or gap > tier.tolerance:

@@ -49,6 +49,13 @@ class Catalogue:
         return {composed(entry.path): entry for entry in self.entries}
 
     @cached_property
+    def _by_file_name(self) -> dict[str, list[Entry]]:
+        files = defaultdict(list)
+        for entry in self.entries:
+            files[stem_of(entry.path)].append(entry)
+        return files
+
+    @cached_property
     def label_owners(self) -> dict[str, Source]:
         return {label.path: source for source in self.sources.values() for label in source.labels if not label.load}
 
@@ -75,8 +82,8 @@ class Catalogue:
 
     def nearest(self, name: str, listing: Entry) -> Entry | None:
         """Return the file of a name that lies beside or above a list, or else the corpus's only one."""
-        others = [entry for entry in self.entries if stem_of(entry.path) == name]
         above = (self.file(folder, name) for folder in _upwards(listing.folder))
+        others = self._by_file_name.get(name, [])
         return next(filter(None, above), others[0] if len(others) == 1 else None)
 
     def lines(self, entry: Entry) -> Iterator[tuple[int, str]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from coartic.ingest.errors import InputError
+from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.labels.ctm import channel_number
 from coartic.ingest.labels.phones import role_of_labels
 from coartic.ingest.labels.tiers import LATEST_TICK, RawTier, Role
@@ -17,7 +17,7 @@ from coartic.ingest.layouts import columns
 from coartic.ingest.layouts.catalogue import Catalogue
 from coartic.ingest.layouts.walk import Entry
 from coartic.ingest.sources import LabelSource, content_stamp
-from coartic.ingest.tables import LINE, first_of, numbers, read_table
+from coartic.ingest.tables import LINE, as_number, first_of, read_table
 from coartic.ingest.text import quoted
 from coartic.ingest.timing import TICKS_PER_MS, TICKS_PER_SECOND
 
@@ -36,9 +36,11 @@ def read_intervals(catalogue: Catalogue, entry: Entry) -> None:
     table = read_table(catalogue.locate(entry.path), *columns.INTERVALS, lines=True, rename=False)
     keys = {key: pl.col(found) if (found := first_of(table, names)) else pl.lit("") for key, names in _KEYS.items()}
     is_own = first_of(table, columns.RECORDING) is None  # the table is named after its recording
-    starts = _ticks(table, columns.START, entry.path)
-    ends = _ticks(table, columns.END, entry.path) if first_of(table, columns.END) else None
-    ends = starts + _ticks(table, columns.DURATION, entry.path) if ends is None else ends
+    start, end = first_of(table, columns.START), first_of(table, columns.END)
+    times = [str(start), str(end or first_of(table, columns.DURATION))]
+    table = _without_faults(table, times, keys["recording"], catalogue, entry)
+    starts, ends = (_ticks(column).round().cast(pl.Int64) for column in times)
+    ends = ends if end else starts + ends
     shares: defaultdict[str, list[_Share]] = defaultdict(list)
     for role, rows in _layers(table, table.select(LINE, **keys, start=starts, end=ends)):
         from_zero = "0" in rows["channel"]
@@ -53,20 +55,30 @@ def read_intervals(catalogue: Catalogue, entry: Entry) -> None:
                 # A speaker column in one recording's own table may hold roles, as tier names do.
                 heading = RawTier(tier or role, role=None if tier else role, speaker=speaker or None, listed=not is_own)
                 heading.audio_channel = number
-                times = part.select("start", "end", LINE).to_numpy()
-                shares[source.name].append(_Share(heading, times, list(map(sys.intern, part["label"].to_list()))))
+                spans = part.select("start", "end", LINE).to_numpy()
+                shares[source.name].append(_Share(heading, spans, list(map(sys.intern, part["label"].to_list()))))
     for name, parts in shares.items():
         stamp = content_stamp([(part.heading, part.rows[:, :2].tobytes(), part.labels) for part in parts])
         catalogue.add(name).labels.append(LabelSource(entry.path, stamp, partial(_tiers, parts)))
 
 
-def _ticks(table: pl.DataFrame, names: tuple[str, ...], path: str) -> pl.Series:
-    column = str(first_of(table, names))
-    ticks = numbers(table, column, path) * (TICKS_PER_MS if column.endswith(("_ms", "_msec")) else TICKS_PER_SECOND)
-    wrong = table.filter((ticks.abs() <= 1000 * LATEST_TICK).fill_null(False).not_())
-    if wrong.height:
-        raise InputError(path, f"{quoted(wrong[column][0])} in column {column} is no time; fill one in", wrong[LINE][0])
-    return ticks.round().cast(pl.Int64)
+def _ticks(column: str) -> pl.Expr:
+    return as_number(column) * (TICKS_PER_MS if column.endswith(("_ms", "_msec")) else TICKS_PER_SECOND)
+
+
+def _without_faults(
+    table: pl.DataFrame, times: list[str], recording: pl.Expr, catalogue: Catalogue, entry: Entry
+) -> pl.DataFrame:
+    """Report each recording that has a cell which is no time, and return the rows of the others."""
+    for column in times:
+        table = table.with_columns(recording.alias("#key"))
+        is_time = (_ticks(column).abs() <= 1000 * LATEST_TICK).fill_null(False)
+        faults = table.filter(~is_time).unique("#key", keep="first", maintain_order=True)
+        for cell, line in faults.select(column, LINE).iter_rows():
+            message = f"{quoted(cell)} in column {column} is no time, so its recording's rows were left out; correct it"
+            catalogue.problems.append(Problem(entry.path, line, "error", message))
+        table = table.join(faults, "#key", "anti", maintain_order="left")
+    return table
 
 
 def _layers(table: pl.DataFrame, rows: pl.DataFrame) -> list[tuple[Role, pl.DataFrame]]:
@@ -77,7 +89,9 @@ def _layers(table: pl.DataFrame, rows: pl.DataFrame) -> list[tuple[Role, pl.Data
     if phone:
         rows = rows.with_columns(tier=pl.lit(""))
         phones = rows.with_columns(label=table["label" if label == "label" else phone])  # as written, if both are given
-        return [("phones", phones), *([("words", _runs(rows.with_columns(label=table[word])))] if word else [])]
+        if word:
+            return [("phones", phones), ("words", _runs(rows.with_columns(label=table[word])))]
+        return [("phones", phones)]
     chosen = label or word or text
     rows = rows.with_columns(label=table[chosen] if chosen else pl.lit(""))
     sample = rows["label"].head(5000).to_list()

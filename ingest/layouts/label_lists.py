@@ -13,7 +13,7 @@ from statistics import median
 from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.labels.ctm import CtmPart, channel_number, parse_ctm
 from coartic.ingest.labels.lab import has_times, parse_timed, unescaped
-from coartic.ingest.labels.phones import role_of_labels
+from coartic.ingest.labels.phones import kind_of, role_of_labels
 from coartic.ingest.labels.tiers import Role
 from coartic.ingest.layouts.catalogue import Catalogue
 from coartic.ingest.layouts.prompts import add_transcript
@@ -63,7 +63,8 @@ def _role_in_name(entry: Entry) -> Role | None:
 def _content(catalogue: Catalogue, entry: Entry, sample: list[list[str]]) -> tuple[Role, dict[str, str] | None]:
     """Return what a CTM labels, by its name or else its first lines, and the table of its integer labels."""
     labels = [row[4] for row in sample]
-    durations = [float(row[3]) for row in sample if row[3].replace(".", "", 1).isdecimal()]
+    spoken = [row for row in sample if kind_of(row[4]) == "speech"]
+    durations = [float(row[3]) for row in spoken if row[3].replace(".", "", 1).isdecimal()]
     is_slow = median(durations or [0]) > _LONGEST_USUAL_PHONE
     role = _role_in_name(entry) or ("words" if is_slow else role_of_labels(labels))
     if not all(label.isdecimal() for label in labels):

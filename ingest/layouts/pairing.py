@@ -10,8 +10,8 @@ from coartic.ingest.layouts.walk import Entry
 from coartic.ingest.sources import LabelSource, Source
 
 # Where a recording lies in several formats, the earliest suffix here wins.
-AUDIO_SUFFIXES = (".wav", ".flac", ".sph", ".nist", ".wv1", ".aiff", ".aif", ".au", ".caf", ".w64")
-AUDIO_SUFFIXES += (".ogg", ".opus", ".mp3", ".m4a", ".aac", ".wma")
+_LOSSLESS = (".wav", ".flac", ".sph", ".nist", ".wv1", ".aiff", ".aif", ".au", ".caf", ".w64")
+AUDIO_SUFFIXES = (*_LOSSLESS, ".ogg", ".opus", ".mp3", ".m4a", ".aac", ".wma")  # the last three, to be refused by name
 
 # Folders that sort files by their kind, and so are no part of a recording's name.
 _KIND_FOLDER = re.compile(

@@ -63,7 +63,7 @@ def import_frames(text: str, corpus: Corpus) -> Imported:
     matrices = {}
     for source in corpus.sources:
         if source.name not in placed:
-            message = f"has no frames in {request.name}; add them to {request.path}"
+            message = f"{source.name} has no frames in {request.name}; add them to {request.path}"
             catalogue.problems.append(Problem(source.path, None, "warning" if source.audio_file else "error", message))
             continue
         parts = placed[source.name]
@@ -85,7 +85,7 @@ def _place(listed: list[Listed], corpus: Corpus, catalogue: Catalogue) -> dict[s
                 message = f"has frames for {quoted(item.key, 200)}, which has no labels; add them, or check the name"
                 raise InputError(item.listing.path, message, item.line)
             claims[place.source.name, None if catalogue.is_whole(item.key) else item.key].append((place.start, item))
-    placed = defaultdict(list)
+    placed: defaultdict[str, list[tuple[int, Listed]]] = defaultdict(list)
     for (name, _), rivals in sorted(claims.items(), key=lambda claim: (claim[0][0], claim[1][0][0])):
         best = closest(name, [item.key for _, item in rivals])
         chosen = list({(item.file, item.stamp): (start, item) for start, item in rivals if item.key in best}.values())

@@ -78,7 +78,8 @@ def _matrices_in(entry: Entry, request: Request, catalogue: Catalogue) -> Iterat
     elif entry.suffix == ".parquet":
         from coartic.ingest.matrices.parquet import list_recordings, read_parquet
 
-        for key, rows in (list_recordings(path) or {own_key: None}).items():
+        shares = list_recordings(path)
+        for key, rows in shares.items() if shares else [(own_key, None)]:
             yield listed(key, partial(read_parquet, path, entry.stamp, rows), "parquet")
     else:
         yield listed(own_key, partial(read_htk, path), "htk")
@@ -89,12 +90,12 @@ def _scripted(script: Entry, catalogue: Catalogue) -> Iterator[Listed]:
     for line, text in catalogue.lines(script):
         key = text.split(None, 1)[0]
         location = text[len(key) :].strip()
-        written, *place = parse_location(location)
+        written, offset, rows, columns = parse_location(location)
         if written not in files:
             files[written] = None if location.endswith("|") else catalogue.resolve(written, script)
         if file := files[written]:
-            load = partial(read_kaldi, catalogue.locate(file.path), *place)
-            yield Listed(key, script, line, file, f"{file.stamp}{place}", load, "kaldi")
+            load = partial(read_kaldi, catalogue.locate(file.path), offset, rows, columns)
+            yield Listed(key, script, line, file, f"{file.stamp}{offset, rows, columns}", load, "kaldi")
         elif location.endswith("|"):
             message = f"the command {quoted(location)} is never run; write its output to an archive, and list that"
             catalogue.problems.append(InputError(script.path, message, line).as_problem())

@@ -20,5 +20,5 @@ def read_npy(path: str, transposed: bool = False) -> Matrix:
     if array.ndim not in (1, 2) or array.dtype.kind not in "fiub":
         raise InputError(path, f"holds {array.dtype} of shape {array.shape}; save real numbers, frames by channels")
     values = array[:, None] if array.ndim == 1 else array.T if transposed else array
-    check_shape(*values.shape, path)
+    check_shape(len(values), values.shape[1], path)
     return Matrix(values)

@@ -7,6 +7,8 @@ import polars as pl
 import pytest
 import soundfile
 
+from coartic.ingest.features.compute import compute_frames
+from coartic.ingest.features.sets import feature_set
 from coartic.warehouse import build, connect
 from tests.ingest import writers as w
 from tests.ingest.writers import put
@@ -129,6 +131,19 @@ def test_every_format_and_layout_gives_the_same_warehouse(tmp_path, reference, l
     assert_same_levels(
         *([row for row in rows if row[0] != "tree" or not has_states] for rows in (levels, reference[1]))
     )
+
+
+def test_the_same_frames_imported_with_no_audio_give_the_same_levels(tmp_path, reference):
+    archive = b""
+    for name, (_, samples) in CORPUS.items():
+        [frames] = compute_frames([feature_set("mfcc", RATE)], samples.astype(np.float32))
+        archive += name.encode() + b" " + w.kaldi_matrix(frames)
+    for path, content in {"feats.ark": archive, **grids("long")}.items():
+        put(tmp_path / "corpus" / path, content)
+    build(tmp_path / "corpus", tmp_path / "x.duckdb", frames=["mine=feats.ark,step=5"])
+    with connect(tmp_path / "x.duckdb") as con:
+        assert con.sql(PHONES).fetchall() == reference[0]
+        assert_same_levels(con.sql(LEVELS).fetchall(), reference[1])
 
 
 def test_speakers_in_file_names_give_the_same_levels(tmp_path, reference):

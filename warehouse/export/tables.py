@@ -61,7 +61,7 @@ def streamed(rows: DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
 def _write_workbook(rows: DuckDBPyRelation, path: Path) -> int:
     import xlsxwriter
 
-    [(count,)] = rows.limit(SHEET_ROWS + 1).count("*").fetchall()
+    count = len(rows.limit(SHEET_ROWS + 1))
     if count > SHEET_ROWS or len(rows.columns) > SHEET_COLUMNS:
         raise CoarticError(f"a sheet holds {SHEET_ROWS:,} rows of {SHEET_COLUMNS:,} columns; select fewer, or use .csv")
     with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
@@ -75,10 +75,16 @@ def _write_workbook(rows: DuckDBPyRelation, path: Path) -> int:
     return count
 
 
+def _is_exact(value: object) -> bool:
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return isinstance(value, int | Decimal) and -_EXACT < value < _EXACT
+
+
 def _write_cell(sheet: Any, row: int, column: int, value: object, as_text: object) -> None:
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
-    elif math.isfinite(value) if isinstance(value, float) else isinstance(value, int | Decimal) and abs(value) < _EXACT:
+    elif _is_exact(value):
         sheet.write_number(row, column, value)
     elif len(text := str(value)) > CELL_CHARACTERS:
         raise CoarticError(f"row {row} has a cell of over {CELL_CHARACTERS:,} characters, Excel's limit; use .csv")

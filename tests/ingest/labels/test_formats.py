@@ -125,6 +125,14 @@ def test_a_fault_in_an_mlf_costs_one_recording_and_names_its_line(root):
     assert problem[:3] == ("all.mlf", 11, "error")
 
 
+def test_a_fault_in_a_table_costs_one_recording_and_names_its_line(root):
+    put_audio(root / "b.wav")
+    put(root / "all.csv", table(PHONES) + "b,0,0.1,k\nb,0.1,#DIV/0!,a\n")
+    recordings, problems = read_all(root)
+    assert list(recordings) == ["a"]
+    assert [problem[:2] for problem in problems] == [("all.csv", 7), ("b.wav", None)]
+
+
 def test_timit_counts_samples_at_the_audios_rate(tmp_path):
     put_audio(tmp_path / "SA1.WAV", rate=8000, format="NIST")
     put(tmp_path / "SA1.PHN", w.timed([(0, 0.1, "h#"), (0.1, 0.3, "ax-h"), (0.3, 0.5, "t")], 8000))
