@@ -131,6 +131,14 @@ class GraphCompiler:
         return expansions
 
     def _expand(self, unit: int, lefts: frozenset[int], rights: frozenset[int], labelled: bool) -> _Expansion:
+        if len(lefts) == len(rights) == 1 and not labelled:  # the inside of a word is a plain chain
+            [left], [right] = lefts, rights
+            pdfs = self.pdfs_of(left, unit, right)
+            places = list(range(len(pdfs)))
+            return _Expansion(list(pdfs), places, places[:-1], places[1:], {left: [0]}, {right: places[-1:]})
+        return self._expand_trees(unit, lefts, rights, labelled)
+
+    def _expand_trees(self, unit: int, lefts: frozenset[int], rights: frozenset[int], labelled: bool) -> _Expansion:
         """Build a tree of state sequences for each left context, sharing the states that have the same future."""
         expansion = _Expansion([], [], [], [], {}, {right: [] for right in rights})
         known: dict[tuple[int, int, tuple[int, ...], tuple[int, ...]], int] = {}
