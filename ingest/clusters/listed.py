@@ -7,8 +7,7 @@ from pathlib import Path
 
 from coartic.ingest.errors import InputError
 from coartic.ingest.labels.phones import kind_of
-from coartic.ingest.tables import LINE, read_table
-from coartic.ingest.text import quoted
+from coartic.ingest.tables import LINE, numbers, read_table
 
 States = list[str | None]
 _TRIPHONE = re.compile(r"(?:([^-+]+)-)?([^-+]+)(?:\+([^-+]+))?")
@@ -53,15 +52,14 @@ def read_cluster_table(path: Path) -> ListedClusters:
     contexts = [("left", "prev_phone", "left_phone"), ("right", "next_phone", "right_phone")]
     table = read_table(path, ("cluster", "cluster_id", "pdf"), ("phone", "triphone"), optional=contexts, lines=True)
     listed: dict[tuple[str, str, str], dict[float, str]] = {}
-    for row in table.iter_rows(named=True):
-        if not row["phone"] or not row["cluster"]:
-            raise InputError(path, "lacks a phone or a cluster; fill it in, or remove the row", row[LINE])
-        if not re.fullmatch(r"\d+([.,]0+)?", state := row.get("state", "0")):
-            raise InputError(path, f"{quoted(state)} is not a state; number the states in order of time", row[LINE])
+    numbered = numbers(table, "state", path).fill_nan(None) if "state" in table.columns else [0.0] * len(table)
+    for row, state in zip(table.iter_rows(named=True), numbered, strict=True):
+        if not row["phone"] or not row["cluster"] or state is None:
+            raise InputError(path, "lacks a phone, a state or a cluster; fill it in, or remove the row", row[LINE])
         triphone = split_triphone(row["phone"])
         if "left" in row or "right" in row:
             triphone = (row.get("left", ""), row["phone"], row.get("right", ""))
-        if listed.setdefault(triphone, {}).setdefault(float(state.replace(",", ".")), row["cluster"]) != row["cluster"]:
+        if listed.setdefault(triphone, {}).setdefault(state, row["cluster"]) != row["cluster"]:
             raise InputError(path, "puts a state in a second cluster; keep one row for it", row[LINE])
     states: dict[str, set[float]] = {}
     for (_, phone, _), clusters in listed.items():

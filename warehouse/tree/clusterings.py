@@ -17,6 +17,7 @@ from coartic.warehouse.tree.recipes import PRESETS, Recipe, frame_weight, grow_f
 from coartic.warehouse.tree.statistics import Tokens, load_tokens, sum_states
 
 DEFAULT = "default"
+MIN_COVERAGE = 0.5  # below this, the clusters are for another phone set
 _RESULTS = ("stored_clusters", "stored_phone_clusters", "stored_tree_questions", "stored_tree_nodes")
 
 
@@ -44,10 +45,12 @@ def import_clusters(con: DuckDBPyConnection, name: str, path: str | Path, compan
     from coartic.ingest.clusters import read_clusters
 
     kind, source = read_clusters(Path(path), Path(companion) if companion else None)
-    key = _add(con, name, kind, asdict(source))
-    if not con.execute("select 1 from stored_phone_clusters where clustering_id = ? limit 1", [key]).fetchall():
+    _add(con, name, kind, asdict(source))
+    [(coverage,)] = con.execute("select coverage from clusterings where clustering = ?", [name]).fetchall()
+    if coverage < MIN_COVERAGE:
         examples = " ".join(sorted(source.symbols)[:12])
-        raise InputError(path, f"covers no triphone of this corpus; its phones ({examples} ...) must be the labels'")
+        message = f"covers only {coverage:.0%} of this corpus's phones; its own ({examples} ...) must be the labels'"
+        raise InputError(path, message)
 
 
 def store_tree(con: DuckDBPyConnection, name: str, tree: Tree) -> None:
@@ -86,7 +89,7 @@ def refresh_clusterings(con: DuckDBPyConnection, tokens: Tokens, threads: int = 
 
 def _add(
     con: DuckDBPyConnection, name: str, kind: str, definition: dict[str, Any], feature_set: str | None = None
-) -> int:
+) -> None:
     _refuse_default(name)
     was_chosen = con.execute(
         "select 1 from stored_clusterings where clustering = ? and is_tree_level", [name]
@@ -94,7 +97,6 @@ def _add(
     _delete(con, name)
     key = _insert(con, name, kind, definition, feature_set, bool(was_chosen))
     _apply(con, key, load_tokens(con))
-    return key
 
 
 def _insert(

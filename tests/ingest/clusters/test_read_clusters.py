@@ -84,7 +84,7 @@ def test_tables_by_context_and_by_name(tmp_path):
         ({"hmmdefs": MODELS[:-10], "tiedlist": ""}, "cut off"),
         ({"hmmdefs": MODELS, "tiedlist": "b-a+b\nx y\n"}, "tiedlist:2: .* names no model"),
         ({"c_csv": "phone,state,cluster\na,0,1\na,0,2\n"}, ":3: puts a state in a second cluster"),
-        ({"c_csv": "phone,state,cluster\na,first,1\n"}, ":2: .* is not a state"),
+        ({"c_csv": "phone,state,cluster\na,first,1\n"}, ":2: .* is not a number"),
     ],
 )
 def test_bad_files_are_named(tmp_path, files, message):

@@ -91,7 +91,7 @@ def test_questions_are_distinct_classes():
 def test_a_users_table(tmp_path):
     table = tmp_path / "phones.csv"
     table.write_text(
-        "My phones\n\nPhone;Class;IPA;Tone;ATR;Notes\nNA;Vowels;;high;+;x\nq;;tɕʰ;;-;\nQ;click;;;;\nz;;;;;\n"
+        "My phones\n\nPhone;Class;IPA;Tone;ATR;Notes\nNA;Vowels;;high;+;rare\nq;;tɕʰ;;-;\nQ;click;;;;\nz;;;;;\n"
     )
     found = load_phone_set(["NA", "q", "Q", "z"], table)
     assert found.phones["NA"].features == {"vowel", "sonorant", "tone_high", "atr"}

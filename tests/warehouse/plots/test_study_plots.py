@@ -1,0 +1,113 @@
+import base64
+import re
+import shutil
+
+import pytest
+from matplotlib.figure import Figure
+
+from coartic.ingest.errors import CoarticError
+from coartic.warehouse import build, connect, report
+from coartic.warehouse.page import write_page
+from coartic.warehouse.plots import find_plot, render_plot
+
+ODD_LABELS = {"AA1": "ɑ̃ː", "M": r"$\frac{m$", "N": "<i>n</i>&"}
+
+
+@pytest.fixture(scope="module")
+def odd_db(demo_corpus, tmp_path_factory):
+    """One speaker of the demo, with labels in IPA, broken mathtext and HTML."""
+    corpus = shutil.copytree(demo_corpus / "synth_f1", tmp_path_factory.mktemp("odd") / "<b>corpus")
+    for path in corpus.glob("*.TextGrid"):
+        path.write_text(re.sub(r'"(AA1|M|N)"', lambda found: f'"{ODD_LABELS[found[1]]}"', path.read_text()))
+    build(corpus, corpus.parent / "odd.duckdb")
+    return corpus.parent / "odd.duckdb"
+
+
+def drawn(db, name, **options):
+    figure = Figure()
+    with connect(db) as con:
+        find_plot(name).draw(con, figure, **options)
+    return figure
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+@pytest.mark.parametrize(("suffix", "magic"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
+def test_labels_are_drawn_as_text_in_each_format(cli, odd_db, tmp_path, suffix, magic):
+    label = ODD_LABELS["M" if suffix == "png" else "AA1"]
+    out = tmp_path / f"new/tree.{suffix}"
+    assert cli("plot", "tree", "--phone", label, "--db", odd_db, "--out", out).code == 0
+    assert out.read_bytes().startswith(magic)
+
+
+def test_the_scatter_shows_the_reported_diphones(heldout_db):
+    axes = drawn(heldout_db, "scatter", number=4).axes[0]
+    expected = report("biphone-wins", heldout_db)["biphone", "tree"].sort("biphone").to_numpy()
+    assert sorted(axes.collections[0].get_offsets().tolist()) == pytest.approx(expected)
+
+
+def test_learning_curves_show_the_reported_errors(heldout_db):
+    lines = {line.get_label(): line.get_ydata() for line in drawn(heldout_db, "learning-curves").axes[0].lines}
+    expected = report("heldout", heldout_db).filter(level="tree").sort("train_share")["mse_mean"]
+    assert lines["tree"] == pytest.approx(expected.to_numpy())
+
+
+def test_a_diphones_fitted_line_follows_its_mean(heldout_db):
+    *_, mean, fitted = drawn(heldout_db, "diphone", first="S", channels="c1").axes[0].lines
+    assert fitted.get_ydata()[[0, -1]] == pytest.approx(mean.get_ydata()[[0, -1]], abs=0.2)
+    assert mean.get_ydata()[-1] - mean.get_ydata()[0] > 1
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("nothing", {}, "choose from"),
+        ("diphone", {"first": "QQ"}, 'no phone "QQ"'),
+        ("diphone", {"channels": "c99"}, 'no channel "c99"'),
+        ("tree", {"state": 5}, "no tree for state 5"),
+        ("class-errors", {"level": "x'y"}, "no level"),
+        ("learning-curves", {}, "--heldout"),
+        ("trajectory", {}, "--heldout"),
+    ],
+)
+def test_what_cannot_be_drawn_is_explained(con, name, options, message):
+    with pytest.raises(CoarticError, match=message):
+        render_plot(con, name, **options)
+
+
+def test_the_command_lists_plots_and_their_options(cli, demo_db):
+    assert "learning-curves" in cli("plot").out
+    assert "--depth" in cli("plot", "tree", "--help").out
+    assert ".png, .svg or .pdf" in cli("plot", "tree", "--db", demo_db, "--out", "tree.duckdb").err
+
+
+def test_labels_stay_text_on_the_page(cli, odd_db, tmp_path):
+    assert cli("report", "--html", tmp_path / "odd.html", "--db", odd_db).code == 0
+    page = (tmp_path / "odd.html").read_text(encoding="utf-8")
+    assert "&lt;i&gt;n&lt;/i&gt;&amp;" in page
+    assert "ɑ̃ː" in page
+    assert not re.search("<[ib]>", page)
+    assert "--heldout" in page
+    assert all(b"<i>" not in base64.b64decode(image) for image in re.findall('base64,([^"]+)', page))
+
+
+def test_the_page_in_a_browser(heldout_db, tmp_path):
+    playwright = pytest.importorskip("playwright.sync_api")
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if program is None:
+        pytest.skip("needs Chromium or Chrome on the PATH")
+    address = write_page(tmp_path / "study.html", heldout_db).as_uri()
+    with playwright.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=program).new_page(viewport={"width": 400, "height": 800})
+        fetched, faults = [], []
+        page.on("request", lambda request: fetched.append(request.url))
+        page.on("console", lambda message: faults.append(message.text))
+        page.goto(address)
+        assert (fetched, faults) == ([address], [])
+        assert page.title() == "Context sizes in demo"
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 300)") == [True] * 6
+        assert page.locator("table").count() == 11
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400
+        error = report("levels", heldout_db).filter(level="tree")["heldout_mse"].item()
+        assert f"{error:.4f}" in page.locator("#levels tr", has_text="tree").inner_text()
+        page.click("nav >> text=Trees")
+        assert page.evaluate("scrollY") > 2000
