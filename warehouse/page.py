@@ -28,6 +28,7 @@ SECTIONS = {
     "Trees": [("report", "clusterings"), ("plot", "tree"), ("report", "tree-questions")],
     "Phones": [("report", "phone-set")],
 }
+_OPEN_ROWS = 32  # a longer table scrolls
 _STYLE = """
 body { font: 16px/1.5 system-ui, "DejaVu Sans", sans-serif; color: #1a1a1a; background: #fff; max-width: 62rem;
   margin: 0 auto; padding: 1rem 1rem 4rem; overflow-wrap: anywhere }
@@ -36,14 +37,15 @@ nav a { margin-right: 1rem; display: inline-block }
 figure { margin: 1.75rem 0 }
 figcaption { margin-bottom: .5rem }
 img { max-width: 100%; height: auto }
-.rows { overflow: auto; max-height: 34rem }
+.rows { overflow: auto }
+.long { max-height: 30rem; border-bottom: 1px solid #ccc }
 table { border-collapse: collapse; font-size: .875rem; font-variant-numeric: tabular-nums; white-space: nowrap }
 th, td { padding: .15rem .6rem; text-align: left }
 th { position: sticky; top: 0; background: #e8eef3 }
 tbody tr:nth-child(even) { background: #f6f8fa }
 .number { text-align: right }
 .note, footer { color: #555; font-size: .875rem }
-@media print { .rows { max-height: none } nav { display: none } }
+@media print { .long { max-height: none } nav { display: none } }
 """
 _CORPUS = """
     select (select corpus from builds order by build desc limit 1), count(*), sum(duration) / 3600,
@@ -71,9 +73,10 @@ def _page(con: DuckDBPyConnection, feature_set: str) -> Iterator[str]:
     yield '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
     yield f'<title>{title}</title><link rel="icon" href="data:,"><style>{_STYLE}</style></head><body><h1>{title}</h1>'
-    yield f"<p>Recordings: {recordings:,}. Hours: {hours:.2f}. Speakers: {speakers:,}. Features: {escape(feature_set)}.</p>"
-    yield "<p>Each transition is fitted with a stable part, a ramp and a stable part. A level makes groups of transitions"
-    yield "share their stable values. Errors are mean squares, in units of the speaker's variance.</p>"
+    yield f"<p>Recordings: {recordings:,}. Hours: {hours:.2f}. Speakers: {speakers:,}."
+    yield f"Features: {escape(feature_set)}.</p>"
+    yield "<p>Each transition is fitted with a stable part, a ramp and a stable part. A level makes groups of"
+    yield "transitions share their stable values. Errors are mean squares, in units of the speaker's variance.</p>"
     yield "<nav>" + " ".join(f'<a href="#s{i}">{name}</a>' for i, name in enumerate(SECTIONS)) + "</nav><main>"
     with step("Writing the page", len(SECTIONS)) as advance:
         # Nearly every part stands on this view. A temporary table of its name serves them all from one scoring.
@@ -115,7 +118,10 @@ def _table(con: DuckDBPyConnection, name: str, feature_set: str) -> str:
     align = {i: ' class="number"' * any(type(row[i]) in (int, float) for row in rows) for i in shown}
     head = "".join(f'<th scope="col"{align[i]}>{escape(column)}</th>' for i, column in shown.items())
     body = "\n".join("<tr>" + "".join(f"<td{align[i]}>{_cell(row[i])}</td>" for i in shown) + "</tr>" for row in rows)
-    return f'<div class="rows" tabindex="0"><table id="{name}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    table = f'<table id="{name}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    if len(rows) > _OPEN_ROWS:
+        return f'<div class="rows long" tabindex="0">{table}</div><p class="note">{len(rows):,} rows</p>'
+    return f'<div class="rows" tabindex="0">{table}</div>'
 
 
 def _cell(value: object) -> str:

@@ -37,7 +37,9 @@ class PhoneSet:
 
     @cached_property
     def _members(self) -> dict[str, set[str]]:
-        return {name: {phone for phone, info in self.phones.items() if name in info.features} for name in self.features()}
+        return {
+            name: {phone for phone, info in self.phones.items() if name in info.features} for name in self.features()
+        }
 
     def features(self) -> list[str]:
         return sorted({feature for info in self.phones.values() for feature in info.features})
@@ -45,7 +47,7 @@ class PhoneSet:
     def questions(self) -> dict[str, frozenset[str]]:
         """Return the distinct sets of two or more phones: classes, features, and subclasses like `voiced stop`."""
         classes = sorted({info.broad_class for info in self.phones.values()})
-        candidates = [(name,) for name in (*classes, *self.features())]
+        candidates: list[tuple[str, ...]] = [(name,) for name in (*classes, *self.features())]
         candidates += [(feature, name) for name in classes for feature in SUBCLASS_FEATURES]
         names: dict[frozenset[str], str] = {}
         for features in candidates:

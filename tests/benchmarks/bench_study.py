@@ -35,9 +35,17 @@ def run(bench):
 
 def record_margins(bench, corpus, db):
     errors = heldout_errors(db)
-    for level, share, target in (("triphone", 1, 12), ("backoff", 1, 7), ("tree", 1, 4), ("triphone", 0.25, 0), ("tree", 0.25, 0)):
+    for level, share, target in (
+        ("triphone", 1, 12),
+        ("backoff", 1, 7),
+        ("tree", 1, 4),
+        ("triphone", 0.25, 0),
+        ("tree", 0.25, 0),
+    ):
         gain = 100 * (1 - errors["predicted", share] / errors[level, 1])
-        bench.record(f"{corpus}: predicted from {share:g} of the data, below {level} from all", gain, "%", at_least=target)
+        bench.record(
+            f"{corpus}: predicted from {share:g} of the data, below {level} from all", gain, "%", at_least=target
+        )
     with transaction(featureless := shutil.copy(db, bench.work / "featureless.duckdb")) as con:
         con.execute("delete from stored_heldout_errors")
         store_heldout(con, "mfcc", load_tokens(con), PhoneSet("none", {}, ()), threads=2)

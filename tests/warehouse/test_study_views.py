@@ -60,7 +60,9 @@ def test_correlations_cover_every_pair_of_levels(demo_db, frequent):
     rows = report("correlations", demo_db)["level", "other_level", "n_diphones", "correlation"].rows()
     assert len(rows) == 15
     for level, other, count, correlation in rows:
-        assert (count, correlation) == pytest.approx((len(frequent), np.corrcoef(frequent[level], frequent[other])[0, 1]))
+        assert (count, correlation) == pytest.approx(
+            (len(frequent), np.corrcoef(frequent[level], frequent[other])[0, 1])
+        )
 
 
 def test_table_2_lists_where_biphones_win(demo_db, errors, frequent):

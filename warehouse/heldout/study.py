@@ -79,7 +79,7 @@ def _fold_clusters(
         tree = grow_from_sums(sums, tokens, phones, Recipe())
         return [tree.lookup(before, first, second, N_STATES - 1), tree.lookup(since, then, after, 0)]
 
-    found = {}
+    found: dict[tuple[int, float], list[np.ndarray]] = {}
     for fold in range(FOLDS):
         sums = sum_states(con, feature_set, tokens, np.where(fold_of == fold, -1, part), len(SHARES))
         sums *= weight

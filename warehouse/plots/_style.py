@@ -4,8 +4,9 @@ import io
 from collections.abc import Callable
 from typing import Any
 
-from matplotlib import cycler, font_manager, rc_context
+from matplotlib import font_manager, rc_context
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogFormatterMathtext, NullFormatter
 from matplotlib.transforms import Bbox
 

@@ -42,7 +42,7 @@ def draw(
     image = axes.imshow(errors, cmap="Blues")
     for first, second, mse, count in pairs:
         is_shown = count >= MIN_TRANSITIONS
-        colour = "#777777" if not is_shown else "white" if image.norm(mse) > 0.6 else "black"
+        colour = "#777777" if not is_shown else "white" if mse > np.dot(image.get_clim(), [0.4, 0.6]) else "black"
         place = (classes.index(second), classes.index(first))
         axes.text(*place, f"{mse:.2f}\n({count:,})", ha="center", va="center", fontsize=7, color=colour)
     axes.set_xticks(range(len(classes)), classes, rotation=40, ha="right", rotation_mode="anchor")

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 import typer
 from duckdb import DuckDBPyConnection
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
@@ -51,7 +52,7 @@ def draw(
     }
     rows = con.execute(script("study/diphone_tracks"), parameters).fetchall()
     times = milliseconds(PLACES)
-    legend = {}
+    legend: dict[str, Artist] = {}
     for channel, axes in panels.items():
         axes.axvline(0, color="#999999", linewidth=0.8)
         if not (own := [row[1:] for row in rows if row[0] == channel]):

@@ -20,7 +20,8 @@ _LIKELIEST_UNSEEN = """
     left join (select distinct prev_phone, phone, next_phone from phones) as seen
         on (a.first_phone, a.second_phone, b.second_phone) = (prev_phone, phone, next_phone)
     where a.second_phone != 'sil'
-        and coalesce(a.first_phone = ?, true) and coalesce(a.second_phone = ?, true) and coalesce(b.second_phone = ?, true)
+        and coalesce(a.first_phone = ?, true) and coalesce(a.second_phone = ?, true)
+        and coalesce(b.second_phone = ?, true)
     order by seen.phone is null desc, a.n * b.n desc, 1, 2, 3 limit 1
 """
 _POINTS = """
@@ -55,7 +56,7 @@ def draw(
         edges = [time[0], *np.unique(boundary), time[-1]]
         names = [triphone[0]] * bool(boundary.min() < 0) + [triphone[1]] + [triphone[2]] * bool(boundary.max() > 0)
         for name, begin, end in zip(names, edges, edges[1:], strict=False):
-            axes.text((begin + end) / 2, 0.98, name, transform=axes.get_xaxis_transform(), ha="center", va="top")
+            axes.text((begin + end) / 2, 0.98, str(name), transform=axes.get_xaxis_transform(), ha="center", va="top")
         middle, reach = (value.max() + value.min()) / 2, max(0.5, 0.7 * np.ptp(value))
         axes.set_ylim(middle - reach, middle + reach)
     for axes in list(panels.values())[-3:]:

@@ -11,7 +11,8 @@ from coartic.warehouse.plots._study import FeatureSet, require
 from coartic.warehouse.queries import choose_feature_set
 
 _TREES = """
-    select clustering from clusterings where kind in ('grown', 'hmm') order by is_tree_level desc, clustering != 'default'
+    select clustering from clusterings where kind in ('grown', 'hmm')
+    order by is_tree_level desc, clustering != 'default'
 """
 _NODES = """
     select * from tree_nodes where clustering = $name and (clustering != 'default' or feature_set = $feature_set)

@@ -82,7 +82,8 @@ def sum_states(
     for batch in batches:
         token = np.searchsorted(tokens.ids, to_numpy(batch["phone_id"]))
         moments = [
-            np.require(to_matrix(batch[name], width), requirements="CW") for name in ("counts", "means", "variances")
+            np.require(to_matrix(batch[name], width), requirements=["C", "W"])
+            for name in ("counts", "means", "variances")
         ]
         add_states(first_row[token] + to_numpy(batch["state"]), tokens.speaker[token], *moments, scales, channels, sums)
     return sums.reshape(3, n_parts, n_rows, len(channels))

@@ -3,7 +3,7 @@
 -- clustering: The clustering's name.
 -- is_tree_level: Whether it serves as the `tree` level.
 -- n_groups: Number of references a channel, over both sides.
-with named_keys as (
+with named_keys as ( -- noqa: ST03
     select
         feature_set,
         transition_id,

@@ -2,7 +2,7 @@
 -- One row for each effect of the predictor and channel, fitted to all the data by `coartic build --heldout`.
 -- A side of a transition is predicted by the sum of its five effects.
 -- side: `start` or `end`.
--- effect: `phone`, `near` (phone and near context), `far` (phone and far context), `across` (both contexts), `residual`.
+-- effect: `phone`, `near` (with the near context), `far` (with the far context), `across` (both contexts), `residual`.
 -- phone: The side's own phone, where the effect depends on it.
 -- near: The transition's other phone, likewise.
 -- far: The context beyond the side's own phone, likewise.

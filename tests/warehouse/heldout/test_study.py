@@ -59,8 +59,9 @@ def test_backing_off_matches_a_plain_loop(studied, share):
     for fold in range(5):
         trained = defaultdict(lambda: np.zeros(3))
         for row in (row for row in rows if row[1] % 5 != fold and row[1] // 5 % round(1 / share) == 0):
-            for side, key in ((side, key) for side in (0, 1) for key in keys(row, side)):
-                trained[key] += (1, row[7 + side], row[7 + side] * row[9 + side])
+            for side in (0, 1):
+                for key in keys(row, side):
+                    trained[key] += (1, row[7 + side], row[7 + side] * row[9 + side])
         for row in (row for row in rows if row[1] % 5 == fold):
             ramp = np.clip((np.arange(row[6]) - row[7] + 1) / (row[6] - row[7] - row[8] + 1), 0, 1)
             chains = [[trained[key] for key in keys(row, side)] for side in (0, 1)]
@@ -68,7 +69,9 @@ def test_backing_off_matches_a_plain_loop(studied, share):
             kinds[row[0]] = "unseen" if fewest == 0 else "rare" if fewest < 3 else "seen"
             for level, needs in (("triphone", (1, 1, 1)), ("backoff", (3, 3, 1))):
                 s, e = (
-                    next((total / frames for (n, frames, total), need in zip(chain, needs, strict=True) if n >= need), 0)
+                    next(
+                        (total / frames for (n, frames, total), need in zip(chain, needs, strict=True) if n >= need), 0
+                    )
                     - row[9 + side]
                     for side, chain in enumerate(chains)
                 )
@@ -83,18 +86,24 @@ def test_backing_off_matches_a_plain_loop(studied, share):
 @pytest.mark.parametrize("level", ["monophone", "biphone", "broad_class"])
 def test_the_macro_for_any_level_agrees_with_the_stored_study(studied, level):
     figures = "n_transitions, mse_mean, mse_low, mse_high"
-    stored = f"select {figures} from heldout_mse_by_level where level = '{level}' and train_share = 1 and contexts = 'all'"
+    stored = (
+        f"select {figures} from heldout_mse_by_level where level = '{level}' and train_share = 1 and contexts = 'all'"
+    )
     computed = studied.execute(f"select {figures} from heldout_level_mse('{level}_keys')").fetchone()
     assert computed == pytest.approx(studied.execute(stored).fetchone(), rel=1e-5)
 
 
 def test_the_interval_matches_a_bootstrap_over_stretches(studied):
     chosen = "level = 'tree' and train_share = 1"
-    query = f"select sum(mse), count(*) from heldout_errors where {chosen} group by stretch_number order by stretch_number"
+    query = (
+        f"select sum(mse), count(*) from heldout_errors where {chosen} group by stretch_number order by stretch_number"
+    )
     stretches = np.array(studied.execute(query).fetchall())
     resampled = np.random.default_rng(0).choice(stretches, (4000, len(stretches))).sum(1)
     query = f"select mse_high - mse_low from heldout_mse_by_level where {chosen} and contexts = 'all'"
-    assert studied.execute(query).fetchone()[0] == pytest.approx(4 * (resampled[:, 0] / resampled[:, 1]).std(), rel=0.08)
+    assert studied.execute(query).fetchone()[0] == pytest.approx(
+        4 * (resampled[:, 0] / resampled[:, 1]).std(), rel=0.08
+    )
 
 
 def test_predicted_wins_where_context_effects_are_planted(studied):
@@ -113,10 +122,12 @@ def test_a_frequent_triphone_is_predicted_near_its_own_fits(studied):
     ).fetchall()
     own = studied.execute(
         f"""select avg(start_level), avg(end_level), avg(start_time - boundary_time) from normalised_fits
-        inner join transitions using (transition_id) where [{phones}] = ? group by channel_number order by channel_number""",
+        inner join transitions using (transition_id) where [{phones}] = ?
+        group by channel_number order by channel_number""",
         [context],
     ).fetchall()
-    query = "select start_level, end_level, start_time, start_tokens from predicted_transition(?, ?, ?, ?) order by channel_number"
+    query = """select start_level, end_level, start_time, start_tokens
+        from predicted_transition(?, ?, ?, ?) order by channel_number"""
     predicted, own = np.array(studied.execute(query, context).fetchall()), np.array(own)
     assert np.abs(predicted[:, :2] - own[:, :2]).mean() < 0.2
     assert predicted[:, 2] == pytest.approx(own[:, 2], rel=0.2)

@@ -135,6 +135,11 @@ def test_a_new_phone_set_regrows_the_tree_and_lists_unknown_phones(demo_corpus, 
     (tmp_path / "mine.csv").write_text("phone,class\n" + "".join(f"{phone},nucleus\n" for phone in vowels))
     build(demo_corpus, own_db, phone_set=tmp_path / "mine.csv")
     with connect(own_db) as con:
-        assert {row[0] for row in con.execute("select broad_class from class_errors").fetchall()} == {"nucleus", "unknown"}
-        assert con.execute("select distinct question from tree_nodes where len(phones) > 1").fetchall() == [("nucleus",)]
+        assert {row[0] for row in con.execute("select broad_class from class_errors").fetchall()} == {
+            "nucleus",
+            "unknown",
+        }
+        assert con.execute("select distinct question from tree_nodes where len(phones) > 1").fetchall() == [
+            ("nucleus",)
+        ]
         assert "mine.csv lacks B " in con.execute("select message from ingest_problems").fetchone()[0]
