@@ -53,7 +53,8 @@ _MEANS = """
     ),
     points as (
         select label, proportion, avg({value}) as level,
-            coalesce(student_t(count({value}) - 1) * stddev_samp({value}) / sqrt(count({value})), 0) as margin
+            count({value}) as n,
+            case when n >= 5 then student_t(n - 1) * stddev_samp({value}) / sqrt(n) end as margin
         from tracks('drawn_spans', $channel, points := {points}, feature_set := $set) left join scales using (speaker)
         group by label, proportion
     )
