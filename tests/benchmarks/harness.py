@@ -73,7 +73,7 @@ class Bench:
         for _ in range(repeat):
             before()
             runs.append(_time_process([str(part) for part in command], options))
-        return sorted(runs, key=lambda run: run.wall)[repeat // 2]
+        return _median(runs)
 
     def coartic(self, *arguments, **options):
         return self.process([*COARTIC, *arguments], **options)
@@ -85,7 +85,7 @@ class Bench:
             wall, cpu = time.perf_counter(), time.process_time()
             result = function()
             runs.append(Timing(time.perf_counter() - wall, time.process_time() - cpu, 0.0, result))
-        return sorted(runs, key=lambda run: run.wall)[repeat // 2]
+        return _median(runs)
 
     def record(self, name, value, unit="", *, at_least=None, at_most=None):
         """Add a figure, with its target if it has one."""
@@ -97,6 +97,23 @@ class Bench:
         verdict = {None: "", True: "met", False: "MISSED"}[is_met]
         self.rows.append((name, float(f"{value:.4g}"), unit, target, verdict))
         print(*self.rows[-1], sep="  ", file=sys.stderr, flush=True)
+
+
+def race(bench, corpus, db, repeat):
+    """Run the baseline script, a fresh build and its first report in turns. Return the median run of each."""
+    turns = [
+        (
+            bench.process([sys.executable, HERE / "baseline.py", corpus]),
+            bench.coartic("build", corpus, "--db", db, before=lambda: db.unlink(missing_ok=True)),
+            bench.coartic("report", "levels", "--db", db),
+        )
+        for _ in range(repeat)
+    ]
+    return map(_median, zip(*turns, strict=True))
+
+
+def _median(runs):
+    return sorted(runs, key=lambda run: run.wall)[len(runs) // 2]
 
 
 def _time_process(command, options):

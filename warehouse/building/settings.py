@@ -73,7 +73,7 @@ def _as_stored(name: str, value: Any, root: Path) -> Any:
         return [each.strip() for each in (value.split(",") if isinstance(value, str) else value) if each.strip()]
     if name == "frames":
         return [anchored(request, root) for request in ([value] if isinstance(value, str) else value) if request]
-    if name in _FILES and value and (name != "phone_set" or Path(value).is_file()):
+    if name in _FILES and value and (name not in ("phone_set", "rules") or Path(value).is_file()):
         return str(Path(value).absolute())
     if name in SpeakerSettings._fields:
         return float(value)

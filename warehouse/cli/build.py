@@ -49,6 +49,7 @@ def build(
     graphemes: align.Graphemes = None,
     grapheme_table: align.GraphemeTable = None,
     phone_strings: align.PhoneStrings = None,
+    rules: align.Rules = None,
     model: align.ModelFile = None,
     phone_set: Annotated[
         str | None, typer.Option(metavar="NAME", help="ipa, sampa, x-sampa, arpabet, festvox-ru, auto, or a CSV file.")

@@ -1,0 +1,62 @@
+"""The main job beside the baseline script, and builds of other shapes."""
+
+import os
+
+import duckdb
+
+from tests.benchmarks import corpora
+from tests.benchmarks.harness import race
+
+
+def run(bench):
+    db = bench.work / "race.duckdb"
+
+    def fresh(corpus, *options, repeat=3, **process_options):
+        timing = bench.coartic(
+            "build", corpus, "--db", db, *options, repeat=repeat, before=lambda: db.unlink(True), **process_options
+        )
+        with duckdb.connect(db, read_only=True) as con:
+            return timing, con.execute("select sum(duration) / 3600 from recordings").fetchall()[0][0]
+
+    usual, hours = fresh(bench.festvox_ru)
+    cold, _ = fresh(bench.festvox_ru, repeat=1, env=os.environ | {"NUMBA_CACHE_DIR": str(bench.work / "numba")})
+    bench.record("first build: compiling", cold.wall - usual.wall, "s", at_most=20)
+
+    baseline, build, report = race(bench, bench.festvox_ru, db, repeat=7)
+    bench.record("baseline script", baseline.wall, "s")
+    bench.record("build", build.wall, "s")
+    bench.record("report levels", report.wall, "s")
+    bench.record("build and report, against the baseline", baseline.wall / (build.wall + report.wall), "x", at_least=2)
+    bench.record("build and report, peak memory", max(build.megabytes, report.megabytes), "MB", at_most=1000)
+    bench.record("baseline script, peak memory", baseline.megabytes, "MB")
+    bench.record("warehouse file", db.stat().st_size / 1e6, "MB")
+    again = bench.coartic("build", bench.festvox_ru, "--db", db, repeat=5)
+    bench.record("unchanged rebuild, share of a full one", 100 * again.wall / build.wall, "%", at_most=25)
+    bench.record("coartic --help", bench.coartic("--help", repeat=5).wall, "s")
+    with duckdb.connect(db, read_only=True) as con:
+        queries = [
+            f"from mse_by_level where level = '{level}' and reference = '{reference}'"
+            for level, reference in con.execute("select level, reference from mse_by_level").fetchall()
+        ]
+        slowest = max(bench.call(lambda query=query: con.execute(query).fetchall(), repeat=5).wall for query in queries)
+    bench.record("slowest level in SQL, share of the baseline", 100 * slowest / baseline.wall, "%", at_most=3)
+
+    for name, corpus, options, limit in [
+        ("20,000 one-second files", corpora.one_second_files(bench), (), 2),
+        ("one 2-hour file", corpora.long_file(bench), (), 2),
+        ("44.1 kHz audio", corpora.high_rate(bench), (), None),
+        ("310 speakers", corpora.many_speakers(bench), corpora.COPY_SPEAKERS, None),
+    ]:
+        timing, own_hours = fresh(corpus, *options)
+        bench.record(
+            f"{name}: time an hour, against the usual",
+            timing.wall / own_hours / (build.wall / hours),
+            "x",
+            at_most=limit,
+        )
+        bench.record(f"{name}: peak memory", timing.megabytes, "MB", at_most=2000)
+        bench.record(f"{name}: report levels", bench.coartic("report", "levels", "--db", db).wall, "s")
+    wide, _ = fresh(corpora.wide_frames(bench), "--frames", "wide=wide,step=20")
+    bench.record("10 minutes of 768 channels: build", wide.wall, "s")
+    bench.record("10 minutes of 768 channels: peak memory", wide.megabytes, "MB", at_most=2000)
+    bench.record("10 minutes of 768 channels: report levels", bench.coartic("report", "levels", "--db", db).wall, "s")
