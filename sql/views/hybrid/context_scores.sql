@@ -9,6 +9,7 @@
 -- mean_posterior: The canonical phone's mean posterior.
 -- mean_rank: The canonical phone's mean rank.
 -- recognition_accuracy: Phone accuracy with a flat grammar and no given boundaries, less insertions.
+-- accuracy_with_priors: The same, with a part of each unit's prior left in its score.
 with classified as (
     select
         system,
@@ -26,9 +27,13 @@ nets as (
 ),
 
 recognised as (
-    select system, accuracy as recognition_accuracy
+    select
+        replace(error_rates.system, '_priors', '') as system,
+        max(accuracy) filter (not ends_with(error_rates.system, '_priors')) as recognition_accuracy,
+        max(accuracy) filter (ends_with(error_rates.system, '_priors')) as accuracy_with_priors
     from error_rates
     where experiment = 'context'
+    group by all
 )
 
 select
@@ -41,7 +46,8 @@ select
     accuracy,
     mean_posterior,
     mean_rank,
-    recognition_accuracy
+    recognition_accuracy,
+    accuracy_with_priors
 from nets
 inner join classified using (system)
 full join recognised using (system)
