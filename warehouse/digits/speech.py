@@ -4,7 +4,6 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from coartic.ingest.options import CorpusOptions
 from coartic.ingest.records import Interval, Recording, Voice
 from coartic.ingest.timing import TICKS_PER_SECOND, ticks_to_samples, to_seconds, to_ticks
 from coartic.warehouse.digits.frames import measure
+from coartic.warehouse.digits.setup import Setup
 from coartic.warehouse.digits.vocabulary import Vocabulary, load_vocabulary, questions_from_sounds, tokens_of
 from coartic.warehouse.hmm.features import front_end
 from coartic.warehouse.progress import say, step
@@ -42,6 +42,9 @@ class Speech(NamedTuple):
     utterances: list[Utterance]
     vocabulary: Vocabulary
     rate: int
+
+    def take(self, chosen: np.ndarray) -> "Speech":
+        return self._replace(utterances=[self.utterances[index] for index in np.flatnonzero(chosen)])
 
 
 class _Passage(NamedTuple):
@@ -83,19 +86,14 @@ class _Reader:
         return passages
 
 
-def read_speech(
-    corpus: str | Path,
-    options: CorpusOptions | None = None,
-    vocabulary: str | Path | None = None,
-    lexicon: str | Path | None = None,
-) -> Speech:
+def read_speech(setup: Setup) -> Speech:
     """Read the utterances made only of a vocabulary's words, or with none all utterances.
 
     A lexicon adds context questions. Past `MAX_HOURS`, recordings are sampled by a hash of their names.
     """
-    options = options or CorpusOptions()
-    sounds = read_lexicon(lexicon) if lexicon else None
-    known = load_vocabulary(vocabulary) if vocabulary else None
+    corpus, options = setup.corpus, setup.reading
+    sounds = read_lexicon(setup.lexicon) if setup.lexicon else None
+    known = load_vocabulary(setup.vocabulary) if setup.vocabulary else None
     found = find_corpus(corpus, options)
     reader, chosen = _Reader(options, known, list(found.problems)), []
     for source in sorted(found.sources, key=lambda source: zlib.crc32(source.name.encode(errors="replace"))):

@@ -12,6 +12,7 @@ from coartic.ingest.errors import CoarticError, InputError
 from coartic.ingest.text import quoted, read_text
 
 SHIPPED = Path(__file__).parent / "vocabularies"
+SILENCE = "(silence)"  # no transcript's word has brackets
 MAX_WORDS = 300  # a loop of words in context grows with the square
 
 
@@ -29,6 +30,11 @@ class Vocabulary:
                 f"whole-word models need 2 to {MAX_WORDS} different words, not {len(self.words):,}; "
                 "list the words to use with --vocabulary"
             )
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """The units of every model: the words, then silence."""
+        return (*self.words, SILENCE)
 
     @cached_property
     def _known(self) -> dict[str, str]:

@@ -1,15 +1,17 @@
 """Whole-word HMMs as the paper has them: their training, forced alignment and word graphs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from coartic.ingest.timing import FrameGrid
 from coartic.warehouse.digits.frames import normalised, without_pitch
+from coartic.warehouse.digits.setup import Setup
 from coartic.warehouse.digits.speech import Utterance
 from coartic.warehouse.digits.vocabulary import Vocabulary
+from coartic.warehouse.hmm.features import loud_frames
 from coartic.warehouse.hmm.model import Model, Units
 from coartic.warehouse.hmm.training import Example, Recipe, train
 from coartic.warehouse.search.graph import Graph
@@ -19,24 +21,23 @@ from coartic.warehouse.search.word_ends import WordGraphBuilder
 from coartic.warehouse.search.word_graph import WordGraph
 
 KINDS = ("uniphone", "triphone")  # the paper's names for whole-word and tri-word models
-SILENCE = "<silence>"
-N_STATES = 6
-GAUSSIANS = 16
-FRAMES_PER_GAUSSIAN = 20
-SEARCH_BEAM = 200.0
-GRAPH_BEAM = 80.0
-MAX_ARCS_A_FRAME = 4
+# A word has far fewer tokens than a phone, so the tree and the mixtures ask for more frames than theirs do.
+RECIPE = Recipe(16, min_gain=200, min_occupancy=150, semi_tied=False, frames_per_gaussian=40, flat_passes=6)
+BEAM = 200.0
+MAX_ARCS_A_FRAME = 5
 
 
 def train_word_hmms(
-    utterances: Sequence[Utterance], vocabulary: Vocabulary, contexts: bool = True, threads: int = 1
+    utterances: Sequence[Utterance], vocabulary: Vocabulary, setup: Setup, contexts: bool = True
 ) -> dict[str, Model]:
-    """Return a model of each kind. Units are the vocabulary's words and then silence."""
     n_words = len(vocabulary.words)
-    units = Units((*vocabulary.words, SILENCE), (N_STATES,) * n_words + (1,), pause=n_words)
-    examples = [Example(without_pitch(normalised(u.measured)), _transcript(units, u.words)) for u in utterances]
-    recipe = Recipe(GAUSSIANS, contexts, vocabulary.questions, semi_tied=False, frames_per_gaussian=FRAMES_PER_GAUSSIAN)
-    return dict(zip(KINDS, train(examples, units, recipe, threads), strict=True))
+    units = Units(vocabulary.symbols, (setup.states,) * n_words + (1,), pause=n_words)
+    examples = [
+        Example(without_pitch(normalised(u.measured)), _transcript(units, u.words), loud_frames(u.measured[:, 0]))
+        for u in utterances
+    ]
+    recipe = replace(RECIPE, contexts=contexts, questions=vocabulary.questions)
+    return dict(zip(KINDS, train(examples, units, recipe, setup.threads), strict=True))
 
 
 def align_words(model: Model, utterance: Utterance) -> np.ndarray | None:
@@ -52,15 +53,16 @@ def _transcript(units: Units, words: Sequence[str]) -> Network:
 
 @dataclass(frozen=True)
 class WordLoop:
-    """The first pass: any trained words in any order, each at a cost of `penalty`."""
+    """The first pass: any of the `allowed` words in any order, each at a cost of `penalty`."""
 
     model: Model
     penalty: float
+    allowed: np.ndarray
 
     @cached_property
     def _states(self) -> Graph:
         silence = self.model.units.pause
-        spellings = [Spelling((word,), word) for word in range(silence) if self.model.is_trained(word)]
+        spellings = [Spelling((word,), word) for word in np.flatnonzero(self.allowed).tolist()]
         network = loop_network(spellings, silence, self.penalty, pause_label=silence)
         # Silence loops in its own state. Following itself, it would fill the graph with ways to cut one pause in two.
         network.links = [link for link in network.links if link[:2] != (len(spellings),) * 2]
@@ -72,7 +74,8 @@ class WordLoop:
 
     def word_graph(self, frames: np.ndarray, grid: FrameGrid) -> WordGraph:
         scores = self.model.scores(without_pitch(frames))
-        trellis = viterbi(self._states, scores, SEARCH_BEAM, token_ends=True)
+        # A word pays its penalty as it starts, and must not fall out of the beam for that.
+        trellis = viterbi(self._states, scores, BEAM + self.penalty, token_ends=True)
         trellis = trellis or viterbi(self._states, scores, token_ends=True)
         assert trellis, "with no beam, silence alone is always a path"
-        return self._builder(trellis, GRAPH_BEAM, grid).pruned(GRAPH_BEAM, MAX_ARCS_A_FRAME * len(frames))
+        return self._builder(trellis, BEAM, grid).pruned(BEAM, MAX_ARCS_A_FRAME * len(frames))

@@ -17,15 +17,13 @@ class Hypothesis(NamedTuple):
     arcs: tuple[int, ...]
 
 
-def best_strings(
-    graph: WordGraph, arc_scores: np.ndarray, n_best: int = 1, heuristic: np.ndarray | None = None
-) -> list[Hypothesis]:
+def best_strings(graph: WordGraph, arc_scores: np.ndarray, n_best: int = 1) -> list[Hypothesis]:
     """Return the best distinct word strings, best first.
 
-    Paths grow from the last node towards the first. The heuristic rates what is left: by default the forward scores
-    under `arc_scores`, which are exact. The forward scores of any costs that are nowhere lower serve too.
+    Paths grow from the last node towards the first, and forward scores rate what is left. They are recomputed under
+    `arc_scores`, which takes one pass and makes the heuristic exact for any cost.
     """
-    ahead = graph.forward_scores(arc_scores) if heuristic is None else heuristic
+    ahead = graph.forward_scores(arc_scores)
     # Arcs into each node, the most promising first. A path queues only its best extension, and an extension queues
     # its next sibling when it is taken, so the queue grows with the paths explored and not with the graph's density.
     promise = ahead[graph.sources] + arc_scores

@@ -11,7 +11,7 @@ import numpy as np
 from coartic.warehouse.trajectories.segments import Segments, square_matrices
 
 # A covariance is smoothed with this many frames a channel of the covariance within all classes.
-PRIOR_FRAMES = 5.0
+PRIOR_FRAMES = 30.0
 RIDGE = 1e-3
 
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from coartic.warehouse.trajectories.polynomials import RIDGE, fit_groups, sum_by_group
-from coartic.warehouse.trajectories.segments import Segments, square_matrices
+from coartic.warehouse.trajectories.segments import BATCH_SEGMENTS, Segments, square_matrices
 
 DEGREE = 5
 # Frames a channel of an average speaker that are added to each one's own, so little speech means little change.
-PRIOR_FRAMES = 25.0
+PRIOR_FRAMES = 15.0
 
 
 class Normaliser(NamedTuple):
@@ -23,18 +23,26 @@ class Normaliser(NamedTuple):
     coefficients: np.ndarray
     average: np.ndarray
 
-    def normalise(self, segments: Segments, units: np.ndarray, speakers: np.ndarray) -> Segments:
-        """Map each speaker's segments, which must not overlap."""
-        n_channels = segments.frames.shape[1]
+    def map_for(self, segments: Segments, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the map `frames @ matrix + shift` for the speaker of some segments, or of none."""
+        n_channels = self.coefficients.shape[2]
         difference = np.hstack([np.zeros((n_channels, 1)), -np.eye(n_channels), np.eye(n_channels)])
         spread = np.linalg.cholesky(difference @ self.average @ difference.T + RIDGE * np.eye(n_channels))
-        frames = segments.frames.copy()
+        products = PRIOR_FRAMES * n_channels * self.average
+        for first in range(0, len(units), BATCH_SEGMENTS):
+            batch = slice(first, first + BATCH_SEGMENTS)
+            products += _products(self.coefficients, segments[batch], units[batch])
+        matrix, shift = _best_map(products, spread)
+        return matrix.T.astype(np.float32), shift.astype(np.float32)
+
+    def normalise(self, segments: Segments, units: np.ndarray, speakers: np.ndarray) -> Segments:
+        """Map each speaker's segments, which must not overlap."""
+        frames = np.zeros_like(segments.frames)
         for speaker in np.unique(speakers):
             own = segments[speakers == speaker]
-            products = _products(self.coefficients, own, units[speakers == speaker])
-            matrix, shift = _best_map(products + PRIOR_FRAMES * n_channels * self.average, spread)
+            matrix, shift = self.map_for(own, units[speakers == speaker])
             rows = np.concatenate([np.arange(start, end) for start, end in zip(own.starts, own.ends, strict=True)])
-            frames[rows] = frames[rows] @ matrix.T + shift
+            frames[rows] = segments.frames[rows] @ matrix + shift
         return replace(segments, frames=frames)
 
 

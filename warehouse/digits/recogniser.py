@@ -1,0 +1,102 @@
+"""The two-pass recogniser: word HMMs, trajectory classifiers and tuned weights."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from coartic.ingest.errors import CoarticError
+from coartic.warehouse.digits.costs import TERMS, CostedGraph, cost_graphs
+from coartic.warehouse.digits.frames import normalised
+from coartic.warehouse.digits.setup import Setup
+from coartic.warehouse.digits.speech import Speech, Utterance
+from coartic.warehouse.digits.tokens import SYSTEMS, cut_words
+from coartic.warehouse.digits.tuning import FIRST_PENALTY, Tuned, tune
+from coartic.warehouse.digits.word_hmms import WordLoop, align_words, train_word_hmms
+from coartic.warehouse.hmm.features import front_end
+from coartic.warehouse.hmm.model import Model
+from coartic.warehouse.progress import step
+from coartic.warehouse.search.astar import Hypothesis
+from coartic.warehouse.splits import halves
+from coartic.warehouse.trajectories.classifier import Classifier, train_classifier
+from coartic.warehouse.trajectories.weighting import log_softmax
+
+TUNING_UTTERANCES = 500  # of each half, in whole speakers
+CONFIDENCE_RIVALS = 10
+
+
+class Models(NamedTuple):
+    """An HMM of each kind, the paper's last classifier and the best one."""
+
+    rate: int
+    hmms: Mapping[str, Model]
+    paper: Classifier
+    best: Classifier
+
+    def first_pass(self, kind: str, penalty: float) -> WordLoop:
+        return WordLoop(self.hmms[kind], penalty, self.best.counts > 0)
+
+    def decode(self, loop: WordLoop, measured: Sequence[np.ndarray], terms: Collection[str] = TERMS) -> list[CostedGraph]:
+        """Return the word graphs of one speaker's utterances, with at least the given terms."""
+        grid, frames = front_end(self.rate).grid, [normalised(utterance) for utterance in measured]
+        return cost_graphs([loop.word_graph(own, grid) for own in frames], frames, grid, self.paper, self.best, terms)
+
+    def decode_all(
+        self, kind: str, penalty: float, utterances: Sequence[Utterance]
+    ) -> Iterator[tuple[Utterance, CostedGraph]]:
+        """Yield the graphs speaker by speaker."""
+        loop, by_speaker = self.first_pass(kind, penalty), defaultdict(list)
+        for utterance in utterances:
+            by_speaker[utterance.speaker].append(utterance)
+        with step(f"Decoding with {kind} models", len(utterances)) as advance:
+            for own in by_speaker.values():
+                yield from zip(own, self.decode(loop, [utterance.measured for utterance in own]), strict=True)
+                advance(len(own))
+
+
+@dataclass(frozen=True)
+class Recogniser:
+    models: Models
+    tuned: Mapping[str, Tuned]
+
+    def rank(self, graph: CostedGraph, kind: str, system: str, n_best: int = 1) -> list[tuple[Hypothesis, float]]:
+        """Return the best strings, each with its posterior among the leading rivals."""
+        tuned = self.tuned[kind]
+        rivals = graph.best(tuned.weights[system], max(n_best, CONFIDENCE_RIVALS))
+        shares = np.exp(log_softmax(tuned.scales[system] * np.array([rival.score for rival in rivals])))
+        return list(zip(rivals, shares.tolist(), strict=True))[:n_best]
+
+
+def train_recogniser(speech: Speech, setup: Setup) -> Recogniser:
+    """Tune on each half of the speakers with models of the other half, then train on all."""
+    second = halves(np.array([utterance.speaker for utterance in speech.utterances]))
+    if not second.any():
+        raise CoarticError("one utterance is too few to train and tune on; give more, or another split")
+    held_out: dict[str, list[tuple[Utterance, CostedGraph]]] = defaultdict(list)
+    for half in (second, ~second):
+        models = train_models(speech.take(half), setup)
+        tuning = _first_speakers(speech.take(~half).utterances)
+        for kind in models.hmms:
+            held_out[kind] += models.decode_all(kind, FIRST_PENALTY, tuning)
+    tuned = {kind: tune([u.words for u, _ in pairs], [graph for _, graph in pairs]) for kind, pairs in held_out.items()}
+    return Recogniser(train_models(speech, setup), tuned)
+
+
+def train_models(speech: Speech, setup: Setup) -> Models:
+    utterances, vocabulary, rate = speech
+    hmms = train_word_hmms(utterances, vocabulary, setup)
+    aligned = [utterance._replace(spans=align_words(hmms["uniphone"], utterance)) for utterance in utterances]
+    tokens, _ = cut_words(aligned, (normalised(utterance.measured) for utterance in aligned), vocabulary)
+    paper, best = (
+        train_classifier(tokens, SYSTEMS[name], vocabulary.symbols, vocabulary.questions) for name in ("deltas", "best")
+    )
+    return Models(rate, hmms, paper, best)
+
+
+def _first_speakers(utterances: list[Utterance]) -> list[Utterance]:
+    """Keep whole speakers, since normalisation sees all of one, until there are enough utterances to tune on."""
+    ordered = sorted(utterances, key=lambda utterance: utterance.speaker)
+    last = ordered[:TUNING_UTTERANCES][-1].speaker
+    return [utterance for utterance in ordered[: 2 * TUNING_UTTERANCES] if utterance.speaker <= last]
