@@ -36,7 +36,9 @@ def run_ptm(setup: Setup, db: StrPath = DEFAULT_DB) -> None:
     with step("Classifying", len(tested) * len(SYSTEMS)) as advance:
         for fold in tested.tolist():
             training, test = tokens.take(folds != fold), tokens.take(folds == fold)
-            for system, design in SYSTEMS.items():
+            same_speakers = set(test.speakers) <= set(training.speakers)
+            for system, usual in SYSTEMS.items():
+                design = usual._replace(same_speakers=same_speakers)
                 classifier = train_classifier(training, design, vocabulary.symbols, vocabulary.questions)
                 guesses = classifier.classify(test.segments, test.speakers)
                 for (number, place), guess in zip(origins[folds == fold], guesses, strict=True):
@@ -67,6 +69,8 @@ def _speaker_frames(utterances: list[Utterance]) -> Iterator[np.ndarray]:
     spoken = defaultdict(list)
     for utterance in utterances:
         if utterance.spans is not None:
-            spoken[utterance.speaker] += [utterance.measured[start:end] for start, end in utterance.spans if start < end]
+            spoken[utterance.speaker] += [
+                utterance.measured[start:end] for start, end in utterance.spans if start < end
+            ]
     centres = {speaker: centre_of(words) for speaker, words in spoken.items() if words}
     return (normalised(utterance.measured, centres.get(utterance.speaker)) for utterance in utterances)

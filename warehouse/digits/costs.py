@@ -54,7 +54,7 @@ def cost_graphs(
     if {"trajectory", "rank"}.intersection(terms):
         for one, own in zip(costed, frames, strict=True):
             _add_paper_terms(one, own, grid, paper)
-    if "duration" in terms:
+    if "duration" in terms and costed:
         matrix, shift = _speaker_map(costed, frames, grid, best)
         for one, own in zip(costed, frames, strict=True):
             _add_best_terms(one, own @ matrix + shift, grid, best)

@@ -13,8 +13,10 @@ N_CEPSTRA = 13
 N_STATIC = N_CEPSTRA + 1
 N_CHANNELS = 3 * N_STATIC
 # One range for all voices, so that a saved model needs no sample of a new speaker.
-_PITCH_RANGE = SpeakerSettings(pitch_floor=60, pitch_ceiling=500)
+_PITCH_RANGE = SpeakerSettings(pitch_floor=50, pitch_ceiling=500)
 _PITCH_SCALE = 12 / np.log(2)  # semitones, which vary about as much as cepstra do
+_MAX_SEMITONES = 11  # from the median; further off, the tracker has jumped an octave or found a formant
+_STEADY_RANGE = 8  # in c0; that of white noise is about 5
 _WITHOUT_PITCH = np.flatnonzero(np.arange(N_CHANNELS) % N_STATIC < N_CEPSTRA)
 
 
@@ -23,6 +25,11 @@ def measure(samples: np.ndarray, rate: int) -> np.ndarray:
     cepstra, pitch = compute_frames([front_end(rate), feature_set("f0", rate, step_ms=10)], samples, _PITCH_RANGE)
     cepstra[:, 0] -= cepstra[:, 0].max(initial=-np.inf)
     return np.column_stack([cepstra, _PITCH_SCALE * np.log(pitch[:, 0])]).astype(np.float32)
+
+
+def may_be_speech(measured: np.ndarray) -> bool:
+    """Energy is relative to its peak, so silence or steady noise would otherwise count as loud."""
+    return bool(np.ptp(measured[:, 0]) > _STEADY_RANGE or not np.isnan(measured[:, -1]).all())
 
 
 def centre_of(measured: Sequence[np.ndarray]) -> np.ndarray:
@@ -35,7 +42,7 @@ def centre_of(measured: Sequence[np.ndarray]) -> np.ndarray:
 def normalised(measured: np.ndarray, centre: np.ndarray | None = None) -> np.ndarray:
     """Subtract a centre, by default the utterance's own, join pitch across unvoiced frames, and append the deltas."""
     frames = measured - (centre_of([measured]) if centre is None else centre)
-    voiced = np.flatnonzero(~np.isnan(frames[:, -1]))
+    voiced = np.flatnonzero(np.abs(frames[:, -1]) < _MAX_SEMITONES)
     frames[:, -1] = np.interp(np.arange(len(frames)), voiced, frames[voiced, -1]) if len(voiced) else 0
     return deltas(frames)
 

@@ -36,9 +36,11 @@ class Models(NamedTuple):
     best: Classifier
 
     def first_pass(self, kind: str, penalty: float) -> WordLoop:
-        return WordLoop(self.hmms[kind], penalty, self.best.counts > 0)
+        return WordLoop(self.hmms[kind], self.best.counts > 0, penalty)
 
-    def decode(self, loop: WordLoop, measured: Sequence[np.ndarray], terms: Collection[str] = TERMS) -> list[CostedGraph]:
+    def decode(
+        self, loop: WordLoop, measured: Sequence[np.ndarray], terms: Collection[str] = TERMS
+    ) -> list[CostedGraph]:
         """Return the word graphs of one speaker's utterances, with at least the given terms."""
         grid, frames = front_end(self.rate).grid, [normalised(utterance) for utterance in measured]
         return cost_graphs([loop.word_graph(own, grid) for own in frames], frames, grid, self.paper, self.best, terms)

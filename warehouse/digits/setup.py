@@ -21,7 +21,7 @@ class Setup:
     folds: int = 4
     test: str | None = None
     states: int = 6
-    threads: int = 1
+    threads: int | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.states <= MAX_STATES:

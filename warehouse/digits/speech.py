@@ -21,6 +21,7 @@ from coartic.warehouse.digits.vocabulary import Vocabulary, load_vocabulary, que
 from coartic.warehouse.hmm.features import front_end
 from coartic.warehouse.progress import say, step
 
+RATES = (8000, 16000)  # the lower where most of a corpus is below the higher
 MAX_HOURS = 4
 MAX_SECONDS = 60  # of one utterance
 _BREAK = to_ticks(0.5)  # a pause this long in a word tier ends an utterance
@@ -82,7 +83,7 @@ class _Reader:
             elif words:
                 times = labels if voice.words and len(labels) == len(words) else None
                 passages.append(_Passage(name, voice, start, end, words, times))
-                self.rates[8000 if (recording.sample_rate or 0) < 16000 else 16000] += end - start
+                self.rates[RATES[(recording.sample_rate or 0) >= RATES[1]]] += end - start
         return passages
 
 
@@ -105,7 +106,7 @@ def read_speech(setup: Setup) -> Speech:
                 chosen.append((source, passages))
         except InputError as error:
             reader.problems.append(error.as_problem())
-    rate = max(reader.rates, key=reader.rates.__getitem__, default=16000)
+    rate = max(reader.rates, key=reader.rates.__getitem__, default=RATES[1])
     if chosen and not known:
         known = Vocabulary(tuple(sorted({word for _, passages in chosen for p in passages for word in p.words})))
 

@@ -18,9 +18,9 @@ SYSTEMS = {
     "pitch": Design(N_STATIC, contexts=True),
     "duration": Design(N_STATIC, contexts=True, durations=True),
     "deltas": Design(N_CHANNELS, contexts=True, durations=True),
-    "best": Design(N_CHANNELS, durations=True, degree=6, n_parts=4, components=4, normalises=True),
+    "best": Design(N_CHANNELS, durations=True, degree=6, n_parts=4, components=8, normalises=True),
 }
-ENDPOINT_DROP = 28  # in c0, about 25 dB below the peak
+ENDPOINT_DROP = 25  # in c0, about 23 dB below the peak
 MIN_PAUSE = 3  # frames between two words that make silence their context
 
 

@@ -44,11 +44,14 @@ class Vocabulary:
         """Return a transcript's words, or None if any is foreign. `2024` and `二零` are a word a character."""
         words: list[str] = []
         for token in tokens_of(transcript):
-            parts = [token] if token in self._known else list(token.replace("-", ""))
+            parts = [token] if token in self._known else self._parts(token)
             if not all(part in self._known for part in parts):
                 return None
             words += [self._known[part] for part in parts]
         return tuple(words)
+
+    def _parts(self, token: str) -> list[str]:
+        return [part for piece in token.split("-") for part in ([piece] if piece in self._known else piece)]
 
 
 def fold(word: str) -> str:

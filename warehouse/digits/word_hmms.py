@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from coartic.ingest.timing import FrameGrid
+from coartic.warehouse.building.workers import core_count
 from coartic.warehouse.digits.frames import normalised, without_pitch
 from coartic.warehouse.digits.setup import Setup
 from coartic.warehouse.digits.speech import Utterance
@@ -14,11 +15,12 @@ from coartic.warehouse.digits.vocabulary import Vocabulary
 from coartic.warehouse.hmm.features import loud_frames
 from coartic.warehouse.hmm.model import Model, Units
 from coartic.warehouse.hmm.training import Example, Recipe, train
-from coartic.warehouse.search.graph import Graph
+from coartic.warehouse.search.graph import Graph, GraphCompiler
 from coartic.warehouse.search.network import Network, Spelling, loop_network, transcript_network
 from coartic.warehouse.search.viterbi import viterbi
 from coartic.warehouse.search.word_ends import WordGraphBuilder
 from coartic.warehouse.search.word_graph import WordGraph
+from coartic.warehouse.tree.model import Tree
 
 KINDS = ("uniphone", "triphone")  # the paper's names for whole-word and tri-word models
 # A word has far fewer tokens than a phone, so the tree and the mixtures ask for more frames than theirs do.
@@ -37,7 +39,7 @@ def train_word_hmms(
         for u in utterances
     ]
     recipe = replace(RECIPE, contexts=contexts, questions=vocabulary.questions)
-    return dict(zip(KINDS, train(examples, units, recipe, setup.threads), strict=True))
+    return dict(zip(KINDS, train(examples, units, recipe, setup.threads or core_count()), strict=True))
 
 
 def align_words(model: Model, utterance: Utterance) -> np.ndarray | None:
@@ -51,13 +53,20 @@ def _transcript(units: Units, words: Sequence[str]) -> Network:
     return transcript_network([[Spelling((units.index[word],), units.index[word])] for word in words], units.pause)
 
 
+def _left_kinds(tree: Tree) -> list[list[int]]:
+    """Number the left contexts of each unit by their answers to its questions. Most words ask few or none."""
+    units, asks_left = tree.ancestry()[0], (tree.question >= 0) & (tree.side == 0)
+    answers = (tree.members[tree.question[asks_left & (units == unit)]].T for unit in range(len(tree.symbols)))
+    return [np.unique(own, axis=0, return_inverse=True)[1].tolist() for own in answers]
+
+
 @dataclass(frozen=True)
 class WordLoop:
     """The first pass: any of the `allowed` words in any order, each at a cost of `penalty`."""
 
     model: Model
-    penalty: float
     allowed: np.ndarray
+    penalty: float
 
     @cached_property
     def _states(self) -> Graph:
@@ -66,7 +75,7 @@ class WordLoop:
         network = loop_network(spellings, silence, self.penalty, pause_label=silence)
         # Silence loops in its own state. Following itself, it would fill the graph with ways to cut one pause in two.
         network.links = [link for link in network.links if link[:2] != (len(spellings),) * 2]
-        return self.model.graph(network)
+        return GraphCompiler(self.model.pdfs_of, silence, _left_kinds(self.model.tree))(network)
 
     @cached_property
     def _builder(self) -> WordGraphBuilder:

@@ -14,7 +14,8 @@ _CHOOSE = """
     select feature_set, tier, channel, degree from trajectories
     where coalesce(feature_set = ?, true) and coalesce(tier = ?, true)
         and coalesce(channel = ?, true) and coalesce(degree = ?, true)
-    group by all order by channel != 'f0', channel, tier desc, degree desc, feature_set limit 1
+    group by feature_set, tier, channel, degree
+    order by channel != 'f0', channel, tier desc, degree desc, feature_set limit 1
 """
 _CURVES = """
     select label, max(n_tokens), list(time order by time), list(lower order by time), list(median order by time),

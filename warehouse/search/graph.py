@@ -48,10 +48,11 @@ class GraphCompiler:
     """Compiles networks for one acoustic model, and remembers the contexts that it has expanded.
 
     `pdfs_of(left, unit, right)` gives a score column for each state; `edge` is the context at both ends.
+    `left_kinds[unit][left]` may number the left contexts that a unit tells apart, so that each is expanded once.
     """
 
-    def __init__(self, pdfs_of: PdfsOf, edge: int) -> None:
-        self.pdfs_of, self.edge = pdfs_of, edge
+    def __init__(self, pdfs_of: PdfsOf, edge: int, left_kinds: Sequence[Sequence[int]] | None = None) -> None:
+        self.pdfs_of, self.edge, self.left_kinds = pdfs_of, edge, left_kinds
         self._expansions: dict[tuple[int, frozenset[int], frozenset[int], bool], _Expansion] = {}
 
     def __call__(self, network: Network) -> Graph:
@@ -170,10 +171,12 @@ class GraphCompiler:
             return states
 
         ordered_rights = sorted(rights)
+        entries: dict[int, list[int]] = {}
         for left in sorted(lefts):
-            expansion.entries[left] = branches(
-                [(self.pdfs_of(left, unit, right), right) for right in ordered_rights], 0
-            )
+            kind = self.left_kinds[unit][left] if self.left_kinds else left
+            if kind not in entries:
+                entries[kind] = branches([(self.pdfs_of(left, unit, right), right) for right in ordered_rights], 0)
+            expansion.entries[left] = entries[kind]
         return expansion
 
 

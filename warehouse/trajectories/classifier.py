@@ -24,7 +24,10 @@ _CLUSTERED_CHANNELS, _CLUSTERED_DEGREE = 13, 3
 
 
 class Design(NamedTuple):
-    """A classifier over the first `n_channels` of the frames, with a covariance for each of `n_parts` of time."""
+    """A classifier over the first `n_channels` of the frames, with a covariance for each of `n_parts` of time.
+
+    With `same_speakers` it is to hear the speakers that it was trained on, and may learn their voices.
+    """
 
     n_channels: int
     contexts: bool = False
@@ -33,6 +36,7 @@ class Design(NamedTuple):
     n_parts: int = 1
     components: int = 1
     normalises: bool = False
+    same_speakers: bool = False
 
 
 class Tokens(NamedTuple):
@@ -94,10 +98,10 @@ class Classifier:
 def train_classifier(
     tokens: Tokens, design: Design, symbols: Sequence[str], questions: Mapping[str, Sequence[str]]
 ) -> Classifier:
-    """`symbols` names the units and contexts. The weights come from half of the speakers, held out in a first run."""
+    """`symbols` names the units and contexts. The weights come from half of the data, held out in a first run."""
     tokens = _sampled(tokens._replace(segments=tokens.segments.channels(design.n_channels)))
     classifier = _train(tokens, design, symbols, questions)
-    held_out = halves(tokens.speakers)
+    held_out = np.arange(len(tokens.units)) % 2 == 1 if design.same_speakers else halves(tokens.speakers)
     if not design.durations or not held_out.any():
         return classifier
     trial, tuning = _train(tokens.take(~held_out), design, symbols, questions), tokens.take(held_out)
@@ -106,14 +110,16 @@ def train_classifier(
     return replace(classifier, weights=fit_weights(terms, np.ones_like(is_right), is_right, classifier.weights))
 
 
-def _train(tokens: Tokens, design: Design, symbols: Sequence[str], questions: Mapping[str, Sequence[str]]) -> Classifier:
+def _train(
+    tokens: Tokens, design: Design, symbols: Sequence[str], questions: Mapping[str, Sequence[str]]
+) -> Classifier:
     trained, units = np.unique(tokens.units, return_inverse=True)
     segments, normaliser = tokens.segments, None
     if design.normalises:
         segments = train_normaliser(segments, units).normalise(segments, units, tokens.speakers)
         normaliser = train_normaliser(segments, units)
     shapes = segments.channels(_CLUSTERED_CHANNELS).shapes(_CLUSTERED_DEGREE).astype(np.float64)
-    groups = _tied(tokens, shapes, symbols, questions) if design.contexts else _mixed(tokens, shapes, design.components)
+    groups = _tied(tokens, shapes, symbols, questions) if design.contexts else _mixed(tokens, shapes, design)
     groups = np.unique(units * (groups.max() + 1) + groups, return_inverse=True)[1]
     passes = MIXTURE_PASSES if groups.max() >= len(trained) and not design.contexts else 0
     return Classifier(
@@ -126,18 +132,22 @@ def _train(tokens: Tokens, design: Design, symbols: Sequence[str], questions: Ma
     )
 
 
-def _tied(tokens: Tokens, shapes: np.ndarray, symbols: Sequence[str], questions: Mapping[str, Sequence[str]]) -> np.ndarray:
+def _tied(
+    tokens: Tokens, shapes: np.ndarray, symbols: Sequence[str], questions: Mapping[str, Sequence[str]]
+) -> np.ndarray:
     """Split each unit by its contexts for as long as both answers keep enough segments."""
     contexts = (tokens.left, tokens.units, tokens.right, np.zeros_like(tokens.units))
     statistics = StateStatistics(*contexts, np.ones(len(shapes)), shapes, shapes**2)
     return grow_tree(symbols, statistics, questions, min_gain=1, min_occupancy=MIN_SEGMENTS).lookup(*contexts)
 
 
-def _mixed(tokens: Tokens, shapes: np.ndarray, components: int) -> np.ndarray:
+def _mixed(tokens: Tokens, shapes: np.ndarray, design: Design) -> np.ndarray:
     groups = np.zeros_like(tokens.units)
     for unit in np.unique(tokens.units):
         own = tokens.units == unit
-        size = min(components, int(own.sum()) // MIN_SEGMENTS, len(set(tokens.speakers[own])) // MIN_SPEAKERS)
+        size = min(design.components, int(own.sum()) // MIN_SEGMENTS)
+        if not design.same_speakers:
+            size = min(size, len(set(tokens.speakers[own])) // MIN_SPEAKERS)
         if size > 1:
             groups[own] = k_means(shapes[own], size)
     return groups

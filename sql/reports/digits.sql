@@ -1,0 +1,5 @@
+-- Connected words with tuned weights, and the string errors saved with 95% margins, from `experiment digits`.
+select system, string_accuracy, word_error, deletions, insertions, substitutions, reduction, reduction_margin
+from rescoring_accuracy
+where weight is null
+order by models desc, list_position(['one_pass', 'linear', 'confidence', 'duration', 'posterior'], search)
