@@ -8,6 +8,8 @@
 -- f1: F1 at the midpoint, in Hz.
 -- f2: F2 at the midpoint, in Hz.
 -- f3: F3 at the midpoint, in Hz.
+-- is_stressed: As in `tokens`.
+-- attributes: As in `tokens`.
 with after_consonants as (
     select *
     from tokens

@@ -10,6 +10,13 @@
 -- f1_nearey: ln F1, less the speaker's mean of ln F1, ln F2 and ln F3.
 -- f2_nearey: ln F2, less the same mean.
 -- f3_nearey: ln F3, less the same mean.
+-- ipa: As in `tokens`.
+-- broad_class: As in `tokens`.
+-- stress: As in `tokens`.
+-- is_stressed: As in `tokens`.
+-- word_position: As in `tokens`.
+-- speech_rate: As in `tokens`.
+-- attributes: As in `tokens`.
 with vowel_tokens as ( -- noqa: ST03
     select * from tokens where is_vowel
 ),
