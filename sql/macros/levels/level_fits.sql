@@ -1,42 +1,46 @@
 -- version: 1
 -- One row for each pooled transition and channel of a level: its `dynamic` or `static` references, and their error.
 create or replace macro level_fits(keys, reference := 'dynamic') as table
-with groups as materialized (
+with grouped as (
     select * from level_groups(keys)
 ),
 
 -- A phone too short to hold a frame counts as one frame, at its fitted level.
-members as not materialized (
+members as (
     select
         *,
         case reference
             when 'dynamic' then start_frames
             when 'static' then greatest(first_phone_frames, 1)
             else error('the reference is either dynamic or static')
-        end as start_weight,
-        case when reference = 'dynamic' then end_frames else greatest(second_phone_frames, 1) end as end_weight,
+        end::double as start_weight,
+        case when reference = 'dynamic' then end_frames else greatest(second_phone_frames, 1) end::double as end_weight,
         case when reference = 'dynamic' then start_level else first_phone_mean end as start_value,
         case when reference = 'dynamic' then end_level else second_phone_mean end as end_value
-    from normalised_fits
-    inner join groups using (feature_set, transition_id)
+    from normalise_fits('grouped')
+),
+
+-- Both sides in one pass, and the fits read a second time below, so that they are never held in memory.
+sides as (
+    select
+        feature_set, channel_number, start_group, end_group,
+        count(*) as n_members,
+        sum(start_value * start_weight) / sum(start_weight) as start_reference,
+        sum(end_value * end_weight) / sum(end_weight) as end_reference
+    from members
+    group by grouping sets ((feature_set, channel_number, start_group), (feature_set, channel_number, end_group))
 ),
 
 starts as (
-    select
-        feature_set, channel_number, start_group,
-        count(*) as start_members,
-        sum(start_value * start_weight) / sum(start_weight::double) as start_reference
-    from members
-    group by all
+    select feature_set, channel_number, start_group, start_reference, n_members as start_members
+    from sides
+    where start_group is not null
 ),
 
 ends as (
-    select
-        feature_set, channel_number, end_group,
-        count(*) as end_members,
-        sum(end_value * end_weight) / sum(end_weight::double) as end_reference
-    from members
-    group by all
+    select feature_set, channel_number, end_group, end_reference, n_members as end_members
+    from sides
+    where end_group is not null
 )
 
 -- As inner joins, the planner may pair every start with every end first.
@@ -48,6 +52,6 @@ select
         start_reference - start_level, end_reference - end_level,
         n_frames, start_frames, end_frames, sse, start_residual, end_residual
     ) as sse
-from members
+from normalise_fits('grouped')
 left join starts using (feature_set, channel_number, start_group)
 left join ends using (feature_set, channel_number, end_group)

@@ -5,8 +5,8 @@ create or replace macro level_groups(keys) as table
 with numbered as (
     select
         *,
-        dense_rank() over (order by start_key) as start_group,
-        dense_rank() over (order by end_key) as end_group
+        (dense_rank() over (order by start_key))::integer as start_group,
+        (dense_rank() over (order by end_key))::integer as end_group
     from (
         select * from query_table(keys)
         union all by name
@@ -14,6 +14,8 @@ with numbered as (
     )
 )
 
-select sets.feature_set, transition_id, start_key, end_key, start_group, end_group
+select sets.feature_set, transition_id, transitions.speaker, start_key, end_key, start_group, end_group
 from numbered
+inner join stored_transitions as transitions using (transition_id)
 inner join stored_feature_sets as sets on coalesce(numbered.feature_set = sets.feature_set, true)
+where transitions.is_pooled
