@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from coartic.warehouse.building.pipeline import build
     from coartic.warehouse.checks.suite import check
     from coartic.warehouse.database import connect, upgrade
+    from coartic.warehouse.export.clips import export_clips
     from coartic.warehouse.export.tables import export_table
     from coartic.warehouse.export.textgrids import export_textgrids
     from coartic.warehouse.queries import query, report
@@ -17,11 +18,22 @@ if TYPE_CHECKING:
 RELEASE = "0.1.0"
 DEFAULT_DB = "coartic.duckdb"
 
-__all__ = ["build", "check", "connect", "export_table", "export_textgrids", "query", "report", "upgrade"]
+__all__ = [
+    "build",
+    "check",
+    "connect",
+    "export_clips",
+    "export_table",
+    "export_textgrids",
+    "query",
+    "report",
+    "upgrade",
+]
 _HOMES = {
     "build": "building.pipeline",
     "check": "checks.suite",
     "connect": "database",
+    "export_clips": "export.clips",
     "export_table": "export.tables",
     "export_textgrids": "export.textgrids",
     "query": "queries",

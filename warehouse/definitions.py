@@ -52,7 +52,9 @@ class SqlFile:
     @cached_property
     def uses(self) -> set[str]:
         """The views and macros that it names directly."""
-        local = {self.name, *re.findall(r"(\w+) as (?:(?:not )?materialized )?\(", self._code)}
+        local = set(re.findall(r"(\w+) as (?:(?:not )?materialized )?\(", self._code))
+        if self.kind != "report":
+            local.add(self.name)
         return ({"".join(groups) for groups in _MENTION.findall(self._code)} & definitions().keys()) - local
 
     def meaning_of(self, column: str) -> str | None:

@@ -1,11 +1,13 @@
-"""Reads stored frames back as matrices."""
+"""Turns stored frames back into matrices."""
 
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from coartic.warehouse.columns import arrow_table, to_matrix, to_numpy
+from coartic.ingest.errors import CoarticError
+from coartic.warehouse.columns import arrow_table, list_parts, to_matrix, to_numpy
 
 
 def load_frames(con: DuckDBPyConnection, feature_set: str, streams: Sequence[tuple[int, int]]) -> list[np.ndarray]:
@@ -28,3 +30,17 @@ def load_frames(con: DuckDBPyConnection, feature_set: str, streams: Sequence[tup
     frames = np.empty((rows.num_rows, width), np.float32)
     frames[offsets[stream] + to_numpy(rows["frame"])] = to_matrix(rows["channels"], width)
     return np.split(frames, offsets[1:-1])
+
+
+def grouped_frames(
+    groups: pa.ChunkedArray, frame_numbers: pa.ChunkedArray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return all the groups' frames, the order that sorts each group in time, and where each group starts."""
+    offsets, frames = list_parts(groups)
+    number_offsets, numbers = list_parts(frame_numbers)
+    frame_offsets, values = list_parts(frames)
+    width = int(frame_offsets[1]) if len(frames) else 0
+    if not np.array_equal(offsets, number_offsets) or numbers.null_count or np.any(np.diff(frame_offsets) != width):
+        raise CoarticError("a fit needs a number for each frame, and frames of one feature set")
+    rank = np.repeat(np.arange(len(groups)) << 32, np.diff(offsets)) + to_numpy(numbers)
+    return to_numpy(values).reshape(len(frames), width), np.argsort(rank, kind="stable"), offsets

@@ -23,6 +23,10 @@ def run(bench):
     bench.record("first build: compiling", cold.wall - usual.wall, "s", at_most=20)
 
     baseline, build, report = race(bench, bench.festvox_ru, db, repeat=7)
+    expected = [line.split() for line in baseline.result.splitlines()[1:]]
+    ours = {row[1]: row[2:5] for row in map(str.split, report.result.splitlines())}
+    gaps = [abs(float(a) / float(b) - 1) for level, *row in expected for a, b in zip(ours[level], row, strict=True)]
+    bench.record("largest difference from the baseline's counts and errors", 100 * max(gaps), "%", at_most=0.1)
     bench.record("baseline script", baseline.wall, "s")
     bench.record("build", build.wall, "s")
     bench.record("report levels", report.wall, "s")

@@ -120,6 +120,7 @@ def _update(
     failed = [key for (key,) in con.execute("select recording_id from failed_recordings").fetchall()]
     delete_recordings(con, failed, labels.LABEL_TABLES + FRAME_TABLES)
     labels.flag_odd_audio(con, rate)
+    speakers.flag_unused_attributes(con)
     guard.check()
     update_study(con, changed, phone_set=settings.phone_set, heldout=settings.heldout, threads=workers.threads)
     if changed and (aligner or con.execute("select 1 from stored_clusterings where kind = 'hmm'").fetchall()):

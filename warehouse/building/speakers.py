@@ -10,9 +10,11 @@ from duckdb import DuckDBPyConnection
 
 from coartic.ingest.audio import read_samples
 from coartic.ingest.corpus import Source
-from coartic.ingest.errors import InputError
+from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.features.sets import FeatureSet, SpeakerSettings
 from coartic.ingest.sources import content_stamp
+from coartic.ingest.text import quoted
+from coartic.warehouse.building.problems import replace_problems
 from coartic.warehouse.building.settings import Settings
 from coartic.warehouse.building.workers import Tables, Workers
 from coartic.warehouse.columns import rows_table
@@ -69,6 +71,23 @@ def store_attributes(con: DuckDBPyConnection, attributes: Mapping[str, Mapping[s
         "select unnest(map_entries(?::json::map(varchar, map(varchar, varchar))), max_depth := 2)",
         [json.dumps(attributes)],
     )
+
+
+def flag_unused_attributes(con: DuckDBPyConnection) -> None:
+    """A spreadsheet that turned 007 into 7 would otherwise cost a speaker's attributes in silence."""
+    [(unused, bare)] = con.execute(
+        """select
+            (select list(speaker order by speaker) from stored_speakers anti join stored_voices using (speaker)),
+            (select min(speaker) from stored_voices anti join stored_speakers using (speaker))"""
+    ).fetchall()
+    problems = []
+    if unused and bare is not None:
+        message = (
+            f"has no row for {quoted(bare)}, and its rows for {', '.join(map(quoted, unused[:5]))} match no speaker; "
+            "spell the names as `coartic report speakers` does"
+        )
+        problems.append(Problem("speaker table", None, "warning", message))
+    replace_problems(con, "speakers", problems)
 
 
 def adapt_speakers(

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.columns import arrow_array, list_array, list_parts, to_numpy
+from coartic.warehouse.stored_frames import grouped_frames
 
 MAX_FRAMES = 20_000  # the search is quadratic in a transition's length
 _BREAKS = ["start_break", "end_break"]
@@ -28,16 +29,8 @@ def register(con: duckdb.DuckDBPyConnection) -> None:
 
 
 def _fit_transition(groups: pa.ChunkedArray, frame_numbers: pa.ChunkedArray, min_stable: pa.ChunkedArray) -> pa.Array:
-    offsets, frames = list_parts(groups)
-    number_offsets, numbers = list_parts(frame_numbers)
-    frame_offsets, values = list_parts(frames)
-    width = int(frame_offsets[1]) if len(frames) else 0
-    if not np.array_equal(offsets, number_offsets) or numbers.null_count or np.any(np.diff(frame_offsets) != width):
-        raise CoarticError("fit_transition needs a number for each frame, and frames of one feature set")
-    rank = np.repeat(np.arange(len(groups)) << 32, np.diff(offsets)) + to_numpy(numbers)
-    matrix = to_numpy(values).reshape(len(frames), width)
-    fits = _fit(matrix, np.argsort(rank, kind="stable"), offsets, min_stable)
-    return list_array(np.arange(len(groups) + 1) * width, fits)
+    frames, order, offsets = grouped_frames(groups, frame_numbers)
+    return list_array(np.arange(len(groups) + 1) * frames.shape[1], _fit(frames, order, offsets, min_stable))
 
 
 def _fit_numbers(tracks: pa.ChunkedArray, min_stable: pa.ChunkedArray) -> pa.Array:

@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.columns import arrow_array, list_array, list_parts, to_numpy
+from coartic.warehouse.columns import arrow_array, list_array, to_numpy
+from coartic.warehouse.stored_frames import grouped_frames
 
 MAX_DEGREE = 15  # beyond it, coefficients of powers cancel away most of a double's digits
 
@@ -28,20 +29,6 @@ def check_degree(degrees: np.ndarray) -> int:
     if not (0 <= degrees[0] <= MAX_DEGREE and np.all(degrees == degrees[0])):
         raise CoarticError(f"the degree must be one whole number from 0 to {MAX_DEGREE}")
     return int(degrees[0])
-
-
-def grouped_frames(
-    groups: pa.ChunkedArray, frame_numbers: pa.ChunkedArray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return all the groups' frames, the order that sorts each group in time, and where each group starts."""
-    offsets, frames = list_parts(groups)
-    number_offsets, numbers = list_parts(frame_numbers)
-    frame_offsets, values = list_parts(frames)
-    width = int(frame_offsets[1]) if len(frames) else 0
-    if not np.array_equal(offsets, number_offsets) or numbers.null_count or np.any(np.diff(frame_offsets) != width):
-        raise CoarticError("a fit needs a number for each frame, and frames of one feature set")
-    rank = np.repeat(np.arange(len(groups)) << 32, np.diff(offsets)) + to_numpy(numbers)
-    return to_numpy(values).reshape(len(frames), width), np.argsort(rank, kind="stable"), offsets
 
 
 def _fit_polynomial(groups: pa.ChunkedArray, frame_numbers: pa.ChunkedArray, degrees: pa.ChunkedArray) -> pa.Array:

@@ -5,7 +5,7 @@ create or replace macro heldout_level_errors(keys) as table
 with groups as materialized (
     select feature_set, transition_id, start_group, end_group, first_phone, second_phone, fold, stretch_number
     from level_groups(keys)
-    left join stored_transitions using (transition_id)
+    left join stored_transitions using (transition_id, speaker)
     left join stretch_folds using (recording_id, speaker, stretch)
 ),
 

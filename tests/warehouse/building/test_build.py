@@ -169,6 +169,15 @@ def test_formants_are_null_outside_sonorants_and_ranges_can_be_set(demo_corpus, 
     assert rows(own_db, "select distinct formant_ceiling from speaker_ranges") == [(5200,)]
 
 
+def test_attributes_that_match_no_speaker_are_reported(root, db):
+    for name in ("007/one", "ann/one"):
+        write_recording(root, name)
+    (root / "speakers.csv").write_text("speaker,age\n7,41\nann,29\n")
+    [problem] = build(root, db).problems
+    assert '"007"' in problem.message and '"7"' in problem.message
+    assert dict(rows(db, "select speaker, attributes['age'] from speakers")) == {"007": None, "ann": "29"}
+
+
 def test_ids_are_the_same_in_every_release(root, db):
     write_recording(root, "ann/one")
     build(root, db)
