@@ -23,8 +23,8 @@ KIND = "alignment"
 MAX_PHONES = 400
 STATES = 3
 PAUSE, NOISE = 0, 1
-# Thresholds chosen on the training part of festvox-ru.
-RECIPE = Recipe(min_gain=350.0, min_occupancy=100.0)
+# Chosen on the training parts of festvox-ru and AN4.
+RECIPE = Recipe(min_gain=350.0, min_occupancy=100.0, passes_per_size=3, tied_passes=3)
 SPOKEN_NOISE = Variant((Phone(0, 0, "spn", "spn", "unknown"),))
 # Where a pause may fall between any two phones, it must not take the closure of a stop.
 _UNMARKED_PAUSE_WEIGHT = -40.0

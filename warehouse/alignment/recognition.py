@@ -30,7 +30,7 @@ from coartic.warehouse.splits import speaker_folds
 
 METRICS = ("accuracy", "substitutions", "deletions", "insertions")
 # Costs of a phone, chosen on the training part of festvox-ru.
-MONOPHONE_PENALTY, TRIPHONE_PENALTY = 10.0, 20.0
+MONOPHONE_PENALTY, TRIPHONE_PENALTY = 10.0, 25.0
 _BEAM, _MAX_ACTIVE = 70.0, 2000
 
 
@@ -119,7 +119,8 @@ def recognise(model: Model, utterances: Sequence[Utterance], penalty: float, thr
     graph = model.graph(phone_loop(phones, units.pause, penalty))
 
     def decode(utterance: Utterance) -> list[str]:
-        return recognised_phones(viterbi(graph, model.scores(utterance.frames), _BEAM + penalty, _MAX_ACTIVE), units)
+        scores = model.scores(utterance.frames)
+        return recognised_phones(viterbi(graph, scores, _BEAM + penalty, _MAX_ACTIVE) or viterbi(graph, scores), units)
 
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(decode, utterances))

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from coartic.ingest.errors import InputError
+from coartic.warehouse.export import replacing
 from coartic.warehouse.hmm.mixtures import Mixtures
 from coartic.warehouse.hmm.model import Model, Units
 from coartic.warehouse.tree.model import Tree
@@ -46,15 +47,11 @@ def model_from_arrays(arrays: Mapping[str, np.ndarray], prefix: str = "") -> Mod
 
 def save_arrays(path: str | Path, kind: str, arrays: Mapping[str, np.ndarray]) -> None:
     """Write a model file. An earlier one is replaced only once the new one is whole."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    with zipfile.ZipFile(partial, "w") as archive:
+    with replacing(Path(path)) as partial, zipfile.ZipFile(partial, "w") as archive:
         for name, array in {"kind": np.array(kind), "format": np.array(FORMAT), **arrays}.items():
             # A ZipInfo carries no date, so that the same model makes the same file.
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
                 np.save(member, array, allow_pickle=False)
-    partial.replace(path)
 
 
 @contextmanager

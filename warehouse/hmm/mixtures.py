@@ -22,10 +22,10 @@ class Mixtures:
     transform: np.ndarray
 
     @classmethod
-    def flat(cls, n_pdfs: int, mean: np.ndarray, variance: np.ndarray, transform: np.ndarray) -> "Mixtures":
+    def flat(cls, n_pdfs: int, mean: np.ndarray, variance: np.ndarray) -> "Mixtures":
         """Return pdfs that are all the same Gaussian."""
         means, variances = (np.tile(row, (n_pdfs, 1)) for row in (mean, variance))
-        return cls(np.arange(n_pdfs + 1), np.ones(n_pdfs), means, variances, transform)
+        return cls(np.arange(n_pdfs + 1), np.ones(n_pdfs), means, variances, np.eye(len(mean)))
 
     @property
     def n_pdfs(self) -> int:

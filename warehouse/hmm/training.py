@@ -21,6 +21,8 @@ from coartic.warehouse.search.network import Network
 from coartic.warehouse.tree.growth import MIN_GAIN, MIN_OCCUPANCY, StateStatistics, grow_tree
 from coartic.warehouse.tree.model import Tree
 
+_STEPS_PER_SIZE = 3  # of expectation and maximisation
+_TRANSFORM_ROUNDS = 3
 _BACKGROUND_STEP = 8  # the pdf of all speech is trained on one frame in this many
 _BACKGROUND_STAY = 0.9
 
@@ -39,6 +41,9 @@ class Recipe:
 
     `questions` names sets of units for the tree, which also asks about each unit. `min_gain` and `min_occupancy`
     are HTK's TB and RO. Without `contexts`, training stops at the context-free model.
+
+    That model is aligned `flat_passes` times with single Gaussians, then `passes_per_size` times at each size. The
+    tied one is aligned only `tied_passes` times: each lets a unit take more of the neighbours that it knows about.
     """
 
     gaussians: int = 7
@@ -48,8 +53,9 @@ class Recipe:
     min_occupancy: float = MIN_OCCUPANCY
     semi_tied: bool = True
     frames_per_gaussian: int = 20
-    flat_passes: int = 12
-    steps_per_pass: int = 3
+    flat_passes: int = 4
+    passes_per_size: int = 1
+    tied_passes: int = 1
 
 
 class Trained(NamedTuple):
@@ -85,30 +91,32 @@ class Trainer:
             raise ValueError("the frames hold undefined values")
 
     def train_context_free(self, recipe: Recipe) -> Model:
-        sizes = [1] * recipe.flat_passes + _growth(recipe.gaussians)
+        sizes = [1] * recipe.flat_passes + sorted(_growth(recipe.gaussians) * recipe.passes_per_size)
+        steps = math.ceil(_STEPS_PER_SIZE / recipe.passes_per_size)
         with progress.step("Training context-free models", len(sizes)) as advance:
             spans = self._join(list(map(even_spans, self.networks, repeat(self.units), self.loud, self.offsets)))
-            model = self._flat_model(self._context_free_tree(), np.eye(len(self.mean)))
+            model = self._flat_model(self._context_free_tree())
             graphs = [model.graph(network) for network in self.networks]
             for index, size in enumerate(sizes):
                 if index:
                     spans = self._align(model, graphs)
-                model = self._estimate(model, spans, size, recipe, recipe.semi_tied and index >= recipe.flat_passes)
+                model = self._estimate(model, spans, size, recipe, steps, semi_tied=False)
                 advance(1)
+            for _ in range(_TRANSFORM_ROUNDS * recipe.semi_tied):
+                model = self._estimate(model, spans, recipe.gaussians, recipe, steps, semi_tied=True)
         return model
 
     def train_in_context(self, start: Model, recipe: Recipe) -> Model:
+        """Train on the alignment that `start` gives. The tree is grown before any transform, which generalises best."""
         sizes = [1, *_growth(recipe.gaussians)]
         with progress.step("Training tied models in context", len(sizes)) as advance:
             spans = self._align(start, [start.graph(network) for network in self.networks])
-            transform = start.mixtures.transform
-            model = self._flat_model(self._grow_tree(spans, transform, recipe), transform)
+            model = self._flat_model(self._grow_tree(spans, recipe))
             graphs = [model.graph(network) for network in self.networks]
             for index, size in enumerate(sizes):
-                # Each new alignment lets a unit take more of its neighbours, whose identity it knows, so there is one.
-                if index == len(sizes) - 1:
+                if index >= max(len(sizes) - recipe.tied_passes, 1):
                     spans = self._align(model, graphs)
-                model = self._estimate(model, spans, size, recipe, recipe.semi_tied)
+                model = self._estimate(model, spans, size, recipe, _STEPS_PER_SIZE, recipe.semi_tied)
                 advance(1)
         return model
 
@@ -127,7 +135,9 @@ class Trainer:
         kept = spans.unit != self.units.noise
         return StateSpans(*(column[kept] for column in spans))
 
-    def _estimate(self, model: Model, spans: StateSpans, size: int, recipe: Recipe, semi_tied: bool) -> Model:
+    def _estimate(
+        self, model: Model, spans: StateSpans, size: int, recipe: Recipe, steps: int, semi_tied: bool
+    ) -> Model:
         """Grow the mixtures towards `size`, and fit them to one alignment."""
         background = model.tree.n_clusters
         pdfs = model.tree.lookup(*spans[:4]) % (background + 1)
@@ -137,7 +147,7 @@ class Trainer:
         groups = Groups.of(np.append(frames, speech), owners, background + 1)
         occupancy = np.diff(groups.bounds)
         mixtures = estimation.split(model.mixtures, np.minimum(size, occupancy // recipe.frames_per_gaussian))
-        for _ in range(recipe.steps_per_pass if size > 1 else 1):
+        for _ in range(steps if size > 1 else 1):
             statistics = estimation.gather_statistics(mixtures, self.frames, groups, self.pool)
             mixtures = estimation.update(mixtures, statistics)
         if semi_tied:
@@ -151,8 +161,8 @@ class Trainer:
         stay[background] = _BACKGROUND_STAY
         return replace(model, mixtures=mixtures, stay=stay)
 
-    def _flat_model(self, tree: Tree, transform: np.ndarray) -> Model:
-        mixtures = Mixtures.flat(tree.n_clusters + 1, transform @ self.mean, transform**2 @ self.variance, transform)
+    def _flat_model(self, tree: Tree) -> Model:
+        mixtures = Mixtures.flat(tree.n_clusters + 1, self.mean, self.variance)
         return Model(self.units, tree, mixtures, np.full(mixtures.n_pdfs, 0.5))
 
     def _context_free_tree(self) -> Tree:
@@ -162,11 +172,11 @@ class Trainer:
         ones = np.ones((len(unit), 1))
         return grow_tree(self.units.names, StateStatistics(unit, unit, unit, state, ones[:, 0], 0 * ones, ones), {})
 
-    def _grow_tree(self, spans: StateSpans, transform: np.ndarray, recipe: Recipe) -> Tree:
+    def _grow_tree(self, spans: StateSpans, recipe: Recipe) -> Tree:
         shape = (*[len(self.units.names)] * 3, max(self.units.n_states))
         keys, row = np.unique(np.ravel_multi_index(spans[:4], shape), return_inverse=True)
         groups = Groups.of(spans.frames(), np.repeat(row, spans.length), len(keys))
-        singles = Mixtures.flat(len(keys), transform @ self.mean, transform**2 @ self.variance, transform)
+        singles = Mixtures.flat(len(keys), self.mean, self.variance)
         counts, sums, squares, _ = estimation.gather_statistics(singles, self.frames, groups, self.pool)
         left, unit, right, state = np.unravel_index(keys, shape)
         statistics = StateStatistics(left, unit, right, state, counts, sums, squares)
