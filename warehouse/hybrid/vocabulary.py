@@ -14,7 +14,7 @@ from coartic.warehouse.variants.respelling import bind_rules
 from coartic.warehouse.variants.rules import RuleSet
 
 # In log likelihood, for each optional change: a variant must not displace the word whose base form it equals.
-CHANGE_COST = 10.0
+CHANGE_COST = 5.0
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ from coartic.warehouse.search.viterbi import viterbi
 from coartic.warehouse.variants.expansion import MAX_VARIANTS
 from coartic.warehouse.variants.respelling import bind_rules
 
-BEAM, MAX_ACTIVE = 100.0, 8000
+BEAM, MAX_ACTIVE = 100.0, 8000  # chosen on the training part of arctic-slt
 _WORDS_A_BATCH = 64
 
 

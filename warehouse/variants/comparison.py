@@ -90,13 +90,12 @@ class Comparer:
                 if not pairs or pairs[-1].word != word:
                     pairs.append(Pair(word, None, None, None))
                 continue
-            fitting = (
-                rule
-                for rule in self._candidates.get((old, self._names[new]), ())
-                if (rule.before.match(canonical[i - 1 :: -1]) or rule.before.match(surface[j - 1 :: -1]))
-                and (rule.after.match(canonical, i + len(old)) or rule.after.match(surface, j + len(new)))
-            )
-            rule = next(fitting, None) if self._names[old] != self._names[new] else None
+            rules = self._candidates.get((old, self._names[new]), []) if self._names[old] != self._names[new] else []
+            rule = _fitting(rules, [(canonical, i, i + len(old)), (surface, j, j + len(new))])
+            # A phone inserted between two words counts with the first, unless a rule puts it in the second.
+            at_edge = not (rule or old) and canonical[i] == EDGE and word < current
+            if at_edge and (rule := _fitting(rules, [(canonical, i + 1, i + 1)])):
+                word += 1
             pairs.append(Pair(word, self._names[old] or None, self._names[new] or None, heard, rule))
         return pairs
 
@@ -111,3 +110,13 @@ class Comparer:
         if "vowel" in one ^ other and "glide" not in one | other:
             return _NEVER
         return _SUBSTITUTION + round(_EVERY_FEATURE * len(one ^ other) / len(one | other))
+
+
+def _fitting(rules: list[Rule], places: list[tuple[str, int, int]]) -> Rule | None:
+    """Return the first rule of which each context holds around one of these spans of text."""
+    for rule in rules:
+        if any(rule.before.match(text[start - 1 :: -1]) for text, start, _ in places) and any(
+            rule.after.match(text, end) for text, _, end in places
+        ):
+            return rule
+    return None

@@ -10,8 +10,8 @@ from coartic.warehouse.variants.rules import EDGE, Rule
 
 ARROWS = {"->": False, "→": False, "~>": True}
 NOTHING = {"0", "∅", "Ø"}
-MAX_REPEATS = 8  # bounds the backtracking of a context such as `C* C* C*`
-MAX_CONTEXT = 12
+# These bound the backtracking of a context such as `C* C* C*`, and the growth of sets made of sets.
+MAX_REPEATS, MAX_STARS, MAX_CONTEXT, MAX_SYMBOLS = 8, 3, 12, 500
 _TOKEN = re.compile(r'"[^\s"]+"|[][{}()*/]|[^\s\][{}()*/]+')
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 _FORM = "write a rule as `class: A ~> B / left _ right`, with spaces between its parts"
@@ -27,7 +27,10 @@ class Features(NamedTuple):
 
 
 def tokens_of(line: str) -> list[str]:
-    return _TOKEN.findall(line)
+    tokens = _TOKEN.findall(line)
+    if len(tokens) > MAX_SYMBOLS:
+        raise RuleError(f"a line may have at most {MAX_SYMBOLS} symbols")
+    return tokens
 
 
 def unquoted(token: str) -> str:
@@ -101,8 +104,8 @@ class Scope:
                     raise RuleError("parentheses hold one optional phone, set or #; write (a) (b) for two")
                 codes = (EDGE if s == EDGE else self.inventory.encode(self.inventory.matching(s)) for s in members)
                 parts.append(_one_of("".join(codes)) + "?" * (group[0] == "("))
-        if len(parts) > MAX_CONTEXT:
-            raise RuleError(f"a context may have at most {MAX_CONTEXT} parts on each side")
+        if len(parts) > MAX_CONTEXT or tokens.count("*") > MAX_STARS:
+            raise RuleError(f"a context may have at most {MAX_CONTEXT} parts on each side, {MAX_STARS} with a *")
         return parts
 
     def _members(self, tokens: list[str]) -> list[str]:
@@ -121,8 +124,8 @@ class Scope:
                     f"{first} is not a set defined above, nor a phone of the lexicon; "
                     "check its spelling, or add it to a `phones` line"
                 )
-        if not members:
-            raise RuleError(f"`{' '.join(tokens)}` holds no phone")
+        if not 0 < len(members) <= MAX_SYMBOLS:
+            raise RuleError(f"`{' '.join(tokens)}` holds {f'over {MAX_SYMBOLS} phones' if members else 'no phone'}")
         return members
 
     def _features(self, tokens: list[str]) -> Features:

@@ -113,6 +113,12 @@ def test_a_cross_word_variant_needs_its_neighbour(rules_from):
     }
 
 
+def test_an_insertion_is_classified_in_the_word_that_its_rule_names(rules_from):
+    comparer = Comparer(rules_from("prothesis: 0 ~> e / # _ s t\nparagoge: 0 ~> i / t _ #"))
+    pairs = comparer.compare([words_of("m a t"), words_of("l a"), words_of("s t a")], "matilaesta")
+    assert [(pair.word, pair.rule.variant_class) for pair in pairs if pair.rule] == [(0, "paragoge"), (2, "prothesis")]
+
+
 @pytest.mark.parametrize("case", [str.upper, str.lower])
 def test_english_rules_keep_stress_and_case(case):
     rules = read_rules("english", case("W AO1 T ER0 P EH2 N AH0 D IH1").split())
@@ -136,6 +142,7 @@ def test_english_rules_keep_stress_and_case(case):
         ("x: d ~> t / _ s)", "closes no bracket"),
         ("x: d ~> t / _ * s", "must follow"),
         ("x: d ~> t / _ (s t)", "one optional"),
+        ("x: d ~> t / _ a* a* a* a*", "3 with a"),
         ("x: [voised] ~> t", "no phone has the feature voised"),
         ("x: [vowel stop] ~> t", "holds no phone"),
         ("x: a ~> [-voiced]", "changes no phone"),
