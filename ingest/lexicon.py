@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coartic.ingest.errors import InputError
-from coartic.ingest.text import read_text
+from coartic.ingest.text import quoted, read_text
 
 _COMMENT = re.compile(r"^\s*(?:;;|##|//|#(?:\s|$)).*|\s#\s.*")
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
@@ -87,10 +87,10 @@ class Lexicon:
 
     def _is_clitic_pair(self, before: str, after: str) -> bool:
         """Tell whether the lexicon spells one side of a cut with the apostrophe, as in l'eau or John's."""
-        sides = (_without_outer_marks(before), _without_outer_marks(after))
-        return bool(
-            self.lookup(sides[0] + "'") if before.endswith("'") else all(map(self.lookup, (sides[0], "'" + sides[1])))
-        )
+        first, second = _without_outer_marks(before), _without_outer_marks(after)
+        if before.endswith("'"):
+            return bool(self.lookup(f"{first}'"))
+        return bool(self.lookup(first) and self.lookup(f"'{second}"))
 
 
 def read_lexicon(path: str | Path) -> Lexicon:
@@ -99,7 +99,7 @@ def read_lexicon(path: str | Path) -> Lexicon:
     rows = list(_table_rows(path) if path.suffix.lower() == ".csv" else _text_rows(path))
     # `2` and `9` are SAMPA phones, so a whole number is a probability only in a column of nothing else.
     has_probabilities = all(
-        len(fields) > 1 and (fields[0] in "01" or _DECIMAL.fullmatch(fields[0])) for *_, fields in rows
+        len(fields) > 1 and (fields[0] in ("0", "1") or _DECIMAL.fullmatch(fields[0])) for *_, fields in rows
     )
     entries: dict[str, list[Pronunciation]] = {}
     for line, word, fields in rows:
@@ -108,10 +108,10 @@ def read_lexicon(path: str | Path) -> Lexicon:
             numbers += 1
         probability = float(fields[0].replace(",", ".")) if numbers else 1.0
         if probability > 1:
-            raise InputError(path, f'"{word}" has a probability of {fields[0]}; give one from 0 to 1', line)
+            raise InputError(path, f"{quoted(word)} has a probability of {fields[0]}; give one from 0 to 1", line)
         phones = tuple(fields[numbers:])
         if not phones:
-            raise InputError(path, f'"{word}" has no phones; write a word, a tab or space, and then its phones', line)
+            raise InputError(path, f"{quoted(word)} has no phones; write a word, a tab or space, then its phones", line)
         known = entries.setdefault(_VARIANT_NUMBER.sub("", word) if word[-1] == ")" else word, [])
         if not known or all(phones != other.phones for other in known):
             known.append(Pronunciation(phones, probability))
@@ -130,7 +130,7 @@ def is_tag(word: str) -> bool:
     return word.startswith(("[", "<", "{", "++"))
 
 
-def _text_rows(path: Path) -> Iterator[tuple[int | None, str, list[str]]]:
+def _text_rows(path: Path) -> Iterator[tuple[int, str, list[str]]]:
     for number, line in enumerate(unicodedata.normalize("NFC", read_text(path)).splitlines(), 1):
         if "#" in line or ";;" in line or "//" in line:
             line = _COMMENT.sub("", line)
@@ -138,19 +138,25 @@ def _text_rows(path: Path) -> Iterator[tuple[int | None, str, list[str]]]:
             continue
         word, *fields = line.split()
         if "\t" in line:
-            word, phones = line.split("\t", 1)
-            word, fields = word.strip(), phones.split()
+            word, *middle, last = (column.strip() for column in line.split("\t"))
+            # A column of its own between the word and its phones is a number, even where it is whole.
+            fields = " ".join([*(f"{cell}.0" if cell in ("0", "1") else cell for cell in middle), last]).split()
         if fields and fields[0][0] == "[" and fields[0][-1] == "]":
             del fields[0]  # HTK's output symbol
         yield number, word, fields
 
 
-def _table_rows(path: Path) -> Iterator[tuple[int | None, str, list[str]]]:
-    from coartic.ingest.tables import read_table
+def _table_rows(path: Path) -> Iterator[tuple[int, str, list[str]]]:
+    from coartic.ingest.tables import LINE, read_table
 
-    for word, phones in read_table(path, "word", "phones").select("word", "phones").iter_rows():
-        if word:
-            yield None, word, (phones or "").split()
+    table = read_table(path, "word", ("phones", "pronunciation"), optional=["probability"], lines=True)
+    for row in table.iter_rows(named=True):
+        if not row["word"]:
+            raise InputError(path, "this row has no word; add it, or remove the row", row[LINE])
+        probability = row.get("probability") or "1"
+        if not (probability in ("0", "1") or _DECIMAL.fullmatch(probability)):
+            raise InputError(path, f"{quoted(probability)} is no probability; give one from 0 to 1", row[LINE])
+        yield row[LINE], row["word"], [probability, *row["phones"].split()]
 
 
 def is_punctuation(character: str) -> bool:

@@ -56,7 +56,8 @@ def phone_units(utterances: Sequence[Utterance]) -> Units:
     if len(phones) > MAX_PHONES:
         raise CoarticError(
             f"the transcripts hold {len(phones):,} different phones, over the limit of {MAX_PHONES}, such as "
-            f"{' '.join(phones[:: len(phones) // 8])}; if those are words, give --lexicon or --graphemes"
+            f"{' '.join(phones[:: len(phones) // 8])}; if those are words, give --lexicon or --graphemes, and in "
+            "a lexicon put spaces between the phones"
         )
     return Units(("sil", "spn", *phones), (STATES,) * (len(phones) + 2), PAUSE, NOISE)
 

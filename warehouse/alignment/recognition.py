@@ -87,11 +87,6 @@ def assign_utterances(utterances: Sequence[Utterance], n_folds: int) -> np.ndarr
     raise CoarticError(f"{len(utterances)} utterances are too few for {n_folds} folds; give fewer with --folds")
 
 
-def recording_folds(names: Sequence[str], n_folds: int) -> np.ndarray:
-    """Return the folds of one speaker's recordings: the last fold holds every `n_folds`th, in order of name."""
-    return speaker_folds(names, n_folds)
-
-
 def phone_loop(phones: Iterable[int], pause: int, penalty: float) -> Network:
     return loop_network([Spelling((phone,), NO_LABEL) for phone in phones], pause, penalty)
 

@@ -1,7 +1,6 @@
 """Alignment as a step of the build: the model that a warehouse keeps, and the tables of scores."""
 
 import io
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,7 +17,6 @@ from coartic.warehouse.alignment.aligner import (
     Aligner,
     PhoneScore,
     UtteranceScore,
-    describe_missing,
     obtain_model,
 )
 from coartic.warehouse.alignment.options import AlignOptions
@@ -81,7 +79,3 @@ def store_clusters(con: DuckDBPyConnection, aligner: Aligner | None) -> None:
     con.execute("delete from stored_aligner")
     if con.execute("select 1 from stored_clusterings where clustering = ? and kind = 'hmm'", [CLUSTERING]).fetchall():
         drop_clustering(con, CLUSTERING)
-
-
-def missing_words_summary(con: DuckDBPyConnection) -> str:
-    return describe_missing(Counter(dict(con.execute("select word, n_tokens from missing_words").fetchall())))

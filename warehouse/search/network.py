@@ -104,11 +104,6 @@ def transcript_network(
     return network
 
 
-def choice_network(spellings: Sequence[Spelling], pause: int, pause_weight: float = PAUSE_WEIGHT) -> Network:
-    """Return any one of the spellings, with optional pauses around it."""
-    return transcript_network([spellings], pause, pause_weight)
-
-
 def loop_network(
     spellings: Sequence[Spelling],
     pause: int,
