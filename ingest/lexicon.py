@@ -13,7 +13,7 @@ from coartic.ingest.text import quoted, read_text
 
 _COMMENT = re.compile(r"^\s*(?:;;|##|//|#(?:\s|$)).*|\s#\s.*")
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
-_DECIMAL = re.compile(r"\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE]-\d+")
+_DECIMAL = re.compile(r"\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE][-+]\d+")
 _PLAIN_MARKS = str.maketrans("’‘´`‐‑", "''''--", "\u00ad\u200b\ufeff")
 _TOKEN = re.compile(r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|\+\+\w+\+\+|[^\s\[<{]+")
 _SILENT_TAGS = frozenset({"<s>", "</s>", "<sil>"})

@@ -26,6 +26,7 @@ from coartic.warehouse.search.trellis import Trellis
 from coartic.warehouse.variants.respelling import bind_rules, respell
 
 _PAUSE = Phone(0, 0, "", "", "pause")
+_SCANT_SECONDS = 120
 
 
 class UtteranceScore(NamedTuple):
@@ -157,6 +158,11 @@ def obtain_model(
     rate = rate or choose_rate(sources)
     utterances = load_utterances(sources, reading, load_speller(options), rate, threads)
     model = phone_models.train_phone_model(utterances, rate, threads)
+    seconds = sum(to_seconds(one.stretch.end - one.stretch.start) for one in utterances)
+    if seconds < _SCANT_SECONDS:
+        progress.say(
+            f"warning: {seconds:.0f} s is little to train on, so times are rough; add audio, or give a --model"
+        )
     if options.model:
         phone_models.save_phone_model(options.model, model)
         progress.say(f"Saved the model as {options.model}")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coartic.ingest.errors import CoarticError
+from coartic.ingest.labels.phones import role_of_labels
 from coartic.ingest.phonesets import load_phone_set
 from coartic.ingest.records import Phone
 from coartic.warehouse.alignment.spelling import Stretch, Variant, Word
@@ -53,11 +54,13 @@ def phone_units(utterances: Sequence[Utterance]) -> Units:
     )
     if not phones:
         raise CoarticError("the transcripts hold no speech to train on")
+    unspelt = [phone.phone for word in words if not word.text for phone in word.variants[0].phones]
+    if role_of_labels(unspelt) == "words":
+        raise CoarticError("the transcripts hold words and not phones; give --lexicon or --graphemes")
     if len(phones) > MAX_PHONES:
         raise CoarticError(
             f"the transcripts hold {len(phones):,} different phones, over the limit of {MAX_PHONES}, such as "
-            f"{' '.join(phones[:: len(phones) // 8])}; if those are words, give --lexicon or --graphemes, and in "
-            "a lexicon put spaces between the phones"
+            f"{' '.join(phones[:: len(phones) // 8])}; in a lexicon, put spaces between the phones"
         )
     return Units(("sil", "spn", *phones), (STATES,) * (len(phones) + 2), PAUSE, NOISE)
 

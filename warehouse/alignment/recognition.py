@@ -19,7 +19,7 @@ from coartic.warehouse.alignment.phone_models import RECIPE, stretch_network
 from coartic.warehouse.alignment.spelling import load_speller
 from coartic.warehouse.alignment.utterances import Utterance, choose_rate, load_utterances
 from coartic.warehouse.building.workers import core_count
-from coartic.warehouse.database import transaction
+from coartic.warehouse.database import open_warehouse, transaction
 from coartic.warehouse.experiments import Hypothesis, start_run, store_hypotheses
 from coartic.warehouse.hmm.model import Model, Units
 from coartic.warehouse.hmm.training import Recipe, Trainer
@@ -58,22 +58,24 @@ def run_phone_experiment(
     if not all(0 <= value < np.inf for value in (*min_gains, *min_occupancies)) or not 1 <= gaussians <= 256:
         raise CoarticError("--tb and --ro must be 0 or more, and --gaussians from 1 to 256")
     sources = find_corpus(corpus, reading).sources
+    if Path(db).exists() and Path(db).stat().st_size:
+        open_warehouse(db, read_only=False).close()  # so that a file in use fails now, and not after the training
+    utterances = load_utterances(sources, reading, load_speller(options), choose_rate(sources), threads)
+    fold_of = assign_utterances(utterances, folds)
+    sweep = {
+        f"triphone_tb{gain:g}_ro{count:g}": replace(RECIPE, gaussians=gaussians, min_gain=gain, min_occupancy=count)
+        for gain, count in product(min_gains, min_occupancies)
+    }
+    results: dict[str, list[Hypothesis]] = defaultdict(list)
+    for fold in range(folds) if only_fold is None else [only_fold]:
+        progress.say(f"Fold {fold} of 0 to {folds - 1}")
+        for system, hypotheses in _run_fold(utterances, fold_of, fold, sweep, threads).items():
+            results[system] += hypotheses
+    first = next(iter(sweep))
+    results["triphone"] = results[first] if len(sweep) > 1 else results.pop(first)
+    settings = {"corpus": Path(corpus).absolute(), "folds": folds, "only_fold": only_fold, "gaussians": gaussians}
+    settings |= {"tb": min_gains, "ro": min_occupancies, **asdict(options), **asdict(reading)}
     with transaction(db) as con:
-        utterances = load_utterances(sources, reading, load_speller(options), choose_rate(sources), threads)
-        fold_of = assign_utterances(utterances, folds)
-        sweep = {
-            f"triphone_tb{gain:g}_ro{count:g}": replace(RECIPE, gaussians=gaussians, min_gain=gain, min_occupancy=count)
-            for gain, count in product(min_gains, min_occupancies)
-        }
-        results = defaultdict(list)
-        for fold in range(folds) if only_fold is None else [only_fold]:
-            progress.say(f"Fold {fold} of 0 to {folds - 1}")
-            for system, hypotheses in _run_fold(utterances, fold_of, fold, sweep, threads).items():
-                results[system] += hypotheses
-        first = next(iter(sweep))
-        results["triphone"] = results[first] if len(sweep) > 1 else results.pop(first)
-        settings = {"corpus": Path(corpus).absolute(), "folds": folds, "only_fold": only_fold, "gaussians": gaussians}
-        settings |= {"tb": min_gains, "ro": min_occupancies, **asdict(options), **asdict(reading)}
         run = start_run(con, "phones", settings, METRICS)
         for system, hypotheses in results.items():
             store_hypotheses(con, run, system, hypotheses)

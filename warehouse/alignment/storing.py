@@ -60,7 +60,7 @@ def prepare_aligner(
 
 def alignment_tables(recordings: Sequence[tuple[int, Aligned]]) -> list[tuple[str, pa.Table]]:
     """Return the rows of ALIGNMENT_TABLES for recordings with their ids."""
-    rows = (
+    rows: tuple[tuple[Sequence[str], list[tuple]], ...] = (
         (UtteranceScore._fields, [(key, *row) for key, aligned in recordings for row in aligned.utterances]),
         (PhoneScore._fields, [(key, *row) for key, aligned in recordings for row in aligned.phones]),
         (("word", "n_tokens"), [(key, *row) for key, aligned in recordings for row in aligned.missing_words.items()]),

@@ -16,7 +16,7 @@ from coartic.ingest.sources import content_stamp
 from coartic.ingest.timing import to_seconds
 from coartic.warehouse import progress
 from coartic.warehouse.alignment.spelling import Speller, Stretch, no_transcript
-from coartic.warehouse.hmm.features import cepstra, front_end, observations
+from coartic.warehouse.hmm.features import cepstra, fill_digital_silence, front_end, observations
 
 MAX_UTTERANCE_SECONDS = 3600
 MAX_TRAINING_SECONDS = 120  # a flat start cannot find its way in a longer utterance
@@ -48,16 +48,14 @@ def read_utterances(
     grid, channels = front_end(rate).grid, {}
     for voice, stretches in voices:
         if voice.audio_channel not in channels:
-            channels[voice.audio_channel] = _read_cepstra(source, rate, voice.audio_channel)
-        firsts = [max(grid.frame_from(stretch.start), 0) for stretch in stretches]
-        parts = [
-            channels[voice.audio_channel][first : max(grid.frame_from(stretch.end), 0)]
-            for first, stretch in zip(firsts, stretches, strict=True)
-        ]
-        total = sum(part.sum(axis=0, dtype=np.float64) for part in parts)
-        mean = np.asarray(total) / max(sum(map(len, parts)), 1)
-        for stretch, first, part in zip(stretches, firsts, parts, strict=True):
-            yield voice, Utterance(recording.name, voice.speaker, stretch, first, observations(part, mean))
+            frames = _read_cepstra(source, rate, voice.audio_channel)
+            channels[voice.audio_channel] = frames, fill_digital_silence(frames, rate)
+        frames, is_sound = channels[voice.audio_channel]
+        spans = [slice(*(max(grid.frame_from(tick), 0) for tick in stretch[:2])) for stretch in stretches]
+        heard = np.concatenate([frames[:0], *(frames[span][is_sound[span]] for span in spans)])
+        mean = heard.sum(axis=0, dtype=np.float64) / max(len(heard), 1)
+        for stretch, span in zip(stretches, spans, strict=True):
+            yield voice, Utterance(recording.name, voice.speaker, stretch, span.start, observations(frames[span], mean))
 
 
 def load_utterances(

@@ -1,5 +1,7 @@
 """The frames that phone models see: 13 MFCCs every 10 ms, less their mean, with first and second deltas."""
 
+from functools import cache
+
 import numpy as np
 
 from coartic.ingest.features.compute import compute_frames
@@ -7,6 +9,8 @@ from coartic.ingest.features.sets import FeatureSet, feature_set
 from coartic.ingest.features.temporal import deltas
 
 _LOUD_SHARE = 0.35  # of the way from the quiet frames to the loudest
+_QUIETEST_PERCENT = 5
+_WINDOW_REACH = 2  # frames on each side that share samples with a frame
 
 
 def front_end(rate: int) -> FeatureSet:
@@ -33,3 +37,22 @@ def loud_frames(energy: np.ndarray, shortest_pause: int = 1) -> np.ndarray:
     for start, end in np.flatnonzero(np.diff(loud, prepend=True, append=True)).reshape(-1, 2).tolist():
         loud[start:end] = end - start < shortest_pause and start > 0 and end < len(loud)
     return loud
+
+
+def fill_digital_silence(frames: np.ndarray, rate: int) -> np.ndarray:
+    """Replace the cepstra of zeros by those of the quietest sound, in place, and mark the frames that were kept.
+
+    Editors and noise gates leave such silence. It is like no pause that a model has heard, and would drag the mean.
+    """
+    silent = frames[:, 0] < _energy_of_zeros(rate) + 1
+    if silent.all() or not silent.any():
+        return np.ones(len(frames), bool)
+    silent = np.convolve(silent, np.ones(2 * _WINDOW_REACH + 1))[_WINDOW_REACH:-_WINDOW_REACH] > 0
+    if len(sound := frames[~silent]):
+        frames[silent] = sound[sound[:, 0] <= np.percentile(sound[:, 0], _QUIETEST_PERCENT)].mean(axis=0)
+    return ~silent
+
+
+@cache
+def _energy_of_zeros(rate: int) -> float:
+    return float(cepstra(np.zeros(rate // 10, np.float32), rate)[0, 0])

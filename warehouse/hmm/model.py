@@ -85,7 +85,7 @@ class Model:
     def _walkable_tree(self) -> tuple[list[list[int]], list[tuple[list[bool], int, int]]]:
         """The tree in lists, since the graph compiler asks for one context at a time. Node -1 is untrained."""
         tree = self.tree
-        members = [*tree.members.tolist(), []]
+        members: list[list[bool]] = [*tree.members.tolist(), []]
         onward = np.where(tree.question < 0, tree.cluster, tree.yes).tolist()
         nodes = list(zip([members[question] for question in tree.question], tree.side.tolist(), onward, strict=True))
         roots = [

@@ -73,6 +73,18 @@ def test_each_speaker_of_a_long_recording_is_aligned_within_their_utterances(tra
     assert np.median(abs(errors_ms(last, chosen[-1].phones, edges[-2]))) < 15
 
 
+def test_padding_with_digital_silence_moves_nothing_else(transcribed, trained, tmp_path):
+    corpus = one_recording(transcribed, tmp_path / "in", TRUTH[0].transcript)
+    soundfile.write(corpus / "a.wav", np.pad(soundfile.read(corpus / "a.wav", dtype="int16")[0], 32000), 16000)
+    align(corpus, tmp_path / "out", trained)
+    plain = labelled(transcribed.parent / "out" / f"{TRUTH[0].name}.TextGrid")["phones"]
+    assert abs(errors_ms(labelled(tmp_path / "out" / "a.TextGrid")["phones"], plain, 2000 * TICKS_PER_MS)).max() <= 10
+
+
+def test_words_are_not_taken_for_phones(transcribed, tmp_path, cli):
+    assert "give --lexicon or --graphemes" in cli("align", transcribed, "--out", tmp_path).err
+
+
 def test_a_missing_word_is_counted_and_takes_its_own_span(transcribed, trained, tmp_path, cli):
     words = [word for word in TRUTH[0].words if word.label]
     text = " ".join("Zyx," if word is words[2] else word.label.upper() for word in words)
