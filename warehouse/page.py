@@ -80,8 +80,8 @@ def _page(con: DuckDBPyConnection, feature_set: str) -> Iterator[str]:
     yield "<nav>" + " ".join(f'<a href="#s{i}">{name}</a>' for i, name in enumerate(SECTIONS)) + "</nav><main>"
     with step("Writing the page", len(SECTIONS)) as advance:
         # Nearly every part stands on this view. A temporary table of its name serves them all from one scoring.
-        chosen = f"feature_set = {literal(feature_set)} and reference != 'static'"
-        con.execute(f"create temp table diphone_errors as select * from diphone_errors where {chosen}")
+        shared = "dynamic_diphone_errors"
+        con.execute(f"create temp table {shared} as select * from {shared} where feature_set = {literal(feature_set)}")
         for number, (heading, parts) in enumerate(SECTIONS.items()):
             yield f'<section id="s{number}"><h2>{heading}</h2>'
             yield from dict.fromkeys(_part(con, kind, name, feature_set) for kind, name in parts)

@@ -9,6 +9,6 @@ select
     max(mse) filter (level = 'monophone') as monophone,
     max(n_values) as n_values
 from class_pair_errors
-where reference = 'dynamic' and level != 'broad_class'
+where level != 'none' and level != 'broad_class'
 group by all
 order by feature_set, first_class, second_class

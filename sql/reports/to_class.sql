@@ -8,6 +8,6 @@ select
     max(mse) filter (level = 'monophone') as monophone,
     max(n_values) as n_values
 from class_errors
-where direction = 'to' and reference = 'dynamic' and level != 'broad_class'
+where direction = 'to' and level != 'none' and level != 'broad_class'
 group by all
 order by feature_set, triphone

@@ -75,7 +75,8 @@ def report(
     with open_warehouse(db, memory_limit=memory_limit) as con:
         say(definition.description + (" The speech is the synthetic demo." if is_synthetic(con) else ""))
         relation = queries.report_rows(con, name, feature_set)
-        print_rows(relation.columns, rows := relation.fetchall(), form)
+        rows = con.execute(relation.sql_query()).fetchall()  # fetching from a relation would bind it twice more
+        print_rows(relation.columns, rows, form)
         sys.stdout.flush()
         if not rows:
             say(f"No rows: {definition.fields.get('if_empty', 'nothing in this warehouse qualifies')}.")

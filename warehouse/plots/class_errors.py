@@ -25,7 +25,7 @@ def draw(
 ) -> None:
     pairs = con.execute(
         f"""select first_class, second_class, mse, n_transitions from class_pair_errors
-        where level = {literal(require(level, LEVELS, "level"))} and reference != 'static' and feature_set = ?""",
+        where level = {literal(require(level, LEVELS, "level"))} and feature_set = ?""",
         [choose_feature_set(con, feature_set)],
     ).fetchall()
     if not pairs:

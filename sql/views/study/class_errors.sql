@@ -1,15 +1,14 @@
 -- version: 1
--- One row for each broad class, direction, level and kind of reference: the pooled error (Tables III and IV).
+-- One row for each broad class, direction and level: the pooled error with dynamic references (Tables III and IV).
 -- direction: `from` for the transitions that leave the class, `to` for those that enter it.
 -- broad_class: The class.
 select
     feature_set,
     level,
-    reference,
     case when grouping(first_class) = 0 then 'from' else 'to' end as direction,
     coalesce(first_class, second_class) as broad_class,
     sum(n_transitions)::bigint as n_transitions,
     sum(n_values)::bigint as n_values,
     sum(mse * n_values) / sum(n_values) as mse
 from class_pair_errors
-group by feature_set, level, reference, grouping sets (first_class, second_class)
+group by feature_set, level, grouping sets (first_class, second_class)

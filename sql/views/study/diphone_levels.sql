@@ -21,8 +21,8 @@ with diphones as (
         max(mse) filter (level = 'biphone') as biphone,
         max(mse) filter (level = 'monophone') as monophone,
         max(mse_mean) filter (level = 'biphone') - max(mse_mean) filter (level = 'triphone') as gap
-    from diphone_errors
-    where reference = 'dynamic' and level != 'broad_class'
+    from dynamic_diphone_errors
+    where level != 'none' and level != 'broad_class'
     group by all
 )
 

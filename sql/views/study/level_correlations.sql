@@ -7,8 +7,8 @@
 -- better_share: The share of diphones whose error is lower at `level` than at `other_level`.
 with frequent as materialized (
     select feature_set, level, first_phone, second_phone, mse
-    from diphone_errors
-    where reference != 'static' and n_transitions >= 10
+    from dynamic_diphone_errors
+    where n_transitions >= 10
 )
 
 select
