@@ -66,7 +66,7 @@ def _with_spans(speech: Speech, setup: Setup) -> list[Utterance]:
 
 def _speaker_frames(utterances: list[Utterance]) -> Iterator[np.ndarray]:
     """Centre each speaker on the frames inside their words."""
-    spoken = defaultdict(list)
+    spoken: dict[str, list[np.ndarray]] = defaultdict(list)
     for utterance in utterances:
         if utterance.spans is not None:
             spoken[utterance.speaker] += [

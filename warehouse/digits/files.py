@@ -29,9 +29,9 @@ def save_recogniser(path: str | Path, recogniser: Recogniser) -> None:
         arrays |= model_to_arrays(hmm, f"{kind}_")
     for name, classifier in (("paper", models.paper), ("best", models.best)):
         arrays |= {f"{name}_counts": classifier.counts, f"{name}_weights": classifier.weights}
-        for part in filter(None, (classifier.polynomials, classifier.durations, classifier.normaliser)):
-            prefix = f"{name}_{type(part).__name__}_"
-            arrays |= {prefix + field: np.asarray(value) for field, value in part._asdict().items()}
+        arrays |= _fields(name, classifier.polynomials) | _fields(name, classifier.durations)
+        if classifier.normaliser:
+            arrays |= _fields(name, classifier.normaliser)
     save_arrays(path, KIND, arrays)
 
 
@@ -44,6 +44,10 @@ def load_recogniser(path: str | Path) -> Recogniser:
         if not all(_checks(models)):
             raise ValueError("its arrays do not fit together")
     return recogniser
+
+
+def _fields(name: str, part: Polynomials | DurationModel | Normaliser) -> dict[str, np.ndarray]:
+    return {f"{name}_{type(part).__name__}_{field}": np.asarray(value) for field, value in part._asdict().items()}
 
 
 def _tuned(penalty: float, weights: Mapping[str, Mapping[str, float]], scales: Mapping[str, float]) -> Tuned:

@@ -13,12 +13,13 @@ from coartic.warehouse.digits.frames import normalised
 from coartic.warehouse.digits.setup import Setup
 from coartic.warehouse.digits.speech import Speech, Utterance
 from coartic.warehouse.digits.tokens import SYSTEMS, cut_words
-from coartic.warehouse.digits.tuning import FIRST_PENALTY, Tuned, tune
-from coartic.warehouse.digits.word_hmms import WordLoop, align_words, train_word_hmms
+from coartic.warehouse.digits.tuning import Tuned, best_penalty, tune
+from coartic.warehouse.digits.word_hmms import KINDS, WordLoop, align_words, train_word_hmms
 from coartic.warehouse.hmm.features import front_end
 from coartic.warehouse.hmm.model import Model
 from coartic.warehouse.progress import step
 from coartic.warehouse.search.astar import Hypothesis
+from coartic.warehouse.search.errors import count_errors
 from coartic.warehouse.splits import halves
 from coartic.warehouse.trajectories.classifier import Classifier, train_classifier
 from coartic.warehouse.trajectories.weighting import log_softmax
@@ -76,14 +77,27 @@ def train_recogniser(speech: Speech, setup: Setup) -> Recogniser:
     second = halves(np.array([utterance.speaker for utterance in speech.utterances]))
     if not second.any():
         raise CoarticError("one utterance is too few to train and tune on; give more, or another split")
-    held_out: dict[str, list[tuple[Utterance, CostedGraph]]] = defaultdict(list)
-    for half in (second, ~second):
-        models = train_models(speech.take(half), setup)
-        tuning = _first_speakers(speech.take(~half).utterances)
-        for kind in models.hmms:
-            held_out[kind] += models.decode_all(kind, FIRST_PENALTY, tuning)
-    tuned = {kind: tune([u.words for u, _ in pairs], [graph for _, graph in pairs]) for kind, pairs in held_out.items()}
+    trials = [
+        (train_models(speech.take(half), setup), _first_speakers(speech.take(~half).utterances))
+        for half in (second, ~second)
+    ]
+    tuned = {kind: _tune_kind(kind, trials) for kind in KINDS}
     return Recogniser(train_models(speech, setup), tuned)
+
+
+def _tune_kind(kind: str, trials: Sequence[tuple[Models, Sequence[Utterance]]]) -> Tuned:
+    def errors_with(penalty: float) -> list[int]:
+        # A word graph cannot stand in for this search: it lacks the longer words that a higher penalty would bring.
+        errors = []
+        for models, utterances in trials:
+            loop = models.first_pass(kind, penalty)
+            errors += [count_errors(u.words, loop.best_words(normalised(u.measured))).total for u in utterances]
+        return errors
+
+    with step(f"Tuning the insertion penalty of {kind} models"):
+        penalty = best_penalty(errors_with)
+    decoded = [pair for models, utterances in trials for pair in models.decode_all(kind, penalty, utterances)]
+    return tune([utterance.words for utterance, _ in decoded], [graph for _, graph in decoded], penalty)
 
 
 def train_models(speech: Speech, setup: Setup) -> Models:

@@ -1,6 +1,7 @@
-"""Choose the insertion penalty and each system's weights, on word graphs of speakers that their models never heard."""
+"""Choose the insertion penalty and each system's weights, on speakers that their models never heard."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,7 @@ from coartic.warehouse.digits.costs import SYSTEM_TERMS, TERMS, CostedGraph
 from coartic.warehouse.search.errors import count_errors
 from coartic.warehouse.trajectories.weighting import fit_weights
 
-FIRST_PENALTY = 80.0
-PENALTIES = np.arange(0.0, 201.0, 10.0)
+PENALTIES = (0.0, 20.0, 50.0, 80.0, 110.0, 140.0, 170.0, 200.0)
 N_RIVALS = 30
 _FIRST_SCALE = 0.03  # about what turns HMM log likelihoods into log posteriors
 
@@ -23,14 +23,28 @@ class Tuned(NamedTuple):
     scales: dict[str, float]
 
 
-def tune(references: Sequence[tuple[str, ...]], graphs: Sequence[CostedGraph]) -> Tuned:
-    """The graphs come from a first pass with `FIRST_PENALTY`."""
-    tuned = Tuned(_best_penalty(references, graphs), {}, {})
+def best_penalty(errors_with: Callable[[float], Sequence[int]]) -> float:
+    """Walk from the middle of `PENALTIES` while that leaves fewer wrong strings, or as many with fewer wrong words."""
+
+    @cache
+    def badness(place: int) -> tuple[int, int]:
+        errors = errors_with(PENALTIES[place])
+        return sum(map(bool, errors)), sum(errors)
+
+    place = (len(PENALTIES) - 1) // 2
+    while (better := min(place, max(place - 1, 0), min(place + 1, len(PENALTIES) - 1), key=badness)) != place:
+        place = better
+    return PENALTIES[place]
+
+
+def tune(references: Sequence[tuple[str, ...]], graphs: Sequence[CostedGraph], penalty: float) -> Tuned:
+    """Fit each system's weights to favour the rivals with fewest errors, in graphs from a first pass with `penalty`."""
+    tuned = Tuned(penalty, {}, {})
     totals = np.zeros((len(graphs), N_RIVALS, 1 + len(TERMS)))
     errors = np.full((len(graphs), N_RIVALS), np.inf)
     for row, (reference, graph) in enumerate(zip(references, graphs, strict=True)):
         terms = np.column_stack([graph.terms[name] for name in TERMS])
-        for place, rival in enumerate(graph.best({"word": FIRST_PENALTY - tuned.penalty}, N_RIVALS)):
+        for place, rival in enumerate(graph.best({}, N_RIVALS)):
             totals[row, place] = rival.score, *terms[list(rival.arcs)].sum(axis=0, dtype=np.float64)
             errors[row, place] = count_errors(reference, rival.words).total
 
@@ -43,12 +57,3 @@ def tune(references: Sequence[tuple[str, ...]], graphs: Sequence[CostedGraph]) -
         tuned.scales[system] = scale = max(scale, _FIRST_SCALE / 100)
         tuned.weights[system] = {name: weight / scale for name, weight in zip(own, weights, strict=True)}
     return tuned
-
-
-def _best_penalty(references: Sequence[tuple[str, ...]], graphs: Sequence[CostedGraph]) -> float:
-    wrong = np.zeros(len(PENALTIES), int)
-    for reference, graph in zip(references, graphs, strict=True):
-        wrong += [graph.best({"word": FIRST_PENALTY - penalty})[0].words != reference for penalty in PENALTIES]
-    # The count is jagged, so each penalty is judged with its two neighbours.
-    smoothed = np.convolve(np.pad(wrong, 1, "edge"), [1, 2, 1], "valid")
-    return float(PENALTIES[np.lexsort((abs(PENALTIES - FIRST_PENALTY), smoothed))[0]])

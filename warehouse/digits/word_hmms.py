@@ -17,6 +17,7 @@ from coartic.warehouse.hmm.model import Model, Units
 from coartic.warehouse.hmm.training import Example, Recipe, train
 from coartic.warehouse.search.graph import Graph, GraphCompiler
 from coartic.warehouse.search.network import Network, Spelling, loop_network, transcript_network
+from coartic.warehouse.search.trellis import Trellis
 from coartic.warehouse.search.viterbi import viterbi
 from coartic.warehouse.search.word_ends import WordGraphBuilder
 from coartic.warehouse.search.word_graph import WordGraph
@@ -81,10 +82,18 @@ class WordLoop:
     def _builder(self) -> WordGraphBuilder:
         return WordGraphBuilder(self._states, self.model.units.names[:-1])
 
+    def best_words(self, frames: np.ndarray) -> tuple[str, ...]:
+        units, tokens = self.model.units, self._search(frames, token_ends=False).tokens()
+        return tuple(units.names[token.label] for token in tokens if token.label != units.pause)
+
     def word_graph(self, frames: np.ndarray, grid: FrameGrid) -> WordGraph:
+        graph = self._builder(self._search(frames, token_ends=True), BEAM, grid)
+        return graph.pruned(BEAM, MAX_ARCS_A_FRAME * len(frames))
+
+    def _search(self, frames: np.ndarray, token_ends: bool) -> Trellis:
         scores = self.model.scores(without_pitch(frames))
         # A word pays its penalty as it starts, and must not fall out of the beam for that.
-        trellis = viterbi(self._states, scores, BEAM + self.penalty, token_ends=True)
-        trellis = trellis or viterbi(self._states, scores, token_ends=True)
+        trellis = viterbi(self._states, scores, BEAM + self.penalty, token_ends=token_ends)
+        trellis = trellis or viterbi(self._states, scores, token_ends=token_ends)
         assert trellis, "with no beam, silence alone is always a path"
-        return self._builder(trellis, BEAM, grid).pruned(BEAM, MAX_ARCS_A_FRAME * len(frames))
+        return trellis

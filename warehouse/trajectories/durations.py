@@ -31,7 +31,8 @@ def train_durations(lengths: np.ndarray, units: np.ndarray, n_units: int) -> Dur
     values = np.log(lengths)
     means = np.bincount(units, values, n_units) / np.bincount(units, minlength=n_units).clip(1)
     prior_variance = max(float(np.mean((values - means[units]) ** 2)), MIN_VARIANCE)
-    model = DurationModel(*np.zeros((2, n_units, MAX_GAUSSIANS)), np.ones((n_units, MAX_GAUSSIANS)))
+    shape = (n_units, MAX_GAUSSIANS)
+    model = DurationModel(np.zeros(shape), np.zeros(shape), np.ones(shape))
     for unit in np.unique(units):
         own = values[units == unit]
         sizes = range(1, min(MAX_GAUSSIANS, 1 + len(own) // 10) + 1)

@@ -23,5 +23,7 @@ quartiles as (
     group by all
 )
 
-select feature_set, tier, label, channel, degree, time, n_tokens, levels[1] as lower, levels[2] as median, levels[3] as upper
+select
+    feature_set, tier, label, channel, degree, time, n_tokens,
+    levels[1] as lower, levels[2] as median, levels[3] as upper
 from quartiles
