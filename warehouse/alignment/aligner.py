@@ -12,7 +12,7 @@ from coartic.ingest.corpus import Source, read_recording
 from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.options import CorpusOptions
 from coartic.ingest.records import Interval, Phone, Recording, State, Voice
-from coartic.ingest.timing import to_seconds
+from coartic.ingest.timing import TICKS_PER_MS, to_seconds
 from coartic.warehouse import progress
 from coartic.warehouse.alignment import phone_models
 from coartic.warehouse.alignment.options import AlignOptions
@@ -113,6 +113,9 @@ class Aligner:
         """Add the path's words, phones and states to a voice, and return the phones' scores."""
         path, graph, stretch = trellis.path(), trellis.graph, utterance.stretch
         ticks = front_end(self.model.rate).grid.boundary_before(path.start.astype(np.int64) + utterance.first_frame)
+        # A state at either end keeps a millisecond, whatever the lag.
+        room = np.arange(len(ticks)) * TICKS_PER_MS
+        ticks = np.clip(ticks - self.model.lag, stretch.start + room, stretch.end - TICKS_PER_MS - room[::-1])
         edges = [stretch.start, *ticks[1:].tolist(), stretch.end]
         positions = graph.position[path.state]
         voice.states += map(State, edges, edges[1:], positions.tolist())

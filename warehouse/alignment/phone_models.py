@@ -12,6 +12,7 @@ from coartic.ingest.errors import CoarticError
 from coartic.ingest.labels.phones import role_of_labels
 from coartic.ingest.phonesets import load_phone_set
 from coartic.ingest.records import Phone
+from coartic.warehouse.alignment.lag import REACH, measure_lag
 from coartic.warehouse.alignment.spelling import Stretch, Variant, Word
 from coartic.warehouse.alignment.utterances import Utterance
 from coartic.warehouse.hmm.features import front_end, loud_frames
@@ -34,8 +35,11 @@ _SHORTEST_PAUSE = 20  # in frames, for the flat start: a shorter quiet may be a 
 
 
 class PhoneModel(NamedTuple):
+    """`lag` is how late the model puts a boundary, in ticks."""
+
     hmm: Model
     rate: int
+    lag: int = 0
 
 
 def phone_units(utterances: Sequence[Utterance]) -> Units:
@@ -112,19 +116,22 @@ def with_questions(recipe: Recipe, units: Units) -> Recipe:
 
 def train_phone_model(utterances: Sequence[Utterance], rate: int, threads: int = 1) -> PhoneModel:
     units = phone_units(utterances)
-    trained = train(training_examples(utterances, units), units, with_questions(RECIPE, units), threads)
-    return PhoneModel(trained.triphone, rate)
+    examples = training_examples(utterances, units)
+    hmm = train(examples, units, with_questions(RECIPE, units), threads).triphone
+    return PhoneModel(hmm, rate, round(measure_lag(hmm, examples) * front_end(rate).grid.step))
 
 
 def phone_model_arrays(model: PhoneModel) -> dict[str, np.ndarray]:
-    return {"rate": np.array(model.rate), **model_to_arrays(model.hmm)}
+    return {"rate": np.array(model.rate), "lag": np.array(model.lag), **model_to_arrays(model.hmm)}
 
 
 def phone_model_from(arrays: Mapping[str, np.ndarray]) -> PhoneModel:
-    model = PhoneModel(model_from_arrays(arrays), int(arrays["rate"]))
+    model = PhoneModel(model_from_arrays(arrays), int(arrays["rate"]), int(arrays["lag"]))
     units, n_channels = model.hmm.units, len(model.hmm.mixtures.transform)
     if model.rate not in range(4000, 96001, 1000) or (units.pause, units.noise) != (PAUSE, NOISE):
         raise ValueError("its rate or its units are not an aligner's")
+    if abs(model.lag) > REACH * front_end(model.rate).grid.step:
+        raise ValueError(f"its lag is over {REACH} frames")
     if n_channels != 3 * len(front_end(model.rate).channels):
         raise ValueError(f"it takes frames of {n_channels} channels")
     return model

@@ -24,6 +24,7 @@ from coartic.warehouse.alignment.phone_models import phone_model_arrays, phone_m
 from coartic.warehouse.alignment.spelling import load_speller
 from coartic.warehouse.columns import rows_table
 from coartic.warehouse.tree.clusterings import drop_clustering, store_tree
+from coartic.warehouse.variants.reader import find_rules
 
 ALIGNMENT_TABLES = ("stored_alignments", "stored_phone_scores", "stored_missing_words")
 CLUSTERING = "hmm"
@@ -55,7 +56,9 @@ def prepare_aligner(
         np.savez(packed, allow_pickle=False, **arrays)
         con.execute("delete from stored_aligner")
         con.execute("insert into stored_aligner values (?, ?)", [inputs, packed.getvalue()])
-    return Aligner(model, reading, options, content_stamp(spelling, arrays["means"].tobytes(), model.hmm.units.names))
+    rules = options.rules and find_rules(options.rules).read_bytes()
+    stamp = content_stamp(spelling, rules, arrays["means"].tobytes(), model.hmm.units.names, model.lag)
+    return Aligner(model, reading, options, stamp)
 
 
 def alignment_tables(recordings: Sequence[tuple[int, Aligned]]) -> list[tuple[str, pa.Table]]:

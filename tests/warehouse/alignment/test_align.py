@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from coartic.ingest.demo import plant_demo
+from coartic.ingest.demo import plant_demo, write_demo
 from coartic.ingest.labels.files import read_tiers
 from coartic.ingest.labels.textgrid import write_textgrid
 from coartic.ingest.records import Interval, Tier
@@ -55,6 +55,14 @@ def test_boundaries_on_the_planted_truth_have_no_bias(transcribed, trained, tier
     )
     assert abs(errors.mean()) < 3
     assert np.mean(abs(errors) <= 20) > 0.85
+
+
+@pytest.mark.parametrize("seed", [1, 4])
+def test_a_flat_start_that_settles_late_is_corrected(tmp_path, seed):
+    truth = write_demo(tmp_path / "in", seed=seed)
+    align(tmp_path / "in", tmp_path, AlignOptions(tmp_path / "in" / "lexicon.dict"))
+    errors = [errors_ms(labelled(tmp_path / f"{one.name}.TextGrid")["phones"], one.phones) for one in truth]
+    assert abs(np.concatenate(errors).mean()) < 3
 
 
 def test_each_speaker_of_a_long_recording_is_aligned_within_their_utterances(transcribed, trained, tmp_path):

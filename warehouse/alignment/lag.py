@@ -1,0 +1,28 @@
+"""How late a model puts its boundaries.
+
+Transcripts cannot tell a model from the same one a frame later, so a flat start may settle on either. The audio can:
+on average, the spectrum changes fastest at a boundary.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coartic.warehouse.hmm.model import Model
+from coartic.warehouse.hmm.training import Example
+
+REACH = 4  # frames on each side of a boundary
+_SAMPLE = 300  # utterances
+
+
+def measure_lag(model: Model, examples: Sequence[Example]) -> float:
+    """Return the frames by which boundaries follow the centre of the peak of spectral change around them."""
+    offsets = np.arange(-REACH, REACH)
+    change = np.zeros(len(offsets))
+    for frames, network, _ in examples[:: 1 + len(examples) // _SAMPLE]:
+        if trellis := model.align(model.graph(network), frames)[0]:
+            starts = np.array([segment.start for segment in trellis.segments()])[1:]
+            speed = np.linalg.norm(np.hsplit(frames, 3)[1], axis=1)
+            change += speed.take(starts[:, None] + offsets, mode="clip").sum(axis=0)
+    peak = np.maximum(change - (change.max() + change.min()) / 2, 0)
+    return -float(np.average(offsets + 0.5, weights=peak)) if peak.any() else 0.0
