@@ -4,7 +4,7 @@ Arrays are made from buffers because `pyarrow.array` imports pandas, which takes
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from coartic.warehouse.quoting import identifier
 
-Column = np.ndarray | Sequence[Any] | pa.Array
+Column: TypeAlias = np.ndarray | Sequence[Any] | pa.Array
 
 
 def arrow_array(values: Column) -> pa.Array:

@@ -21,7 +21,8 @@ select
     speaker,
     recording,
     audio_channel,
-    coalesce(list_sort(list((start_tick, end_tick, phone)) filter (kind = 'speech' and not is_overlapped)), []) as phones
+    coalesce(list_sort(list((start_tick, end_tick, phone)) filter (kind = 'speech' and not is_overlapped)), [])
+        as phones
 from chosen
 left join stored_phones using (recording_id, speaker, audio_channel)
 group by speaker, recording, recording_id, audio_channel

@@ -8,7 +8,6 @@ with heldout as (
 )
 
 select feature_set, level, n_transitions, mse_mean, mse_std, alone_share, heldout_mse
-from mse_by_level
+from summarise_errors('dynamic_errors')
 left join heldout using (feature_set, level)
-where reference != 'static'
 order by feature_set, mse_mean

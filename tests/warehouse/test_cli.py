@@ -34,7 +34,7 @@ def test_reports_are_listed_and_state_their_versions(cli, demo_db):
     assert "levels" in cli("report").out
     assert "levels" in report()["report"]
     result = cli("report", "levels", "--db", demo_db, "--format", "csv")
-    assert "mse_by_level v" in result.err
+    assert "level_fits v" in result.err
     assert pl.read_csv(result.out.encode())["mse_mean"].to_list() == pytest.approx(
         report("levels", demo_db)["mse_mean"]
     )

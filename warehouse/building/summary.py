@@ -45,7 +45,7 @@ class Summary:
 
 
 def summarise(con: DuckDBPyConnection) -> Summary:
-    [counts] = con.execute(
+    [(recordings, hours, speakers, phones, transitions, feature_sets, rules)] = con.execute(
         """select
             count(*),
             seconds(sum(duration)) / 3600,
@@ -57,7 +57,18 @@ def summarise(con: DuckDBPyConnection) -> Summary:
         from stored_recordings"""
     ).fetchall()
     missing = dict(con.execute("select word, n_tokens from missing_words order by 2 desc, 1").fetchall())
-    return Summary(*(is_synthetic(con), *counts, missing, stored_problems(con)))
+    return Summary(
+        is_synthetic(con),
+        recordings,
+        hours,
+        speakers,
+        phones,
+        transitions,
+        feature_sets or [],
+        rules,
+        missing,
+        stored_problems(con),
+    )
 
 
 def stored_problems(con: DuckDBPyConnection) -> list[Problem]:

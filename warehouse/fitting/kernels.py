@@ -86,7 +86,7 @@ def fit_transitions(
             for lane in range(width):
                 if not np.isfinite(centre[lane]) or not np.isfinite(best[lane]):
                     continue
-                a, b = divmod(np.int64(best_pair[lane]), count)
+                a, b = divmod(int(best_pair[lane]), count)
                 start, end = head_mean[a, lane], tail_mean[b, lane]
                 step, start_weight, cross, end_weight = _ramp_sums(a, b, count)
                 weighted = step * (prefix_total[a, lane] - prefix_total[b, lane])

@@ -11,6 +11,7 @@ import pyarrow as pa
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.columns import arrow_array, list_array, list_parts, to_numpy
 from coartic.warehouse.stored_frames import grouped_frames
+from coartic.warehouse.udfs import add_function
 
 MAX_FRAMES = 20_000  # the search is quadratic in a transition's length
 _BREAKS = ["start_break", "end_break"]
@@ -19,12 +20,8 @@ _FIT = "struct({})".format(", ".join([f"{name} integer" for name in _BREAKS] + [
 
 
 def register(con: duckdb.DuckDBPyConnection) -> None:
-    for name, function, parameters, result in [
-        ("fit_transition", _fit_transition, ["float[][]", "integer[]", "integer"], f"{_FIT}[]"),
-        ("fit_numbers", _fit_numbers, ["double[]", "integer"], _FIT),
-    ]:
-        types = [con.sqltype(parameter) for parameter in parameters]
-        con.create_function(name, function, types, con.sqltype(result), type="arrow", null_handling="special")
+    add_function(con, "fit_transition", _fit_transition, ["float[][]", "integer[]", "integer"], f"{_FIT}[]")
+    add_function(con, "fit_numbers", _fit_numbers, ["double[]", "integer"], _FIT)
     con.execute("create temp macro fit_track(track, min_stable := 1) as fit_numbers(track::double[], min_stable)")
 
 

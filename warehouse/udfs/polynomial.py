@@ -12,17 +12,18 @@ import pyarrow as pa
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.columns import arrow_array, list_array, to_numpy
 from coartic.warehouse.stored_frames import grouped_frames
+from coartic.warehouse.udfs import add_function
 
 MAX_DEGREE = 15  # beyond it, coefficients of powers cancel away most of a double's digits
 
 
 def register(con: duckdb.DuckDBPyConnection) -> None:
-    parameters = [con.sqltype(parameter) for parameter in ("float[][]", "integer[]", "integer")]
-    for name, function, result in [
-        ("fit_polynomial", _fit_polynomial, "struct(coefficients double[], sse double, n_values integer)[]"),
-        ("segment_statistics", _segment_statistics, "double[][]"),
-    ]:
-        con.create_function(name, function, parameters, con.sqltype(result), type="arrow", null_handling="special")
+    parameters, fit = (
+        ["float[][]", "integer[]", "integer"],
+        "struct(coefficients double[], sse double, n_values integer)",
+    )
+    add_function(con, "fit_polynomial", _fit_polynomial, parameters, f"{fit}[]")
+    add_function(con, "segment_statistics", _segment_statistics, parameters, "double[][]")
 
 
 def check_degree(degrees: np.ndarray) -> int:
