@@ -15,6 +15,7 @@ from coartic.warehouse.search.errors import count_errors
 from coartic.warehouse.search.network import Spelling, loop_network
 from coartic.warehouse.search.viterbi import viterbi
 from coartic.warehouse.splits import speaker_folds
+from tests.benchmarks import kaldi_recipe
 from tests.benchmarks.kaldi_recipe import Item, Kaldi, an4_system
 
 READING = CorpusOptions()
@@ -37,9 +38,10 @@ def festvox_ru(bench, step):
     model, one_thread = bench.work / "ru.npz", ("--threads", 1)
     bench.coartic("align", linked_corpus(bench, "warm", sources[:5]), "--out", bench.work / "warm-out")
 
-    kaldi = Kaldi(bench, "kaldi-ru", {phone: [[phone]] for phones in said.values() for phone in phones})
+    lexicon = {phone: [[phone]] for phones in said.values() for phone in phones} | {kaldi_recipe.PAUSE: [["SIL"]]}
+    kaldi = Kaldi(bench, "kaldi-ru", lexicon)
     features = {
-        name: kaldi.add_set(name, [Item(source, "speaker", said[source.name]) for source in chosen])
+        name: kaldi.add_set(name, [Item(source, "speaker", with_pauses(source)) for source in chosen])
         for name, chosen in (("train", training), ("all", sources), ("test", held_out))
     }
     theirs = features["train"] + kaldi.train(leaves=1000, gaussians=7000 // step)
@@ -111,6 +113,12 @@ def an4_word_error(bench, step=1):
 
 def speech_phones(source):
     return [phone for phone in read_recording(source, READING).voices[0].phones if phone.kind == "speech"]
+
+
+def with_pauses(source):
+    """Kaldi is told where the labels have pauses, as coartic is."""
+    phones = read_recording(source, READING).voices[0].phones
+    return [phone.phone if phone.kind == "speech" else kaldi_recipe.PAUSE for phone in phones]
 
 
 def linked_corpus(bench, name, sources):

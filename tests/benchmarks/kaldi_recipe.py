@@ -17,6 +17,7 @@ from coartic.ingest.corpus import find_corpus, read_recording
 from coartic.ingest.lexicon import read_lexicon
 from coartic.ingest.options import CorpusOptions
 
+PAUSE = "<pause>"
 SCALES = "--transition-scale=1.0 --acoustic-scale=0.1 --self-loop-scale=0.1"
 MONOPHONE_REALIGNMENTS = {*range(1, 11), 12, 14, 16, 18, 20, 23, 26, 29, 32, 35, 38}
 TRIPHONE_REALIGNMENTS = {10, 20, 30}
@@ -33,13 +34,20 @@ class Item(NamedTuple):
 
 
 class Kaldi:
-    """A folder of Kaldi's files. Each step returns its CPU seconds. `lexicon` maps a word to its phone lists."""
+    """A folder of Kaldi's files. Each step returns its CPU seconds. `lexicon` maps a word to its phone lists.
+
+    Silence is optional between words, unless the lexicon has the word PAUSE, which the transcripts must then mark.
+    """
 
     def __init__(self, bench, name, lexicon):
         self.bench, self.folder = bench, bench.work / name
         self.folder.mkdir()
         self.environment = os.environ | {"PATH": f"{bench.kaldi}:{os.environ['PATH']}", "OMP_NUM_THREADS": "1"}
-        self.phones = ["<eps>", "SIL", *sorted({phone for ways in lexicon.values() for way in ways for phone in way})]
+        self.phones = [
+            "<eps>",
+            "SIL",
+            *sorted({phone for ways in lexicon.values() for way in ways for phone in way} - {"SIL"}),
+        ]
         self.words = ["<eps>", *sorted(lexicon)]
         self._write_language(lexicon)
 
@@ -123,7 +131,8 @@ class Kaldi:
     def best_paths(self, name, weight):
         """Return each key's words, with the grammar weighted so."""
         text = self.run(f"lattice-best-path --acoustic-scale={1 / weight} ark:{name}.lat ark,t:-").result
-        return {key: [self.words[int(word)] for word in words] for key, *words in map(str.split, text.splitlines())}
+        paths = {key: [self.words[int(word)] for word in words] for key, *words in map(str.split, text.splitlines())}
+        return {key: [word for word in words if word != PAUSE] for key, words in paths.items()}
 
     def _iterate(self, n_iterations, realignments, first_size, last_size, n_growing):
         for iteration in range(1, n_iterations):
@@ -168,14 +177,14 @@ class Kaldi:
 
     def _lexicon_arcs(self, entries):
         """State 1 lies between words, and state 2 before an optional silence."""
-        half, free = math.log(2), 3
-        arcs = [(0, 1, 0, 0, half), (0, 2, 0, 0, half), (2, 1, 1, 0)]
+        onward = [(1, 0)] if PAUSE in self.words else [(1, math.log(2)), (2, math.log(2))]
+        arcs, free = [*((0, state, 0, 0, cost) for state, cost in onward), (2, 1, 1, 0)], 3
         for word, phones in entries:
             state, label = 1, self.words.index(word)
             for phone in phones[:-1]:
                 arcs.append((state, free, phone, label))
                 state, label, free = free, 0, free + 1
-            arcs += [(state, onward, phones[-1], label, half) for onward in (1, 2)]
+            arcs += [(state, target, phones[-1], label, cost) for target, cost in onward]
         return [*arcs, (1,)]
 
     def _write(self, name, rows):
