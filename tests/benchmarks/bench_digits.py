@@ -1,7 +1,11 @@
 """Word graphs and rescoring beside Kaldi's lattice decoding on AN4's test set, and the experiments' memory."""
 
-import csv
+from collections import defaultdict
+from functools import partial
 
+from coartic.ingest.audio import read_samples
+from coartic.warehouse.digits.files import load_recogniser
+from coartic.warehouse.digits.frames import measure
 from coartic.warehouse.search.errors import count_errors
 from tests.benchmarks.kaldi_recipe import an4_system
 
@@ -17,12 +21,26 @@ def run(bench):
     kaldi, items = an4_system(bench)
     peer = sorted(kaldi.decode("test") for _ in range(3))[1]
     bench.record("Kaldi's lattices of AN4's test set, from stored features, CPU", peer, "s")
-    said = {str(item.source.audio): item.words for item in items}
+    rate, speakers = load_recogniser(model).models.rate, defaultdict(list)
+    for item in items:
+        speakers[item.speaker].append((item.words, measure(read_samples(item.source, rate), rate)))
     for kind in ("uniphone", "triphone"):
-        # Ours is the whole command: it also starts Python, reads the audio and computes its features and pitch.
-        ours = bench.coartic("recognise", model, *said, "--system", f"{kind}/posterior", "--format", "csv", repeat=3)
-        rows = csv.DictReader(ours.result.splitlines())
-        errors = sum(count_errors(said[row["file"]], row["words"].split()).total for row in rows)
-        bench.record(f"recognise, {kind} graphs and rescoring, CPU", ours.cpu, "s")
-        bench.record(f"recognise, {kind}, against Kaldi", peer / ours.cpu, "x", at_least=2)
-        bench.record(f"recognise, {kind}, word error", 100 * errors / sum(map(len, said.values())), "%")
+        ours = bench.call(partial(decode, model, kind, speakers), repeat=3)
+        errors = sum(count_errors(said, heard).total for said, heard in ours.result)
+        bench.record(f"{kind} graphs and rescoring, from stored features, CPU", ours.cpu, "s")
+        bench.record(f"{kind}, against Kaldi", peer / ours.cpu, "x", at_least=2)
+        bench.record(f"{kind}, word error", 100 * errors / sum(len(item.words) for item in items), "%")
+    whole = bench.coartic("recognise", model, *(item.source.audio for item in items), repeat=3)
+    bench.record("`coartic recognise`, with Python's start, audio, features and pitch, CPU", whole.cpu, "s")
+
+
+def decode(model, kind, speakers):
+    """Load the model, compile its loop, and return what was said and what was heard in each utterance."""
+    recogniser = load_recogniser(model)
+    tuned = recogniser.tuned[kind]
+    loop, pairs = recogniser.models.first_pass(kind, tuned.penalty), []
+    for utterances in speakers.values():
+        graphs = recogniser.models.decode(loop, [frames for _, frames in utterances], tuned.weights["posterior"])
+        for (said, _), graph in zip(utterances, graphs, strict=True):
+            pairs.append((said, recogniser.rank(graph, kind, "posterior")[0][0].words))
+    return pairs

@@ -16,6 +16,7 @@ from coartic.warehouse.hmm.features import loud_frames
 from coartic.warehouse.hmm.model import Model, Units
 from coartic.warehouse.hmm.training import Example, Recipe, train
 from coartic.warehouse.search.graph import Graph, GraphCompiler
+from coartic.warehouse.search.hubs import with_hubs
 from coartic.warehouse.search.network import Network, Spelling, loop_network, transcript_network
 from coartic.warehouse.search.trellis import Trellis
 from coartic.warehouse.search.viterbi import viterbi
@@ -27,6 +28,7 @@ KINDS = ("uniphone", "triphone")  # the paper's names for whole-word and tri-wor
 # A word has far fewer tokens than a phone, so the tree and the mixtures ask for more frames than theirs do.
 RECIPE = Recipe(16, min_gain=200, min_occupancy=150, semi_tied=False, frames_per_gaussian=40, flat_passes=6)
 BEAM = 200.0
+MIN_ACTIVE = 300  # states kept alive at a frame; more where that is under half of the words' states
 MAX_ARCS_A_FRAME = 5
 
 
@@ -76,7 +78,7 @@ class WordLoop:
         network = loop_network(spellings, silence, self.penalty, pause_label=silence)
         # Silence loops in its own state. Following itself, it would fill the graph with ways to cut one pause in two.
         network.links = [link for link in network.links if link[:2] != (len(spellings),) * 2]
-        return GraphCompiler(self.model.pdfs_of, silence, _left_kinds(self.model.tree))(network)
+        return with_hubs(GraphCompiler(self.model.pdfs_of, silence, _left_kinds(self.model.tree))(network))
 
     @cached_property
     def _builder(self) -> WordGraphBuilder:
@@ -92,8 +94,9 @@ class WordLoop:
 
     def _search(self, frames: np.ndarray, token_ends: bool) -> Trellis:
         scores = self.model.scores(without_pitch(frames))
+        max_active = max(MIN_ACTIVE, sum(self.model.units.n_states) // 2)
         # A word pays its penalty as it starts, and must not fall out of the beam for that.
-        trellis = viterbi(self._states, scores, BEAM + self.penalty, token_ends=token_ends)
+        trellis = viterbi(self._states, scores, BEAM + self.penalty, max_active, token_ends)
         trellis = trellis or viterbi(self._states, scores, token_ends=token_ends)
         assert trellis, "with no beam, silence alone is always a path"
         return trellis

@@ -3,7 +3,8 @@ import pytest
 
 from coartic.ingest.timing import FrameGrid
 from coartic.warehouse.search.astar import best_strings
-from coartic.warehouse.search.graph import compile_graph
+from coartic.warehouse.search.graph import GraphCompiler, compile_graph
+from coartic.warehouse.search.hubs import with_hubs
 from coartic.warehouse.search.network import Spelling, loop_network, transcript_network
 from coartic.warehouse.search.scores import matrix_scores
 from coartic.warehouse.search.viterbi import viterbi
@@ -70,3 +71,20 @@ def test_a_search_writes_a_graph_of_true_paths(pdfs_of, seed):
     # A word keeps one start for each end, so a rival may miss its own best boundaries, but can never beat them.
     gaps = np.array(forced) - [other.score for other in others]
     assert len(gaps) == 9 and gaps.min() > -1e-4 and np.sum(gaps < 1e-4) >= 3
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_hubs_and_kinds_of_left_context_change_no_path(seed):
+    def pdfs_of(left, unit, right):
+        return 4 * unit + (left % 2 if unit < 5 else 0), 4 * unit + 2 + (right % 2 if unit % 7 == 0 else 0)
+
+    random, words = np.random.default_rng(seed), tuple("abcdefghijklmnopqrst")
+    network = loop_network([Spelling((unit,), unit, -random.random()) for unit in range(20)], 20, 1.0, 0.0, 20)
+    plain = compile_graph(network, pdfs_of, 20)
+    small = with_hubs(GraphCompiler(pdfs_of, 20, [[left % 2 for left in range(21)]] * 21)(network))
+    assert len(small.target) < len(plain.target) / 2
+    frames, found = matrix_scores(random.normal(0, 2, (20, 84)).astype(np.float32)), []
+    for states in (plain, small):
+        graph = WordGraphBuilder(states, words)(viterbi(states, frames, token_ends=True), 5, FrameGrid(5, 10))
+        found.append({one.words: one.score for one in best_strings(graph, graph.acoustic + graph.language, 10)})
+    assert len(found[0]) == 10 and found[1] == pytest.approx(found[0])
