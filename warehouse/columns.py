@@ -71,13 +71,11 @@ def to_matrix(lists: pa.Array | pa.ChunkedArray, width: int) -> np.ndarray:
 
 def insert(con: DuckDBPyConnection, table: str, rows: pa.Table | Mapping[str, Column], **constants: object) -> None:
     """Append rows to a table, matching columns by name. Each keyword fills one more column with one value."""
-    rows = rows if isinstance(rows, pa.Table) else arrow_table(**rows)
-    if not rows.num_rows:
-        return
-    con.register("incoming_rows", rows)
-    extras = "".join(f", ? as {identifier(name)}" for name in constants)
-    con.execute(f"insert into {identifier(table)} by name select *{extras} from incoming_rows", [*constants.values()])
-    con.unregister("incoming_rows")
+    # DuckDB finds this variable by its name. A registered table would stay in memory until the transaction ends.
+    stored_next = rows if isinstance(rows, pa.Table) else arrow_table(**rows)
+    if stored_next.num_rows:
+        extras = "".join(f", ? as {identifier(name)}" for name in constants)
+        con.execute(f"insert into {identifier(table)} by name select *{extras} from stored_next", [*constants.values()])
 
 
 def _from_sequence(values: Sequence[Any]) -> pa.Array:

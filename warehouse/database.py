@@ -122,7 +122,8 @@ def _open(path: Path, read_only: bool, memory_limit: str | None) -> tuple[DuckDB
         raise not_ours
     try:
         # The prefix stops DuckDB from guessing another kind of file, and fetching an extension for it.
-        con = duckdb.connect(f"duckdb:{path.absolute()}", read_only=read_only, config=dict(_CONFIG))
+        config = _CONFIG | {"temp_directory": f"{path.resolve()}.tmp"}
+        con = duckdb.connect(f"duckdb:{path.resolve()}", read_only=read_only, config=dict(config))
     except duckdb.ConnectionException as error:
         raise InputError(path, "this Python process has it open in another mode; close that connection") from error
     except duckdb.IOException as error:
