@@ -1,4 +1,5 @@
 -- Connected words with tuned weights, and the string errors saved with 95% margins, from `experiment digits`.
+-- if_empty: run `coartic experiment digits` first
 select system, string_accuracy, word_error, deletions, insertions, substitutions, reduction, reduction_margin
 from rescoring_accuracy
 where weight is null

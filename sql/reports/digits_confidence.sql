@@ -1,4 +1,5 @@
 -- Table 5: the trajectory rank as a confidence measure in A* search. With no lambda, it was tuned.
+-- if_empty: run `coartic experiment digits` first
 select
     models, search, weight as "lambda", string_accuracy, word_error, deletions, insertions, substitutions,
     reduction, reduction_margin

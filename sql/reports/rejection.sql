@@ -1,4 +1,5 @@
 -- The errors left once strings of low confidence are rejected, from `experiment digits`.
+-- if_empty: run `coartic experiment digits` first
 select system, measure, threshold, rejected, string_error, word_error
 from rejection_curve
 order by system desc, measure, rejected
