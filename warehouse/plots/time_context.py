@@ -22,4 +22,4 @@ def draw(con: DuckDBPyConnection, figure: Figure) -> None:
             axes.plot(windows, values[measure], "o-" if net == "CI" else "s-", markersize=4, label=net)
         axes.set(title=title, xlabel="Time context (ms)")
         axes.grid(axis="y")
-    figure.axes[0].legend()
+    figure.axes[0].legend(loc="lower right")

@@ -152,7 +152,8 @@ def _search(
 
     if offers[FINAL].score == -np.inf:
         return records[:0], np.empty(0, np.int32)
-    _write(records[n_records], FINAL, n_frames, offers[FINAL].score, offers[FINAL].record)
+    # By field, then by state: Numba frees an array at its last mention, before a record taken from it is read.
+    _write(records[n_records], FINAL, n_frames, offers["score"][FINAL], offers["record"][FINAL])
     return records[: n_records + 1], _trace(records, n_records)
 
 

@@ -37,3 +37,11 @@ def test_the_tree_finds_the_word_that_scores_best_alone(seed):
     assert tree.recognised(trellis) == spellings[np.argmax(alone)]
     assert trellis.score == pytest.approx(max(alone), abs=1e-4)
     assert len(tree.network.units) == len({one.units[: n + 1] for one in spellings for n in range(len(one.units))})
+
+
+def test_a_graph_of_millions_of_states_is_searched():
+    """Work arrays this large go back to the system when freed, so a read after that would crash."""
+    tree = prefix_tree([Spelling((0, 1), 7)])
+    graph, spare = compile_graph(tree.network, pdfs_of, EDGE), (0, 3_000_000)
+    padded = graph._replace(pdf=np.pad(graph.pdf, spare), first_arc=np.pad(graph.first_arc, spare, "edge"))
+    assert tree.recognised(viterbi(padded, matrix_scores(np.zeros((5, 24))))).label == 7
