@@ -82,7 +82,8 @@ def align_corpus(
     options = replace(options, rules=None, model=None)
     is_test = held_out(sources, reading, settings.test_every)
     training = [source for source, tested in zip(sources, is_test, strict=True) if not tested]
-    aligner = Aligner(obtain_model(training, reading, options, threads=threads), reading, options)
+    # The targets stay on the frames where the HMM puts them, with no correction for its lag.
+    aligner = Aligner(obtain_model(training, reading, options, threads=threads)._replace(lag=0), reading, options)
     phones = ["sil", *aligner.model.hmm.units.names[NOISE + 1 :]]
     read = partial(_read, aligner, feature_set(settings.features, aligner.model.rate, STEP_MS), phones)
     takes, utterances, missing = [], [], Counter[str]()
