@@ -78,8 +78,7 @@ def run_context_experiment(
             best_phones = [aligned.phones[phone] for phone in best]
             scores = {"token": np.arange(len(rows)), "posterior": posterior, "rank": rank, "best_phone": best_phones}
             insert(con, "stored_token_scores", scores, run=run, system=system)
-            for suffix, found in hypotheses.items():
-                store_hypotheses(con, run, system + suffix, found)
+            store_hypotheses(con, run, system, hypotheses)
             con.execute(
                 "insert into stored_nets values (?, ?, ?, ?, ?, ?)",
                 [run, system, kind, window_ms, hybrid.net.shape.outputs, hybrid.net.n_weights],

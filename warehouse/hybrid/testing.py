@@ -1,6 +1,5 @@
 """Tests a hybrid on the held-out part: each phone token's posterior and rank, and free phone recognition."""
 
-from collections import defaultdict
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -19,10 +18,8 @@ from coartic.warehouse.search.graph import compile_graph
 from coartic.warehouse.search.scores import matrix_scores
 from coartic.warehouse.search.viterbi import viterbi
 
-# Chosen on the training part of festvox-ru: the cost of a phone, and by the suffix of a system's name, the power
-# of each unit's prior that is left in its score.
+# The cost of a phone, chosen on the training part of festvox-ru.
 CI_PENALTY, CD_PENALTY = 7.0, 3.0
-DECODINGS = {"": 0.0, "_priors": 0.8}
 _BEAM = 40.0
 
 
@@ -42,23 +39,19 @@ def score_tokens(posteriors: np.ndarray, phones: np.ndarray, frame_edges: np.nda
     return TokenScores(own, (means >= own[:, None]).sum(1), means.argmax(1))
 
 
-def evaluate(hybrid: Hybrid, corpus: AlignedCorpus) -> tuple[TokenScores, dict[str, list[Hypothesis]]]:
-    """Return the tokens' scores, and the hypotheses of each of `DECODINGS`."""
+def evaluate(hybrid: Hybrid, corpus: AlignedCorpus) -> tuple[TokenScores, list[Hypothesis]]:
     net, units = hybrid
-    pdfs_of, phones = partial(units.pdfs_of, shortest=shortest_halves(corpus)), range(PAUSE + 1, len(corpus.phones))
     penalty = CI_PENALTY if units.classes is None else CD_PENALTY
-    graph = compile_graph(phone_loop(phones, PAUSE, penalty), pdfs_of, PAUSE)
-    scores, hypotheses = [], defaultdict(list)
+    loop = phone_loop(range(PAUSE + 1, len(corpus.phones)), PAUSE, penalty)
+    graph = compile_graph(loop, partial(units.pdfs_of, shortest=shortest_halves(corpus)), PAUSE)
+    scores, hypotheses = [], []
     for rows, take in corpus.tests():
         posteriors = net.posteriors(corpus.frames, rows)
         scores.append(score_tokens(units.phone_posteriors(posteriors), take.phones, take.frame_edges))
-        if UNKNOWN in take.phones:
-            continue
-        log_likelihoods = units.log_likelihoods(posteriors)
-        for suffix, prior_left in DECODINGS.items():
-            trellis = viterbi(graph, matrix_scores(log_likelihoods + prior_left * units.log_priors), _BEAM)
+        if UNKNOWN not in take.phones:
+            trellis = viterbi(graph, matrix_scores(units.log_likelihoods(posteriors)), _BEAM)
             heard = [graph.node_unit[segment.node] for segment in trellis.segments()] if trellis else []
-            hypotheses[suffix].append(_hypothesis(corpus, take, [corpus.phones[n] for n in heard if n != PAUSE]))
+            hypotheses.append(_hypothesis(corpus, take, [corpus.phones[phone] for phone in heard if phone != PAUSE]))
     return TokenScores(*map(np.concatenate, zip(*scores, strict=True))), hypotheses
 
 

@@ -87,14 +87,6 @@ class Units:
         own += SHARE_OF_ANY_CONTEXT * (in_any_context[:, self.keys // N_CLASSES] - own)
         return scores
 
-    @cached_property
-    def log_priors(self) -> np.ndarray:
-        """The prior of each column of `log_likelihoods`, where a half in any context stands in for a rare unit."""
-        halves = self.counts.reshape(-1, N_CLASSES).sum(1)
-        if self.classes is not None:
-            halves[2 * (PAUSE + 1) :] = MIN_FRAMES
-        return np.log(np.append(self.counts[self.keys], halves).clip(1) / self.counts.sum()).astype(np.float32)
-
     def pdfs_of(self, left: int, phone: int, right: int, shortest: np.ndarray | None = None) -> list[int]:
         """Return each state's column of `log_likelihoods`: three states, or for each half its `shortest` frames."""
         if self.classes is None or phone == PAUSE:

@@ -18,6 +18,6 @@ union all
 select 'context' as experiment, system, metric, value
 from (
     unpivot context_scores
-    on accuracy, mean_posterior, mean_rank, recognition_accuracy, accuracy_with_priors
+    on accuracy, mean_posterior, mean_rank, recognition_accuracy
     into name metric value "value"
 )

@@ -9,7 +9,6 @@
 -- mean_posterior: The canonical phone's mean posterior.
 -- mean_rank: The canonical phone's mean rank.
 -- recognition_accuracy: Phone accuracy with a flat grammar and no given boundaries, less insertions.
--- accuracy_with_priors: The same, with a part of each unit's prior left in its score.
 with classified as (
     select
         system,
@@ -27,13 +26,9 @@ nets as (
 ),
 
 recognised as (
-    select
-        replace(error_rates.system, '_priors', '') as system,
-        max(accuracy) filter (not ends_with(error_rates.system, '_priors')) as recognition_accuracy,
-        max(accuracy) filter (ends_with(error_rates.system, '_priors')) as accuracy_with_priors
+    select system, accuracy as recognition_accuracy
     from error_rates
     where experiment = 'context'
-    group by all
 )
 
 select
@@ -46,8 +41,7 @@ select
     accuracy,
     mean_posterior,
     mean_rank,
-    recognition_accuracy,
-    accuracy_with_priors
+    recognition_accuracy
 from nets
 inner join classified using (system)
 full join recognised using (system)
