@@ -16,7 +16,7 @@
 with sampled as (
     select
         experiment, system, n_tokens, n_errors,
-        if(count(distinct speaker) over (partition by experiment) >= 5, speaker, utterance) as unit
+        case when count(distinct speaker) over (partition by experiment) >= 5 then speaker else utterance end as unit
     from hypotheses
 ),
 
