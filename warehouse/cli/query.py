@@ -38,6 +38,8 @@ def sql(
             if "read-only mode" in str(error):
                 raise CoarticError("this statement would change the warehouse; add --write to allow it") from error
             raise
+        if result is None:
+            raise CoarticError('the SQL is empty; try: coartic sql "from phones limit 5"')
         names = [column[0] for column in result.description or []]
         rows = chain.from_iterable(iter(lambda: result.fetchmany(2048), []))
         if names and not (write and names in (["Count"], ["Success"])):
