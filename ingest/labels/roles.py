@@ -75,7 +75,9 @@ def assign_roles(tiers: list[RawTier], options: CorpusOptions, problems: list[Pr
 def no_phone_tier(names: Sequence[str], path: str, options: CorpusOptions) -> InputError:
     listed = ", ".join(map(quoted, names[:20]))
     if not names:
-        return InputError(path, "has a transcript but no timed phones; align it with --lexicon FILE")
+        return InputError(
+            path, "has a transcript but no timed phones; build with --lexicon FILE, or run `coartic align`"
+        )
     wanted = f"tier {quoted(options.phone_tier)}" if options.phone_tier else "phone tier"
     return InputError(path, f"no {wanted} among {listed}; name one with --phone-tier")
 
