@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from itertools import chain, cycle, islice
+from itertools import chain, compress, cycle, islice
 
 import numpy as np
 
@@ -79,18 +79,15 @@ def word_search(bench):
     scored = bench.call(lambda: list(chain.from_iterable(word_scores(hybrid, corpus, words))))
     search(scored.result[0])
     pruned = bench.call(lambda: [search(scores) for scores in scored.result])
-    full = [search(scores, pruned=False) for scores in scored.result]
-    is_right, could_be = (
-        np.array([vocabulary.heard_as(label, word) == [word] for label, word in zip(labels, said, strict=True)])
-        for labels in (pruned.result, full)
-    )
-    speech = sum(len(one.rows) for one in words) * settings.STEP_MS / 1000
+    # An unpruned search takes about a second, so it runs only where pruning can have lost the word.
+    is_wrong = [vocabulary.heard_as(label, word) != [word] for label, word in zip(pruned.result, said, strict=True)]
+    missed = compress(zip(scored.result, said, strict=True), is_wrong)
+    lost = sum(vocabulary.heard_as(search(scores, pruned=False), word) == [word] for scores, word in missed)
+    right, speech = is_wrong.count(False), sum(len(one.rows) for one in words) * settings.STEP_MS / 1000
     bench.record("Word search, CD net, expanded lexicon: states", len(search.graph.pdf))
-    bench.record("Word search: words that the unpruned search gets right", could_be.sum(), f"of {len(words)}")
+    bench.record("Word search: words right", right, f"of {len(words)}")
     bench.record("Word search with the net: speed", speech / (pruned.cpu + scored.cpu), "x real time", at_least=20)
-    bench.record(
-        "Word search: of those, lost to pruning", 100 * (could_be & ~is_right).sum() / could_be.sum(), "%", at_most=1
-    )
+    bench.record("Word search: words lost to pruning", 100 * lost / (right + lost), "%", at_most=1)
 
 
 if __name__ == "__main__":
