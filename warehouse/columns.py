@@ -29,6 +29,21 @@ def arrow_array(values: Column) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [_validity(missing), data])
 
 
+def coded_array(codes: np.ndarray, values: Sequence[Any]) -> pa.Array:
+    """Return `values[code]` for each code, without converting any value twice."""
+    present = next((value for value in values if value is not None), "")
+    missing = np.array([value is None for value in values])[codes]
+    dictionary = arrow_array([present if value is None else value for value in values])
+    indices = pa.Array.from_buffers(pa.int32(), len(codes), [_validity(missing), pa.py_buffer(codes.astype(np.int32))])
+    return pa.DictionaryArray.from_arrays(indices, dictionary)
+
+
+def struct_array(fields: Mapping[str, np.ndarray], missing: np.ndarray) -> pa.Array:
+    arrays = [arrow_array(values) for values in fields.values()]
+    kind = pa.struct([(name, array.type) for name, array in zip(fields, arrays, strict=True)])
+    return pa.Array.from_buffers(kind, len(missing), [_validity(missing)], children=arrays)
+
+
 def list_array(offsets: np.ndarray, items: pa.Array) -> pa.Array:
     buffers = [None, pa.py_buffer(offsets.astype(np.int32))]
     return pa.Array.from_buffers(pa.list_(items.type), len(offsets) - 1, buffers, children=[items])

@@ -23,7 +23,7 @@ class ClusterWorkers(Workers):
         super().__init__(executor, core_count())
         self.count_threads, self.shards = count_threads, shards
 
-    def jobs_ahead(self) -> int:
+    def jobs_ahead(self, is_python_bound: bool) -> int:
         return 2 * self.count_threads() + 1  # workers come and go
 
     def start(self, job: Job) -> Callable[[], Tables]:

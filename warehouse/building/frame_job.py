@@ -15,7 +15,7 @@ from coartic.warehouse.building import measures
 from coartic.warehouse.building.problems import problem_table
 from coartic.warehouse.building.streams import Stream, compute_stream
 from coartic.warehouse.building.workers import Tables
-from coartic.warehouse.columns import arrow_array, rows_table, to_numpy
+from coartic.warehouse.columns import arrow_array, coded_array, rows_table, to_numpy
 
 if TYPE_CHECKING:
     from coartic.warehouse.building.feature_sources import Features
@@ -138,5 +138,4 @@ def _describe_oddity(samples: np.ndarray, features: FeatureSet) -> str | None:
 
 
 def _named(table: pa.Table, feature_set: str) -> pa.Table:
-    codes = arrow_array(np.zeros(table.num_rows, np.int8))
-    return table.append_column("feature_set", pa.DictionaryArray.from_arrays(codes, arrow_array([feature_set])))
+    return table.append_column("feature_set", coded_array(np.zeros(table.num_rows, np.int32), [feature_set]))

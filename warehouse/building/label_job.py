@@ -6,9 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, repeat
+from math import nan
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
 from coartic.ingest.corpus import Source, read_recording
 from coartic.ingest.errors import InputError, Problem
@@ -19,7 +22,7 @@ from coartic.ingest.speakers import RULES
 from coartic.ingest.timing import to_seconds, to_ticks
 from coartic.warehouse.building.problems import problem_table
 from coartic.warehouse.building.workers import Tables
-from coartic.warehouse.columns import arrow_array, arrow_table, rows_table
+from coartic.warehouse.columns import arrow_table, coded_array, rows_table
 
 if TYPE_CHECKING:
     from coartic.warehouse.alignment.aligner import Aligner
@@ -86,7 +89,7 @@ class _Rows:
         self.phones: list[Phone] = []
         self.voices: list[tuple[int, str, str, int]] = []
         self.phone_counts: list[int] = []
-        self.word_starts: list[int | None] = []
+        self.word_starts: list[float] = []
         self.overlapped: list[bool] = []
 
     def add(self, source: Source, recording: Recording, source_stamp: str) -> None:
@@ -114,11 +117,11 @@ class _Rows:
         self.phones += phones
         self.voices.append((key, tier, voice.speaker, voice.audio_channel))
         self.phone_counts.append(len(phones))
-        self.word_starts += _holders(phones, voice.words) if voice.words else repeat(None, len(phones))
+        self.word_starts += _holders(phones, voice.words) if voice.words else repeat(nan, len(phones))
         self.rows["staged_states"] += [
             (key, tier, phone_start, *state)
             for state, phone_start in zip(voice.states, _holders(voice.states, phones), strict=True)
-            if phone_start is not None
+            if phone_start is not nan
         ]
         others = [other for other in recording.voices if other.speaker != voice.speaker]
         self.overlapped += _overlaps(phones, others) if others else repeat(False, len(phones))
@@ -135,26 +138,25 @@ class _Rows:
     def tables(self) -> Tables:
         tables = [(name, rows_table(_COLUMNS[name], rows)) for name, rows in self.rows.items()]
         tables.append(("stored_problems", problem_table("labels", self.problems)))
-        if self.phones:
-            starts, ends, labels, phones, kinds, stresses, positions = zip(*self.phones, strict=True)
-            start_ticks, end_ticks = np.array(starts), np.array(ends)
-            voices = rows_table(["recording_id", "tier", "speaker", "audio_channel"], self.voices)
-            voices = voices.take(arrow_array(np.repeat(np.arange(len(self.voices)), self.phone_counts)))
-            staged = arrow_table(
-                **{name: voices[name].chunk(0) for name in voices.column_names},
-                start_tick=start_ticks,
-                end_tick=end_ticks,
-                label=labels,
-                phone=phones,
-                kind=kinds,
-                stress=stresses,
-                word_position=positions,
-                word_start_tick=self.word_starts,
-                is_overlapped=np.array(self.overlapped),
-                is_overlong=end_ticks - start_ticks > to_ticks(MAX_PHONE_SECONDS),
-            )
-            tables.append(("staged_phones", staged))
-        return tables
+        return [*tables, ("staged_phones", self._phone_table())] if self.phones else tables
+
+    def _phone_table(self) -> pa.Table:
+        """Few labels are distinct, so each is converted once."""
+        codes: dict[tuple, int] = {}
+        kinds = np.array([codes.setdefault(phone[2:], len(codes)) for phone in self.phones], np.int32)
+        owners = np.repeat(np.arange(len(self.voices), dtype=np.int32), self.phone_counts)
+        starts, ends = (np.fromiter(map(itemgetter(edge), self.phones), np.int64) for edge in (0, 1))
+        voices = zip(["recording_id", "tier", "speaker", "audio_channel"], zip(*self.voices, strict=True), strict=True)
+        labels = zip(["label", "phone", "kind", "stress", "word_position"], zip(*codes, strict=True), strict=True)
+        return arrow_table(
+            **{name: coded_array(owners, values) for name, values in voices},
+            **{name: coded_array(kinds, values) for name, values in labels},
+            start_tick=starts,
+            end_tick=ends,
+            word_start_tick=np.array(self.word_starts, float),
+            is_overlapped=np.array(self.overlapped),
+            is_overlong=ends - starts > to_ticks(MAX_PHONE_SECONDS),
+        )
 
 
 def _tier_names(voices: list[Voice]) -> list[str]:
@@ -164,14 +166,14 @@ def _tier_names(voices: list[Voice]) -> list[str]:
     return [f"{voice.tier}/{voice.speaker}/{voice.audio_channel}" for voice in voices]
 
 
-def _holders(parts: Sequence[Span], wholes: Sequence[Span]) -> list[int | None]:
-    """Return the start of the whole that holds each part's middle."""
+def _holders(parts: Sequence[Span], wholes: Sequence[Span]) -> list[float]:
+    """Return the start of the whole that holds each part's middle, or NaN."""
     starts = [whole.start for whole in wholes]
-    found: list[int | None] = []
+    found: list[float] = []
     for part in parts:
         middle = (part.start + part.end) // 2
         index = bisect_right(starts, middle) - 1
-        found.append(starts[index] if index >= 0 and middle < wholes[index].end else None)
+        found.append(starts[index] if index >= 0 and middle < wholes[index].end else nan)
     return found
 
 

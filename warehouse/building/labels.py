@@ -47,6 +47,7 @@ def read_labels(
             jobs,
             f"{'Aligning' if aligner else 'Reading the labels of'} {counted(len(stale), 'recording')}",
             len(stale),
+            is_python_bound=not aligner,
         )
     [(count,)] = con.execute("select count(*) from stored_recordings").fetchall()
     return bool(outdated) or count != len(stored)

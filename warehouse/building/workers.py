@@ -1,7 +1,7 @@
 """Runs a build's jobs away from its one connection, and loads the tables that they return."""
 
 import os
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,6 +15,7 @@ from coartic.warehouse.progress import step
 
 Tables = list[tuple[str, pa.Table]]
 Item = TypeVar("Item")
+_BYTES_AN_INSERT = 1_000_000  # smaller tables wait for more, since each insert takes a millisecond
 
 
 class Job(Protocol):
@@ -39,31 +40,50 @@ class Workers:
         """Start work that later jobs would otherwise wait for, and that they repeat if it fails."""
         self.executor.submit(work)
 
-    def jobs_ahead(self) -> int:
-        return self.threads + 1
+    def jobs_ahead(self, is_python_bound: bool) -> int:
+        """Threads that run only Python take twice as long together as in turn."""
+        return 0 if is_python_bound else self.threads + 1
 
     def start(self, job: Job) -> Callable[[], Tables]:
         """Start a job, and return a function that waits for its tables."""
         future: Future[Tables] = self.executor.submit(job.run)
         return future.result
 
-    def load(self, con: DuckDBPyConnection, jobs: Iterable[Job], description: str, total: int) -> None:
+    def load(
+        self,
+        con: DuckDBPyConnection,
+        jobs: Iterable[Job],
+        description: str,
+        total: int,
+        *,
+        is_python_bound: bool = False,
+    ) -> None:
         """Insert each job's tables in order, starting only as many jobs as keep the workers busy."""
+        waiting: defaultdict[tuple[str, pa.Schema], list[pa.Table]] = defaultdict(list)
         running: deque[tuple[int, Callable[[], Tables]]] = deque()
 
         def finish_oldest() -> int:
             size, wait = running.popleft()
             for name, table in wait():
-                insert(con, name, table)
+                if table.num_rows:
+                    waiting[name, table.schema].append(table)
+            flush(_BYTES_AN_INSERT)
             return size
+
+        def flush(least_bytes: int) -> None:
+            for (name, _), tables in waiting.items():
+                if tables and sum(table.get_total_buffer_size() for table in tables) >= least_bytes:
+                    insert(con, name, pa.concat_tables(tables))
+                    tables.clear()
 
         with step(description, total) as advance:
             for job in jobs:
                 running.append((job.size, self.start(job)))
-                while len(running) > self.jobs_ahead():
+                while len(running) > self.jobs_ahead(is_python_bound):
                     advance(finish_oldest())
             while running:
                 advance(finish_oldest())
+            flush(0)
 
 
 def core_count() -> int:

@@ -15,7 +15,9 @@ try:
     import torch
     from torch import Tensor, nn
 except ModuleNotFoundError:
-    raise CoarticError("the hybrid models need PyTorch; install it with: pip install 'coartic[hybrid]'") from None
+    raise CoarticError(
+        "the hybrid models need PyTorch; install it from the clone with: pip install '.[hybrid]'"
+    ) from None
 
 HIDDEN_LAYERS = 3
 # Chosen on the training part of festvox-ru.

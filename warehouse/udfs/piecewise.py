@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.columns import arrow_array, list_array, list_parts, to_numpy
+from coartic.warehouse.columns import list_array, list_parts, struct_array, to_numpy
 from coartic.warehouse.stored_frames import grouped_frames
 from coartic.warehouse.udfs import add_function
 
@@ -48,5 +48,5 @@ def _fit(frames: np.ndarray, order: np.ndarray, offsets: np.ndarray, min_stable:
     breaks, results = np.full((2, *shape), -1, np.int32), np.zeros((5, *shape))
     frames.setflags(write=False)  # one signature to compile, whether or not the values were copied
     fit_transitions(frames, order, offsets, int(stable[0]), breaks, results)
-    fields = [arrow_array(field.reshape(-1)) for field in (*breaks, *results)]
-    return pa.StructArray.from_arrays(fields, _BREAKS + _RESULTS, mask=arrow_array(breaks[0].reshape(-1) < 0))
+    fields = {name: field.ravel() for name, field in zip(_BREAKS + _RESULTS, (*breaks, *results), strict=True)}
+    return struct_array(fields, breaks[0].ravel() < 0)

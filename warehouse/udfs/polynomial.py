@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.columns import arrow_array, list_array, to_numpy
+from coartic.warehouse.columns import arrow_array, list_array, struct_array, to_numpy
 from coartic.warehouse.stored_frames import grouped_frames
 from coartic.warehouse.udfs import add_function
 
@@ -38,10 +38,8 @@ def _fit_polynomial(groups: pa.ChunkedArray, frame_numbers: pa.ChunkedArray, deg
     degree = check_degree(to_numpy(degrees))
     frames, order, offsets = grouped_frames(groups, frame_numbers)
     coefficients, errors, counts = fit_polynomials(frames[order], offsets[:-1], offsets[1:], degree)
-    fields = [arrow_array(field) for field in (coefficients.reshape(-1, degree + 1), errors.ravel(), counts.ravel())]
-    fits = pa.StructArray.from_arrays(
-        fields, ["coefficients", "sse", "n_values"], mask=arrow_array(counts.ravel() == 0)
-    )
+    fields = {"coefficients": coefficients.reshape(-1, degree + 1), "sse": errors.ravel(), "n_values": counts.ravel()}
+    fits = struct_array(fields, counts.ravel() == 0)
     return list_array(np.arange(len(groups) + 1) * frames.shape[1], fits)
 
 

@@ -1,4 +1,5 @@
 -- Times are ticks of 100 ns. No table has a key, since keys slow a bulk load severalfold; `coartic check` tests them.
+-- The largest tables name their columns' compression, which spares a load the search for the best.
 
 create table stored_migrations (
     format_version integer not null,
@@ -152,37 +153,37 @@ create table stored_frame_stamps (
 
 create table stored_frames (
     feature_set varchar not null,
-    recording_id bigint not null,
-    audio_channel utinyint not null,
-    frame integer not null,
-    channels float[] not null -- NULL where a channel is undefined
+    recording_id bigint not null using compression rle,
+    audio_channel utinyint not null using compression rle,
+    frame integer not null using compression bitpacking,
+    channels float[] not null using compression uncompressed -- NULL where a channel is undefined
 );
 
 -- What decoding showed about a recording's audio. It lasts as long as the frames made then.
 create table stored_audio_notes (
     feature_set varchar not null,
-    recording_id bigint not null,
+    recording_id bigint not null using compression rle,
     message varchar not null
 );
 
 -- The moments of each state of each speech phone, a list entry for each channel.
 create table stored_state_moments (
     feature_set varchar not null,
-    recording_id bigint not null,
+    recording_id bigint not null using compression rle,
     phone_id bigint not null,
     state tinyint not null, -- 0, 1 or 2
     counts integer[] not null,
-    means float[] not null,
-    variances float[] not null
+    means float[] not null using compression uncompressed,
+    variances float[] not null using compression uncompressed
 );
 
 -- Sums over the frames inside a speaker's speech phones in one recording.
 create table stored_speaker_sums (
     feature_set varchar not null,
-    recording_id bigint not null,
+    recording_id bigint not null using compression rle,
     speaker varchar not null,
     is_pooled boolean not null,
-    channel_number smallint not null,
+    channel_number smallint not null using compression uncompressed,
     n_values bigint not null,
     total double not null,
     total_squares double not null
@@ -190,20 +191,20 @@ create table stored_speaker_sums (
 
 create table stored_fits (
     feature_set varchar not null,
-    recording_id bigint not null,
-    transition_id bigint not null,
-    channel_number smallint not null,
-    first_frame integer not null,
-    n_frames smallint not null,
-    start_break smallint not null, -- counted from the transition's first frame, from 0
-    end_break smallint not null,
-    start_level float not null,
-    end_level float not null,
-    sse float not null,
-    start_residual float not null,
-    end_residual float not null,
-    first_phone_frames integer not null,
-    first_phone_mean float not null,
-    second_phone_frames integer not null,
-    second_phone_mean float not null
+    recording_id bigint not null using compression rle,
+    transition_id bigint not null using compression rle,
+    channel_number smallint not null using compression uncompressed,
+    first_frame integer not null using compression rle,
+    n_frames smallint not null using compression rle,
+    start_break smallint not null using compression uncompressed, -- counted from the transition's first frame, from 0
+    end_break smallint not null using compression uncompressed,
+    start_level float not null using compression uncompressed,
+    end_level float not null using compression uncompressed,
+    sse float not null using compression uncompressed,
+    start_residual float not null using compression uncompressed,
+    end_residual float not null using compression uncompressed,
+    first_phone_frames integer not null using compression rle,
+    first_phone_mean float not null using compression uncompressed,
+    second_phone_frames integer not null using compression rle,
+    second_phone_mean float not null using compression uncompressed
 );

@@ -102,4 +102,4 @@ def test_without_pytorch_the_command_says_how_to_install_it(tmp_path):
         [sys.executable, "-c", program, "experiment", "context", tmp_path], capture_output=True, text=True
     )
     assert done.returncode == 1
-    assert done.stderr.startswith("error: ") and "pip install 'coartic[hybrid]'" in done.stderr
+    assert done.stderr.startswith("error: ") and "pip install '.[hybrid]'" in done.stderr
