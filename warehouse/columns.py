@@ -44,6 +44,20 @@ def struct_array(fields: Mapping[str, np.ndarray], missing: np.ndarray) -> pa.Ar
     return pa.Array.from_buffers(kind, len(missing), [_validity(missing)], children=arrays)
 
 
+def blob_array(matrix: np.ndarray) -> pa.Array:
+    """Return the bytes of each row."""
+    offsets = np.arange(len(matrix) + 1) * matrix.itemsize * matrix.shape[1]
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(np.ascontiguousarray(matrix))]
+    return pa.Array.from_buffers(pa.large_binary(), len(matrix), buffers)
+
+
+def blob_values(blobs: pa.Array, dtype: str) -> np.ndarray:
+    """Return the numbers in all the blobs, end to end."""
+    _, offsets, data = blobs.buffers()
+    edges = np.frombuffer(offsets, np.int64 if blobs.type == pa.large_binary() else np.int32)[blobs.offset :]
+    return np.frombuffer(data[int(edges[0]) : int(edges[len(blobs)])], dtype)
+
+
 def list_array(offsets: np.ndarray, items: pa.Array) -> pa.Array:
     buffers = [None, pa.py_buffer(offsets.astype(np.int32))]
     return pa.Array.from_buffers(pa.list_(items.type), len(offsets) - 1, buffers, children=[items])

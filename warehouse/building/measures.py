@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from coartic.ingest.timing import FrameGrid
-from coartic.warehouse.columns import arrow_array, arrow_table, list_array, to_numpy
+from coartic.warehouse.columns import arrow_array, arrow_table, blob_array, list_array, to_numpy
 from coartic.warehouse.definitions import script
 from coartic.warehouse.udfs import piecewise
 
@@ -59,13 +59,11 @@ def moment_rows(joined: JoinedFrames, phones: pa.Table) -> tuple[pa.Table, pa.Ta
     sums = joined.sums(edges[:, :3].reshape(-1), edges[:, 1:].reshape(-1))
     counts = np.maximum(sums[0], 1)
     means = sums[1] / counts
+    moments = np.stack([sums[0], means, np.maximum(sums[2] / counts - means * means, 0)], axis=1, dtype="<f4")
     states = arrow_table(
-        recording_id=np.repeat(joined.recording_ids[stream], 3),
-        phone_id=np.repeat(to_numpy(phones["phone_id"]), 3),
-        state=np.tile(np.arange(3, dtype=np.int8), len(stream)),
-        counts=sums[0].astype(np.int32),
-        means=means.astype(np.float32),
-        variances=np.maximum(sums[2] / counts - means * means, 0).astype(np.float32),
+        recording_id=joined.recording_ids[stream],
+        phone_id=to_numpy(phones["phone_id"]),
+        moments=blob_array(moments.reshape(len(stream), -1)),
     )
     firsts = np.flatnonzero(np.diff(to_numpy(phones["part"]), prepend=-1))
     totals = np.add.reduceat(sums, 3 * firsts, axis=1).reshape(3, -1)

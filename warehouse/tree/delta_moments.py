@@ -22,7 +22,7 @@ def stream_batches(con: DuckDBPyConnection, feature_set: str) -> Iterator[list[t
     return (list(zip(ids, audio_channels, strict=True)) for ids, audio_channels in rows)
 
 
-def delta_moments(con: DuckDBPyConnection, feature_set: str) -> Iterator[pa.Table]:
+def delta_moments(con: DuckDBPyConnection, feature_set: str) -> Iterator[pa.RecordBatch]:
     """Yield rows like those of `stored_state_moments`. Deltas are taken between frames 10 ms apart, as HTK's are."""
     query = "select first_tick, step_ticks from stored_feature_sets where feature_set = ?"
     grid = FrameGrid(*con.execute(query, [feature_set]).fetchall()[0])
@@ -36,7 +36,8 @@ def delta_moments(con: DuckDBPyConnection, feature_set: str) -> Iterator[pa.Tabl
         if phones.num_rows:
             frames = [_with_deltas(matrix, stride) for matrix in load_frames(con, feature_set, streams)]
             offsets = np.cumsum([0, *map(len, frames)])
-            yield moment_rows(JoinedFrames(np.concatenate(frames), offsets, grid, ids, audio_channels), phones)[0]
+            joined = JoinedFrames(np.concatenate(frames), offsets, grid, ids, audio_channels)
+            yield from moment_rows(joined, phones)[0].to_batches()
 
 
 def _with_deltas(frames: np.ndarray, stride: int) -> np.ndarray:

@@ -164,20 +164,18 @@ def merge_leaves(
 def add_states(
     targets: np.ndarray,
     speakers: np.ndarray,
-    counts: np.ndarray,
-    means: np.ndarray,
-    variances: np.ndarray,
+    moments: np.ndarray,
     scales: np.ndarray,
     channels: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Normalise each row's moments for its speaker, and add its count, sum and squares to `out[:, target]`."""
+    """Normalise each row's count, mean and variance for its speaker, and add its count, sum and squares to `out[:, target]`."""
     for row in range(len(targets)):
         target, speaker = targets[row], speakers[row]
         for k in range(len(channels) if target >= 0 else 0):
             d = channels[k]
-            count, scale = counts[row, d], scales[1, speaker, d]
-            mean = (means[row, d] - scales[0, speaker, d]) * scale
+            count, scale = moments[row, 0, d], scales[1, speaker, d]
+            mean = (moments[row, 1, d] - scales[0, speaker, d]) * scale
             out[0, target, k] += count
             out[1, target, k] += count * mean
-            out[2, target, k] += count * (variances[row, d] * scale * scale + mean * mean)
+            out[2, target, k] += count * (moments[row, 2, d] * scale * scale + mean * mean)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from coartic.warehouse.columns import arrow_table, to_matrix, to_numpy
+from coartic.warehouse.columns import arrow_table, blob_values, to_numpy
 from coartic.warehouse.definitions import script
 from coartic.warehouse.quoting import literal
 
@@ -81,14 +81,12 @@ def sum_states(
     sums = np.zeros((3, n_parts * n_rows, len(channels)))
     for batch in batches:
         token = np.searchsorted(tokens.ids, to_numpy(batch["phone_id"]))
-        moments = [
-            np.require(to_matrix(batch[name], width), requirements=["C", "W"])
-            for name in ("counts", "means", "variances")
-        ]
-        add_states(first_row[token] + to_numpy(batch["state"]), tokens.speaker[token], *moments, scales, channels, sums)
+        moments = np.require(blob_values(batch["moments"], "<f4"), np.float32, ["A", "W"]).reshape(-1, 3, width)
+        targets = (first_row[token, None] + np.arange(N_STATES)).ravel()
+        add_states(targets, np.repeat(tokens.speaker[token], N_STATES), moments, scales, channels, sums)
     return sums.reshape(3, n_parts, n_rows, len(channels))
 
 
 def _stored_moments(con: DuckDBPyConnection, feature_set: str, width: int) -> Iterator[pa.RecordBatch]:
-    query = "select phone_id, state, counts, means, variances from stored_state_moments where feature_set = "
-    return con.sql(query + literal(feature_set)).to_arrow_reader(1 + BATCH_VALUES // width)
+    query = "select phone_id, moments from stored_state_moments where feature_set = "
+    return con.sql(query + literal(feature_set)).to_arrow_reader(1 + BATCH_VALUES // (N_STATES * width))

@@ -166,15 +166,13 @@ create table stored_audio_notes (
     message varchar not null
 );
 
--- The moments of each state of each speech phone, a list entry for each channel.
+-- What trees grow from, for each speech phone. Only kernels read it, and bytes load several times faster than lists.
+-- `moments` holds little-endian 32-bit floats, indexed [state][count, mean, variance][channel].
 create table stored_state_moments (
     feature_set varchar not null,
     recording_id bigint not null using compression rle,
-    phone_id bigint not null,
-    state tinyint not null, -- 0, 1 or 2
-    counts integer[] not null,
-    means float[] not null using compression uncompressed,
-    variances float[] not null using compression uncompressed
+    phone_id bigint not null using compression uncompressed,
+    moments blob not null using compression uncompressed
 );
 
 -- Sums over the frames inside a speaker's speech phones in one recording.

@@ -31,7 +31,7 @@ def test_nothing_of_a_test_fold_reaches_its_references(heldout_db, studied, tmp_
             update stored_fits set start_level = start_level + 90, end_level = -end_level, start_residual = 50,
                 start_break = 0, end_break = 1
             where transition_id not in ({probes} union all {others});
-            update stored_state_moments set means = list_transform(means, lambda mean: mean + phone_id % 97)
+            update stored_state_moments set moments = (select max(moments) from stored_state_moments)
             where phone_id in (
                 select phone_id from stored_phones inner join stretch_folds using (recording_id, speaker, stretch)
                 where fold = 0
