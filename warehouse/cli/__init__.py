@@ -36,7 +36,6 @@ def make_app() -> typer.Typer:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads own the cores
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # spares Typer a search of every installed package
     gc.set_threshold(100_000)  # imports and labels make many objects and few cycles
     atexit.register(gc.freeze)  # spares a last collection of all that Numba made
     try:

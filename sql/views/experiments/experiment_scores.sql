@@ -1,4 +1,4 @@
--- version: 2
+-- version: 1
 -- One row for each figure of each experiment's latest run.
 -- experiment: The experiment's name.
 -- system: The system under test.

@@ -1,4 +1,4 @@
--- version: 2
+-- version: 1
 -- One row for each net of the latest run of `coartic experiment context`, and one for its Gaussian triphones.
 -- system: The net's name, such as `cd_310`, or `triphone`.
 -- net: `ci` (context-independent) or `cd` (context-dependent).
