@@ -1,5 +1,6 @@
 PYTHON ?= python3
 DB ?= coartic.duckdb
+DATA ?= ../shared/data
 BIN := .venv/bin
 COARTIC := $(BIN)/coartic
 PIP := $(BIN)/python -m pip install --quiet
@@ -7,7 +8,7 @@ OLD_DUCKDB := .cache/duckdb-1.5
 # The tests need only PyTorch's CPU build; where pip is not offered one, add its index's address here.
 TORCH ?= torch==2.13.0
 
-.PHONY: build test lint format docs bench kills festvox-ru clean
+.PHONY: build test lint format docs bench kills digits-study variants-study festvox-ru clean
 
 build: .venv/installed ## Build, check and report on CORPUS, or on the synthetic demo
 	$(COARTIC) build $(if $(CORPUS),"$(CORPUS)") --db "$(DB)" $(OPTIONS)
@@ -35,6 +36,14 @@ bench: .venv/installed-dev ## Time everything beside its peers; ONLY="build stud
 
 kills: .venv/installed-dev ## Kill 50 builds at random moments
 	COARTIC_KILLS=50 $(BIN)/pytest -q tests/warehouse/building/test_faults.py -k killed
+
+# Each study runs the commands that end its page, in .cache/, with the corpora in DATA.
+digits-study variants-study: %-study: .venv/installed-dev
+	mkdir -p .cache/$@
+	sed -n '/^```bash$$/,/^```$$/{/^```/!p}' docs/$*.md > .cache/$@/commands.sh
+	cd .cache/$@ && PATH="$(CURDIR)/$(BIN):$$PATH" data="$(abspath $(DATA))" ru=../festvox-ru bash -e commands.sh
+
+variants-study: festvox-ru
 
 festvox-ru: ## Unpack Debian's festvox-ru into .cache/festvox-ru
 	bash tests/benchmarks/get-festvox-ru .cache/festvox-ru

@@ -75,7 +75,7 @@ def rows_table(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> pa.Table:
 def to_numpy(array: pa.Array | pa.ChunkedArray) -> np.ndarray:
     """Return a numeric column's values, with NaN for a float that is NULL. Integers must have no NULLs."""
     if isinstance(array, pa.ChunkedArray):
-        array = pa.concat_arrays(array.chunks) if array.num_chunks else pa.nulls(0, array.type)
+        array = copied(array)
     validity, data = array.buffers()
     span = slice(array.offset, array.offset + len(array))
     values = np.frombuffer(data or b"", array.type.to_pandas_dtype(), span.stop)[span]
@@ -85,10 +85,19 @@ def to_numpy(array: pa.Array | pa.ChunkedArray) -> np.ndarray:
     return values
 
 
+def _one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else copied(column)
+
+
+def copied(column: pa.ChunkedArray) -> pa.Array:
+    return pa.concat_arrays([pa.nulls(0, column.type), *column.chunks])
+
+
 def list_parts(lists: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
     """Return where each list starts, with a last entry for the end, and all their items in order."""
-    if isinstance(lists, pa.ChunkedArray):
-        lists = lists.chunk(0) if lists.num_chunks == 1 else pa.concat_arrays([pa.nulls(0, lists.type), *lists.chunks])
+    lists = _one_array(lists)
     offsets = to_numpy(lists.offsets).astype(np.int64)
     return offsets - offsets[0], lists.values.slice(offsets[0], offsets[-1] - offsets[0])
 

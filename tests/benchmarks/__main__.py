@@ -23,10 +23,11 @@ def run_one(name):
         print_rows(["figure", "value", "unit", "target", "result"], bench.rows, Format.MARKDOWN)
 
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-names = sys.argv[1:] or sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
-if len(names) == 1:
-    run_one(names[0])
-else:
-    # A process each: a child's peak memory starts from its parent's.
-    sys.exit(max(subprocess.run([sys.executable, "-m", "tests.benchmarks", name]).returncode for name in names))
+if __name__ == "__main__":
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    names = sys.argv[1:] or sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
+    if len(names) == 1:
+        run_one(names[0])
+    else:
+        # A process each: a child's peak memory starts from its parent's.
+        sys.exit(max(subprocess.run([sys.executable, "-m", "tests.benchmarks", name]).returncode for name in names))

@@ -15,7 +15,7 @@ from coartic.warehouse.building.frame_job import FrameJob
 from coartic.warehouse.building.problems import delete_recordings
 from coartic.warehouse.building.streams import Stream
 from coartic.warehouse.building.workers import Workers, batches
-from coartic.warehouse.columns import arrow_array, insert, rows_table, to_numpy
+from coartic.warehouse.columns import arrow_table, copied, insert, rows_table, to_numpy
 from coartic.warehouse.definitions import script
 from coartic.warehouse.progress import counted
 from coartic.warehouse.stored_frames import load_frames
@@ -47,10 +47,9 @@ def update_frames(con: DuckDBPyConnection, plan: FramePlan, workers: Workers) ->
         outdated = [stream.recording_id for stream in stale if features.name not in stream.kept]
         delete_recordings(con, outdated, _AUDIO_TABLES, features.name)
     if streams:
-        description = "Computing frames and fits for " + counted(
-            len({each.recording_id for each in streams}), "recording"
-        )
-        workers.load(con, _jobs(con, streams, plan), description, sum(stream.duration for stream in streams))
+        recordings = counted(len({stream.recording_id for stream in streams}), "recording")
+        ticks = sum(stream.duration for stream in streams)
+        workers.load(con, _jobs(con, streams, plan), f"Computing frames and fits for {recordings}", ticks)
     return changed or bool(streams) or any(orphans.values())
 
 
@@ -159,4 +158,6 @@ def _rows_between(table: pa.Table, first_stream: int, end_stream: int) -> pa.Tab
     """Return the rows of a range of streams, which are numbered again from 0."""
     streams = to_numpy(table["stream"])
     start, end = np.searchsorted(streams, [first_stream, end_stream]).tolist()
-    return table.slice(start, end - start).set_column(0, "stream", arrow_array(streams[start:end] - first_stream))
+    # Copied, since a slice would be pickled for a cluster with all of its parent.
+    rows = {name: copied(table[name][start:end]) for name in table.column_names}
+    return arrow_table(**rows | {"stream": streams[start:end] - first_stream})

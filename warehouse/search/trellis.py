@@ -51,10 +51,6 @@ class Trellis(NamedTuple):
         frame = self.frame[records]
         return StatePath(self.state[records[:-1]], frame[:-1], frame[1:], np.diff(self.total[records]))
 
-    def frame_pdfs(self) -> np.ndarray:
-        path = self.path()
-        return np.repeat(self.graph.pdf[path.state], path.end - path.start)
-
     def segments(self) -> list[Segment]:
         """Return the network node and span of each unit on the best path."""
         path = self.path()

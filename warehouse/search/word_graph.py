@@ -30,19 +30,12 @@ class WordGraph:
 
     def forward_scores(self, arc_scores: np.ndarray) -> np.ndarray:
         """Return the score of the best path from the start to each node."""
-        return _sweep(self.sources, self.targets, arc_scores, self.n_nodes, False, False)
+        return _sweep(self.sources, self.targets, arc_scores, self.n_nodes, False)
 
     def best_through(self, arc_scores: np.ndarray) -> np.ndarray:
         """Return how far the best whole path through each arc lies below the best of all, as a score of 0 or less."""
-        return self._through(arc_scores, summed=False)
-
-    def arc_posteriors(self, arc_scores: np.ndarray) -> np.ndarray:
-        """Return the share of all paths' probability that passes through each arc."""
-        return np.exp(self._through(arc_scores, summed=True))
-
-    def _through(self, arc_scores: np.ndarray, summed: bool) -> np.ndarray:
-        forward = _sweep(self.sources, self.targets, arc_scores, self.n_nodes, False, summed)
-        backward = _sweep(self.sources, self.targets, arc_scores, self.n_nodes, True, summed)
+        forward = self.forward_scores(arc_scores)
+        backward = _sweep(self.sources, self.targets, arc_scores, self.n_nodes, True)
         return forward[self.sources] + arc_scores + backward[self.targets] - forward[-1]
 
     def pruned(self, beam: float, max_arcs: int) -> "WordGraph":
@@ -68,7 +61,7 @@ class WordGraph:
 
 @njit(cache=True, nogil=True)
 def _sweep(
-    sources: np.ndarray, targets: np.ndarray, arc_scores: np.ndarray, n_nodes: int, backward: bool, summed: bool
+    sources: np.ndarray, targets: np.ndarray, arc_scores: np.ndarray, n_nodes: int, backward: bool
 ) -> np.ndarray:
     scores = np.full(n_nodes, -np.inf)
     scores[n_nodes - 1 if backward else 0] = 0.0
@@ -76,5 +69,5 @@ def _sweep(
         arc = len(sources) - 1 - step if backward else step
         origin, node = (targets[arc], sources[arc]) if backward else (sources[arc], targets[arc])
         score = scores[origin] + arc_scores[arc]
-        scores[node] = np.logaddexp(scores[node], score) if summed else max(scores[node], score)
+        scores[node] = max(scores[node], score)
     return scores

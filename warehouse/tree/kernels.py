@@ -169,7 +169,7 @@ def add_states(
     channels: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Normalise each row's count, mean and variance for its speaker, and add its count, sum and squares to `out[:, target]`."""
+    """Normalise each row (count, mean, variance) for its speaker, and add its sums to `out[:, target]`."""
     for row in range(len(targets)):
         target, speaker = targets[row], speakers[row]
         for k in range(len(channels) if target >= 0 else 0):

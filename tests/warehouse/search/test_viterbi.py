@@ -18,6 +18,11 @@ def one_state(left, unit, right):
     return (unit,)
 
 
+def frame_pdfs(trellis):
+    path = trellis.path()
+    return np.repeat(trellis.graph.pdf[path.state], path.end - path.start).tolist()
+
+
 def planted(units, n_units=4):
     matrix = np.full((len(units), n_units), -20.0)
     matrix[np.arange(len(units)), units] = 0
@@ -68,7 +73,7 @@ def test_the_best_path_through_any_network_in_context_matches_enumeration(seed):
         assert trellis is None
     else:
         assert trellis.score == pytest.approx(score, abs=1e-4)
-        assert trellis.frame_pdfs().tolist() == frames
+        assert frame_pdfs(trellis) == frames
 
 
 def test_a_transcript_takes_the_pauses_and_spellings_that_were_said():
@@ -100,7 +105,7 @@ def test_a_long_search_keeps_its_path_while_records_are_dropped(options):
     said = np.repeat(np.tile([1, 2, 3], 4000), 3)
     network = loop_network([Spelling((unit,), unit) for unit in (1, 2, 3)], PAUSE, penalty=1.0)
     trellis = viterbi(compile_graph(network, one_state, PAUSE), planted(said), **options)
-    assert trellis.frame_pdfs().tolist() == said.tolist()
+    assert frame_pdfs(trellis) == said.tolist()
     n_ends = np.count_nonzero(trellis.graph.pdf[trellis.state] == TOKEN_END)
     assert (n_ends == 3 * len(said)) == ("token_ends" in options)
 
@@ -124,4 +129,4 @@ def test_the_best_path_matches_hmmlearn():
     trellis = viterbi(compile_graph(network, one_state, 0), matrix_scores(matrix, stay))
     score, states = peer.decode(frames)
     assert trellis.score == pytest.approx(score, rel=1e-6)
-    assert trellis.frame_pdfs().tolist() == states.tolist()
+    assert frame_pdfs(trellis) == states.tolist()

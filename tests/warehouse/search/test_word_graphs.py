@@ -27,14 +27,10 @@ def test_n_best_is_that_of_full_enumeration(seed):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_posteriors_and_pruning_match_enumeration(seed):
+def test_pruning_matches_enumeration(seed):
     graph = random_graph(seed)
     scores = graph.acoustic + graph.language
     paths = {path: scores[list(path)].sum() for path in all_paths(graph)}
-    shares = np.zeros(len(scores))
-    for path, score in paths.items():
-        shares[list(path)] += np.exp(score)
-    assert graph.arc_posteriors(scores) == pytest.approx(shares / np.exp(list(paths.values())).sum())
     near = {arc for path, score in paths.items() if score >= max(paths.values()) - 3 for arc in path}
     assert sorted(graph.pruned(3, 1000).acoustic) == sorted(graph.acoustic[list(near)])
     assert best_strings(small := graph.pruned(np.inf, 1), small.acoustic + small.language)[0].score == pytest.approx(
