@@ -1,35 +1,59 @@
 """Turns stored frames back into matrices."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.columns import arrow_table, list_parts, to_matrix, to_numpy
+from coartic.warehouse.building.workers import batches
+from coartic.warehouse.columns import list_parts, to_matrix, to_numpy
+
+StreamKey = tuple[int, int]  # a recording's id and an audio channel
+BATCH_VALUES = 8_000_000
+_NEAR_ROWS = 100_000  # reading past this many rows costs about as much as another query
 
 
-def load_frames(con: DuckDBPyConnection, feature_set: str, streams: Sequence[tuple[int, int]]) -> list[np.ndarray]:
-    """Return the raw float32 frames of each (recording id, audio channel), with NaN where undefined."""
-    if not streams:
-        return []
-    [(width,)] = con.execute("select count(*) from stored_channels where feature_set = ?", [feature_set]).fetchall()
-    ids, audio_channels = np.array(streams).T
-    con.register(
-        "asked_streams", arrow_table(recording_id=ids, audio_channel=audio_channels, stream=np.arange(len(ids)))
-    )
-    rows = con.sql(
-        """select stream, frame, channels from stored_frames
-        inner join asked_streams using (recording_id, audio_channel) where feature_set = ?""",
-        params=[feature_set],
-    ).to_arrow_table()
-    con.unregister("asked_streams")
-    stream = to_numpy(rows["stream"])
-    offsets = np.cumsum([0, *np.bincount(stream, minlength=len(streams))])
-    frames = np.empty((rows.num_rows, width), np.float32)
-    frames[offsets[stream] + to_numpy(rows["frame"])] = to_matrix(rows["channels"], width)
-    return np.split(frames, offsets[1:-1])
+class StoredFrames:
+    """One feature set's streams, found by their row ids: ids are hashes, so a filter on them would read every frame.
+
+    Row ids hold only until the transaction ends.
+    """
+
+    def __init__(self, con: DuckDBPyConnection, feature_set: str) -> None:
+        self.con, self.feature_set = con, feature_set
+        query = "select count(*) from stored_channels where feature_set = ?"
+        [(self.width,)] = con.execute(query, [feature_set]).fetchall()
+        rows = con.execute(
+            """select recording_id, audio_channel, min(rowid) as first_row, max(rowid) from stored_frames
+            where feature_set = ? group by all order by first_row""",
+            [feature_set],
+        ).fetchall()
+        self.rows: dict[StreamKey, tuple[int, int]] = {(key, side): (first, last) for key, side, first, last in rows}
+
+    def batches(self, values: int) -> Iterator[list[StreamKey]]:
+        """Yield all streams in the order of their rows, about so many values at a time."""
+        return batches(self.rows, lambda stream: self.width * (self.rows[stream][1] - self.rows[stream][0] + 1), values)
+
+    def load(self, streams: Sequence[StreamKey]) -> list[np.ndarray]:
+        """Return the raw float32 frames of each stream, with NaN where undefined."""
+        spans = np.array([self.rows.get(stream, (0, -1)) for stream in streams], np.int64).reshape(-1, 2)
+        offsets = np.cumsum([0, *(spans[:, 1] - spans[:, 0] + 1)])
+        frames = np.empty((offsets[-1], self.width), np.float32)
+        order = np.flatnonzero(np.diff(offsets))
+        order = order[np.argsort(spans[order, 0])]
+        gaps = np.flatnonzero(spans[order[1:], 0] - spans[order[:-1], 1] > _NEAR_ROWS)
+        for run in filter(len, np.split(order, gaps + 1)):
+            rows = self.con.sql(
+                "select rowid, frame, channels from stored_frames where rowid between ? and ? and feature_set = ?",
+                params=[int(spans[run[0], 0]), int(spans[run[-1], 1]), self.feature_set],
+            ).to_arrow_table()
+            ids = to_numpy(rows["rowid"])
+            stream = run[np.searchsorted(spans[run, 0], ids, "right") - 1]
+            asked = slice(None) if (inside := ids <= spans[stream, 1]).all() else inside
+            frames[(offsets[stream] + to_numpy(rows["frame"]))[asked]] = to_matrix(rows["channels"], self.width)[asked]
+        return np.split(frames, offsets[1:-1])[: len(streams)]
 
 
 def grouped_frames(

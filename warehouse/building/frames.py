@@ -18,7 +18,7 @@ from coartic.warehouse.building.workers import Workers, batches
 from coartic.warehouse.columns import arrow_table, copied, insert, rows_table, to_numpy
 from coartic.warehouse.definitions import script
 from coartic.warehouse.progress import counted
-from coartic.warehouse.stored_frames import load_frames
+from coartic.warehouse.stored_frames import StoredFrames
 
 FIT_TABLES = ("stored_frame_stamps", "stored_state_moments", "stored_speaker_sums", "stored_fits")
 _AUDIO_TABLES = ("stored_frames", "stored_audio_notes")
@@ -125,6 +125,8 @@ def _obstruents_by_recording(con: DuckDBPyConnection, plan: FramePlan) -> dict[i
 def _jobs(con: DuckDBPyConnection, streams: list[Stream], plan: FramePlan) -> Iterator[FrameJob]:
     density = {features.name: len(features.channels) / features.grid.step for features in plan.features.all}
 
+    stored = {name: StoredFrames(con, name) for name in {name for stream in streams for name in stream.kept}}
+
     def values(stream: Stream) -> float:
         return stream.duration * sum(density[name] for name in stream.stamps)
 
@@ -137,18 +139,18 @@ def _jobs(con: DuckDBPyConnection, streams: list[Stream], plan: FramePlan) -> It
         )
         con.unregister("wanted_streams")
         first = 0
-        for batch in batches(_with_kept_frames(con, wave), values, _JOB_VALUES):
+        for batch in batches(_with_kept_frames(stored, wave), values, _JOB_VALUES):
             spans = [_rows_between(table, first, first + len(batch)) for table in (phones, transitions)]
             yield FrameJob(batch, plan.features.all, spans[0], spans[1], plan.obstruents, plan.min_stable)
             first += len(batch)
 
 
-def _with_kept_frames(con: DuckDBPyConnection, streams: list[Stream]) -> list[Stream]:
+def _with_kept_frames(stored: dict[str, StoredFrames], streams: list[Stream]) -> list[Stream]:
     """Return copies that hold their stored frames, so that those are freed with the job."""
     copies = [replace(stream, kept=dict(stream.kept)) for stream in streams]
-    for name in {name for stream in copies for name in stream.kept}:
+    for name, frames in stored.items():
         keeping = [stream for stream in copies if name in stream.kept]
-        matrices = load_frames(con, name, [(stream.recording_id, stream.audio_channel) for stream in keeping])
+        matrices = frames.load([(stream.recording_id, stream.audio_channel) for stream in keeping])
         for stream, matrix in zip(keeping, matrices, strict=True):
             stream.kept[name] = matrix
     return copies

@@ -11,6 +11,7 @@ from coartic.warehouse.tree.phones import store_phone_set, stored_phone_set
 from coartic.warehouse.tree.statistics import load_tokens
 
 HELDOUT_TABLES = ("stored_heldout_errors", "stored_effects", "stored_shrinkage")
+_LEAST_BYTES = 1_000_000_000
 
 
 def update_study(
@@ -39,5 +40,9 @@ def update_study(
     if heldout:
         from coartic.warehouse.heldout.study import store_heldout
 
+        # The study's arrays need room that DuckDB would fill with cached frames.
+        [(limit,)] = con.execute("select parse_formatted_bytes(current_setting('memory_limit'))").fetchall()
+        con.execute(f"set memory_limit = '{max(limit // 2, min(limit, _LEAST_BYTES))}B'")
         for (feature_set,) in con.execute("select feature_set from stored_feature_sets order by 1").fetchall():
             store_heldout(con, feature_set, tokens, phones, threads)
+        con.execute(f"set memory_limit = '{limit}B'")

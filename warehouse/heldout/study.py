@@ -15,8 +15,7 @@ from coartic.warehouse.heldout.folds import FOLDS, LEVELS, SHARES, Study
 from coartic.warehouse.heldout.predictor import Predictor, similarity
 from coartic.warehouse.heldout.transitions import Transitions, load_fits, load_transitions
 from coartic.warehouse.progress import step
-from coartic.warehouse.stored_frames import load_frames
-from coartic.warehouse.tree.delta_moments import stream_batches
+from coartic.warehouse.stored_frames import BATCH_VALUES, StoredFrames
 from coartic.warehouse.tree.recipes import Recipe, frame_weight, grow_from_sums
 from coartic.warehouse.tree.statistics import N_STATES, PAUSE, Tokens, load_scales, sum_states
 
@@ -99,9 +98,10 @@ def _score_timing(
     rows_of: dict[tuple[int, int], list[int]] = {}
     for row, key in enumerate(keys):
         rows_of.setdefault(key, []).append(row)
-    for batch in stream_batches(con, feature_set):
+    stored = StoredFrames(con, feature_set)
+    for batch in stored.batches(BATCH_VALUES):
         if streams := [stream for stream in batch if stream in rows_of]:
-            matrices = load_frames(con, feature_set, streams)
+            matrices = stored.load(streams)
             rows = np.concatenate([rows_of[stream] for stream in streams])
             offsets = np.repeat(np.cumsum([0, *map(len, matrices[:-1])]), [len(rows_of[stream]) for stream in streams])
             frames = np.concatenate([matrix[:, block] for matrix in matrices])

@@ -6,19 +6,13 @@ from coartic.ingest.errors import CoarticError
 from coartic.warehouse import DEFAULT_DB
 from coartic.warehouse.database import StrPath, open_warehouse, transaction
 from coartic.warehouse.progress import step
+from coartic.warehouse.stored_frames import BATCH_VALUES, StoredFrames
 from coartic.warehouse.udfs import polynomial
 
-BATCH_FRAMES = 500_000
 _TOKENS = {
     "phones": "select phone_id as token_id, * from stored_phones where kind = 'speech'",
     "words": "select word_id as token_id, * from stored_words inner join stored_voices using (recording_id, speaker)",
 }
-_BATCHES = """
-    select min(recording_id), max(recording_id) from (
-        select recording_id, sum(count(*)) over (order by recording_id) // $size as batch
-        from stored_frames where feature_set = $feature_set group by recording_id
-    ) group by batch order by batch
-"""
 _FIT = """
     insert into stored_trajectories by name
     with spanned as (
@@ -26,11 +20,12 @@ _FIT = """
             ceil((start_tick - first_tick) / step_ticks)::bigint, ceil((end_tick - first_tick) / step_ticks)::bigint
         ))::integer as frame
         from ({tokens}) cross join stored_feature_sets
-        where feature_set = $feature_set and recording_id between $first and $last
+        where feature_set = $feature_set and recording_id in (select unnest($recordings))
     ),
     fitted as materialized (
         select feature_set, recording_id, token_id, fit_polynomial(list(channels), list(frame), $degree) as fits
         from spanned inner join stored_frames using (feature_set, recording_id, audio_channel, frame)
+        where stored_frames.rowid between $first and $last
         group by feature_set, recording_id, token_id
     ),
     by_channel as (
@@ -70,10 +65,13 @@ def fit_trajectories(
                 "delete from stored_trajectories where (feature_set, tier, degree) = ($feature_set, $tier, $degree)",
                 settings,
             )
-            batches = con.execute(_BATCHES, {"feature_set": name, "size": BATCH_FRAMES}).fetchall()
+            stored = StoredFrames(con, name)
+            batches = list(stored.batches(BATCH_VALUES))
             with step(f"Fitting {name}", len(batches)) as advance:
-                for first, last in batches:
-                    con.execute(_FIT.format(tokens=_TOKENS[tier]), {**settings, "first": first, "last": last})
+                for streams in batches:
+                    rows = {"first": stored.rows[streams[0]][0], "last": stored.rows[streams[-1]][1]}
+                    recordings = [recording for recording, _ in streams]
+                    con.execute(_FIT.format(tokens=_TOKENS[tier]), settings | rows | {"recordings": recordings})
                     n_fits += con.fetchall()[0][0]
                     advance(1)
     return n_fits

@@ -11,15 +11,7 @@ from coartic.ingest.timing import TICKS_PER_MS, FrameGrid
 from coartic.warehouse.building.measures import JoinedFrames, moment_rows
 from coartic.warehouse.columns import arrow_table
 from coartic.warehouse.definitions import script
-from coartic.warehouse.stored_frames import load_frames
-
-BATCH_VALUES = 8_000_000
-
-
-def stream_batches(con: DuckDBPyConnection, feature_set: str) -> Iterator[list[tuple[int, int]]]:
-    """Yield the (recording id, audio channel) of every stream with frames, a bounded number of values at a time."""
-    rows = con.execute(script("study/stream_batches"), {"feature_set": feature_set, "size": BATCH_VALUES}).fetchall()
-    return (list(zip(ids, audio_channels, strict=True)) for ids, audio_channels in rows)
+from coartic.warehouse.stored_frames import BATCH_VALUES, StoredFrames
 
 
 def delta_moments(con: DuckDBPyConnection, feature_set: str) -> Iterator[pa.RecordBatch]:
@@ -27,14 +19,15 @@ def delta_moments(con: DuckDBPyConnection, feature_set: str) -> Iterator[pa.Reco
     query = "select first_tick, step_ticks from stored_feature_sets where feature_set = ?"
     grid = FrameGrid(*con.execute(query, [feature_set]).fetchall()[0])
     stride = max(1, round(10 * TICKS_PER_MS / grid.step))
-    for streams in stream_batches(con, feature_set):
+    stored = StoredFrames(con, feature_set)
+    for streams in stored.batches(BATCH_VALUES):
         ids, audio_channels = np.array(streams).T
         wanted = arrow_table(recording_id=ids, audio_channel=audio_channels, stream=np.arange(len(ids)))
         con.register("wanted_streams", wanted)
         phones = con.sql(script("build/phone_spans")).to_arrow_table()
         con.unregister("wanted_streams")
         if phones.num_rows:
-            frames = [_with_deltas(matrix, stride) for matrix in load_frames(con, feature_set, streams)]
+            frames = [_with_deltas(matrix, stride) for matrix in stored.load(streams)]
             offsets = np.cumsum([0, *map(len, frames)])
             joined = JoinedFrames(np.concatenate(frames), offsets, grid, ids, audio_channels)
             yield from moment_rows(joined, phones)[0].to_batches()

@@ -9,7 +9,7 @@ from coartic.warehouse.trajectories import fitting
 
 @pytest.mark.parametrize("tier", ["phones", "words"])
 def test_stored_fits_are_those_of_the_tokens_frames(cli, own_db, tmp_path, monkeypatch, tier):
-    monkeypatch.setattr(fitting, "BATCH_FRAMES", 10_000)
+    monkeypatch.setattr(fitting, "BATCH_VALUES", 13 * 10_000)
     for _ in range(2):
         assert cli("trajectories", "--tier", tier, "--degree", 3, "--db", own_db).code == 0
     with connect(own_db) as con:

@@ -7,7 +7,7 @@ from coartic.ingest.features.temporal import deltas
 from coartic.ingest.phonesets import load_phone_set
 from coartic.warehouse import build, connect, query
 from coartic.warehouse.database import transaction
-from coartic.warehouse.stored_frames import load_frames
+from coartic.warehouse.stored_frames import StoredFrames
 from coartic.warehouse.tree.clusterings import store_tree
 from coartic.warehouse.tree.growth import StateStatistics, grow_tree
 from coartic.warehouse.tree.statistics import load_tokens, sum_states
@@ -60,7 +60,7 @@ def test_the_papers_preset_sums_deltas_of_frames_10_ms_apart(con):
     sums = sum_states(con, "mfcc", tokens, np.where(tokens.ids == key, 0, -1), with_deltas=True).sum((1, 2))
     scales = "select mean, deviation from speaker_scales where speaker = ? order by channel_number"
     mean, deviation = np.array(con.execute(scales, [speaker]).fetchall()).T
-    frames = (load_frames(con, "mfcc", [(recording, 0)])[0] - mean) / deviation
+    frames = (StoredFrames(con, "mfcc").load([(recording, 0)])[0] - mean) / deviation
     expected = np.array([deltas(frames[frame % 2 :: 2])[frame // 2] for frame in range(first, last + 1)])
     assert sums[1:] == pytest.approx(np.stack([expected.sum(0), (expected**2).sum(0)]), abs=1e-3)
 
