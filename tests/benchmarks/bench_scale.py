@@ -28,13 +28,19 @@ def run(bench):
     bench.record("100 h: time an hour, against 16.6 h", first / 6 / ours, "x", at_most=1.25)
     bench.record("100 h: warehouse file", db.stat().st_size / 1e9, "GB")
     timed("check", "check")
-    timed("build --heldout, added", "build", corpus, "--heldout")
+    record_cost(bench, "adding --heldout", bench.coartic("build", corpus, "--heldout", "--db", db, *LIMIT))
+    analyse(bench, corpus, db)
+
+
+def analyse(bench, corpus, db):
     others = {name: bench.coartic("report", name, "--db", db, *LIMIT) for name in reports() if name != "levels"}
-    slowest = max(others, key=lambda name: others[name].wall)
-    bench.record(f"100 h: slowest other report ({slowest})", others[slowest].wall, "s")
-    bench.record(
-        "100 h: other reports, peak memory", max(each.megabytes for each in others.values()), "MB", at_most=6000
-    )
+    slowest = max(others, key=lambda name: others[name].cpu)
+    largest = max(each.megabytes for each in others.values())
+    record_cost(bench, f"other reports, the slowest being {slowest}", others[slowest]._replace(megabytes=largest))
     aligned = bench.coartic("align", corpus, *corpora.COPY_SPEAKERS, "--out", bench.work / "aligned")
-    bench.record("100 h: training and aligning", aligned.wall, "s")
-    bench.record("100 h: training and aligning, peak memory", aligned.megabytes, "MB", at_most=6000)
+    record_cost(bench, "training and aligning", aligned)
+
+
+def record_cost(bench, name, timing):
+    bench.record(f"100 h: {name}", timing.cpu, "CPU s")
+    bench.record(f"100 h: {name}, peak memory", timing.megabytes, "MB", at_most=6000)
