@@ -1,6 +1,7 @@
 """The main job beside the baseline script, and builds of other shapes."""
 
 import os
+from itertools import starmap
 
 import duckdb
 
@@ -38,12 +39,18 @@ def run(bench):
     bench.record("unchanged rebuild, share of a full one", 100 * again.wall / build.wall, "%", at_most=25)
     bench.record("coartic --help", bench.coartic("--help", repeat=5).wall, "s")
     with duckdb.connect(db, read_only=True) as con:
-        queries = [
-            f"from mse_by_level where level = '{level}' and reference = '{reference}'"
-            for level, reference in con.execute("select level, reference from mse_by_level").fetchall()
-        ]
-        slowest = max(bench.call(lambda query=query: con.execute(query).fetchall(), repeat=5).wall for query in queries)
-    bench.record("slowest level in SQL, share of the baseline", 100 * slowest / baseline.wall, "%", at_most=3)
+        levels = con.execute("select level, reference from mse_by_level where level != 'none'").fetchall()
+        for name, query in [
+            ("level_mse", "from level_mse('{}_keys', reference := '{}')"),
+            ("mse_by_level", "from mse_by_level where level = '{}' and reference = '{}'"),
+        ]:
+            slowest = max(
+                bench.call(lambda sql=sql: con.execute(sql).fetchall(), repeat=5).wall
+                for sql in starmap(query.format, levels)
+            )
+            bench.record(
+                f"slowest level by {name}, share of the baseline", 100 * slowest / baseline.wall, "%", at_most=3
+            )
 
     for name, corpus, options, limit in [
         ("20,000 one-second files", corpora.one_second_files(bench), (), 2),
