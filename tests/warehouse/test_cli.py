@@ -51,7 +51,7 @@ def test_sql_is_read_only_unless_asked(cli, own_db):
     ("arguments", "remedy"),
     [
         (["sql", "select nothing from phones"], "nothing"),
-        (["sql", "-- nothing"], "empty"),
+        (["sql", " "], "empty"),
         (["report", "nothing"], "choose among"),
         (["report", "levels", "--feature-set", "f0"], "--features mfcc,f0"),
         (["build", "--features", "mfc"], "choose among mfcc"),
