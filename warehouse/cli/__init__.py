@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import pkgutil
+import signal
 import sys
 from collections.abc import Iterable
 from importlib import import_module
@@ -38,9 +39,19 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads own the cores
     gc.set_threshold(100_000)  # imports and labels make many objects and few cycles
     atexit.register(gc.freeze)  # spares a last collection of all that Numba made
+    interrupts: list[int] = []
+
+    def interrupt(number: int, _: object) -> None:
+        interrupts.append(number)
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
     try:
         make_app()(prog_name="coartic")
     except Exception as error:
+        if interrupts:  # DuckDB turns Ctrl-C into errors of several kinds
+            sys.exit(128 + signal.SIGINT)
         duckdb = sys.modules.get("duckdb")
         if not isinstance(error, (CoarticError, OSError, duckdb.Error if duckdb else CoarticError)):
             raise

@@ -53,7 +53,7 @@ def test_ctrl_c_stops_quietly_and_changes_nothing(demo_corpus, own_db, steps):
         process.stderr.readline()
     process.send_signal(signal.SIGINT)
     assert "Traceback" not in process.communicate()[1]
-    assert process.returncode != 0
+    assert process.returncode == 130
     assert contents(own_db) == before
 
 
