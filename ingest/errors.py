@@ -12,6 +12,9 @@ class Problem(NamedTuple):
     severity: Literal["error", "warning"]
     message: str
 
+    def __str__(self) -> str:
+        return f"{self.severity}: {InputError(self.path, self.message, self.line)}"
+
 
 class CoarticError(Exception):
     """A fault that the user can remedy. The command line prints its message and no traceback."""

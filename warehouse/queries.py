@@ -74,9 +74,13 @@ def versions_used(con: DuckDBPyConnection, name: str) -> dict[str, int]:
     return {used.name: applied[used.name] for used in with_dependencies(find_report(name).uses) if used.name in applied}
 
 
+def feature_set_names(con: DuckDBPyConnection) -> list[str]:
+    return [name for (name,) in con.execute("select feature_set from stored_feature_sets order by 1").fetchall()]
+
+
 def choose_feature_set(con: DuckDBPyConnection, name: str | None = None) -> str:
     """Check that a feature set is stored. With no name, choose `mfcc`, or else the first."""
-    stored = [row[0] for row in con.execute("select feature_set from stored_feature_sets order by 1").fetchall()]
+    stored = feature_set_names(con)
     if not stored:
         raise CoarticError("this warehouse has no frames yet; run `coartic build CORPUS`")
     if name is None:

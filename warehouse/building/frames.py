@@ -18,6 +18,7 @@ from coartic.warehouse.building.workers import Workers, batches
 from coartic.warehouse.columns import arrow_table, copied, insert, rows_table, to_numpy
 from coartic.warehouse.definitions import script
 from coartic.warehouse.progress import counted
+from coartic.warehouse.queries import feature_set_names
 from coartic.warehouse.stored_frames import StoredFrames
 
 FIT_TABLES = ("stored_frame_stamps", "stored_state_moments", "stored_speaker_sums", "stored_fits")
@@ -55,7 +56,7 @@ def update_frames(con: DuckDBPyConnection, plan: FramePlan, workers: Workers) ->
 
 def _declare(con: DuckDBPyConnection, wanted: FeatureSources) -> bool:
     """Store the feature sets' grids and channels, and drop the sets that are no longer asked for."""
-    stored = {row[0] for row in con.execute("select feature_set from stored_feature_sets").fetchall()}
+    stored = set(feature_set_names(con))
     dropped = stored - {features.name for features in wanted.all}
     for name in dropped:
         for table in FRAME_TABLES:

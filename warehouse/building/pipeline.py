@@ -22,6 +22,7 @@ from coartic.warehouse.building.workers import Workers, local_workers
 from coartic.warehouse.database import StrPath, is_synthetic, transaction
 from coartic.warehouse.heldout.step import update_study
 from coartic.warehouse.progress import step
+from coartic.warehouse.tree.phones import speech_phones
 
 
 def build(
@@ -111,8 +112,7 @@ def _update(
     features = find_features(corpus, settings, rate)
     replace_problems(con, "imports", features.problems)
     sources = {source.name: source for source in corpus.sources}
-    spoken = con.execute("select distinct phone from stored_phones where kind = 'speech'").fetchall()
-    phone_set = load_phone_set([phone for (phone,) in spoken], settings.phone_set)
+    phone_set = load_phone_set(speech_phones(con), settings.phone_set)
     ranges = speakers.adapt_speakers(con, features.computed, sources, phone_set.having("vowel"), settings, workers)
     plan = FramePlan(features, sources, ranges, phone_set.having("obstruent"), settings.min_stable)
     changed |= update_frames(con, plan, workers)

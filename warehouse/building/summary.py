@@ -5,7 +5,7 @@ from itertools import islice
 
 from duckdb import DuckDBPyConnection
 
-from coartic.ingest.errors import InputError, Problem
+from coartic.ingest.errors import Problem
 from coartic.warehouse.database import is_synthetic
 
 _PROBLEMS_SHOWN = 5
@@ -80,7 +80,7 @@ def stored_problems(con: DuckDBPyConnection) -> list[Problem]:
 
 def list_problems(problems: list[Problem]) -> str:
     """Return the first few problems, each on a new line."""
-    lines = [f"{p.severity}: {InputError(p.path, p.message, p.line)}" for p in problems[:_PROBLEMS_SHOWN]]
+    lines = [str(problem) for problem in problems[:_PROBLEMS_SHOWN]]
     if len(problems) > _PROBLEMS_SHOWN:
         lines.append(f"and {len(problems) - _PROBLEMS_SHOWN:,} more")
     return "".join(f"\n  {line}" for line in lines)

@@ -61,8 +61,8 @@ def align(
     options = AlignOptions(lexicon, bool(graphemes), grapheme_table, model=model, rules=rules)
     layout = CorpusOptions(phone_tier, word_tier, speaker, pattern, labels, audio_channel)
     outcome = textgrids.align(corpus, out, options, layout, overwrite=overwrite, threads=threads)
-    for path, line, severity, message in outcome.problems:
-        say(f"{severity}: {path}{f':{line}' if line else ''}: {message}")
+    for problem in outcome.problems:
+        say(str(problem))
     if missing := sorted(outcome.missing_words.items(), key=lambda item: (-item[1], item[0])):
         say(f"Words with no pronunciation, aligned as spoken noise ({len(missing):,}):")
         print_rows(["word", "n_tokens"], missing, form)

@@ -1,11 +1,12 @@
 """The build's last step: the phone set, the trees and the held-out study."""
 
-import os
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from coartic.warehouse.building.workers import core_count
 from coartic.warehouse.progress import step
+from coartic.warehouse.queries import feature_set_names
 from coartic.warehouse.tree.clusterings import refresh_clusterings
 from coartic.warehouse.tree.phones import store_phone_set, stored_phone_set
 from coartic.warehouse.tree.statistics import load_tokens
@@ -23,7 +24,7 @@ def update_study(
     threads: int | None = None,
 ) -> None:
     """Redo what is stale. `changed` says whether any phone, frame or fit has come or gone."""
-    threads = threads or os.cpu_count() or 1
+    threads = threads or core_count()
     before = stored_phone_set(con)
     phones = store_phone_set(con, phone_set)
     changed = changed or phones != before
@@ -43,6 +44,6 @@ def update_study(
         # The study's arrays need room that DuckDB would fill with cached frames.
         [(limit,)] = con.execute("select parse_formatted_bytes(current_setting('memory_limit'))").fetchall()
         con.execute(f"set memory_limit = '{max(limit // 2, min(limit, _LEAST_BYTES))}B'")
-        for (feature_set,) in con.execute("select feature_set from stored_feature_sets order by 1").fetchall():
+        for feature_set in feature_set_names(con):
             store_heldout(con, feature_set, tokens, phones, threads)
         con.execute(f"set memory_limit = '{limit}B'")

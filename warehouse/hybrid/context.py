@@ -1,7 +1,6 @@
 """The experiment on time context: CI and CD nets over windows of growing width."""
 
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -15,6 +14,7 @@ from coartic.ingest.sources import content_stamp
 from coartic.warehouse import DEFAULT_DB, RELEASE, progress
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.spelling import load_speller
+from coartic.warehouse.building.workers import core_count
 from coartic.warehouse.columns import insert, rows_table
 from coartic.warehouse.database import transaction
 from coartic.warehouse.experiments import start_run, store_hypotheses
@@ -45,7 +45,7 @@ def run_context_experiment(
     Where the latest run had the same inputs and settings, it is continued, and only the nets that it lacks are trained.
     """
     options, reading, settings = options or AlignOptions(), reading or CorpusOptions(), settings or HybridSettings()
-    threads, widest = threads or os.cpu_count() or 1, max(map(window_frames, windows_ms))
+    threads, widest = threads or core_count(), max(map(window_frames, windows_ms))
     if automatic and not options.rules:
         raise CoarticError("--automatic chooses among the variants that rules make; give --rules")
     sources, speller = find_corpus(corpus, reading).sources, load_speller(options)

@@ -1,7 +1,6 @@
 """The experiment on isolated words: a large vocabulary, no language model, and lexicons with and without variants."""
 
 import math
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
@@ -16,6 +15,7 @@ from coartic.ingest.options import CorpusOptions
 from coartic.warehouse import DEFAULT_DB, progress
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.spelling import load_speller
+from coartic.warehouse.building.workers import core_count
 from coartic.warehouse.database import transaction
 from coartic.warehouse.experiments import Hypothesis, start_run, store_hypotheses
 from coartic.warehouse.hybrid.corpus import AlignedCorpus, align_corpus
@@ -72,7 +72,7 @@ def run_word_experiment(
     reading, settings = reading or CorpusOptions(), settings or HybridSettings(wiener=True, rasta=True)
     options, threads, width = (
         AlignOptions(lexicon, rules=rules),
-        threads or os.cpu_count() or 1,
+        threads or core_count(),
         window_frames(window_ms),
     )
     speller = load_speller(options)

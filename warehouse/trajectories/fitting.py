@@ -6,6 +6,7 @@ from coartic.ingest.errors import CoarticError
 from coartic.warehouse import DEFAULT_DB
 from coartic.warehouse.database import StrPath, open_warehouse, transaction
 from coartic.warehouse.progress import step
+from coartic.warehouse.queries import feature_set_names
 from coartic.warehouse.stored_frames import BATCH_VALUES, StoredFrames
 from coartic.warehouse.udfs import polynomial
 
@@ -51,7 +52,7 @@ def fit_trajectories(
     open_warehouse(db).close()
     with transaction(db) as con:
         polynomial.register(con)
-        built = [name for (name,) in con.execute("select feature_set from stored_feature_sets order by 1").fetchall()]
+        built = feature_set_names(con)
         if feature_set not in (None, *built):
             raise CoarticError(
                 f"the warehouse has {', '.join(built)}; add {feature_set} with `coartic build --features`"

@@ -9,7 +9,7 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError, InputError
-from coartic.warehouse.queries import choose_feature_set
+from coartic.warehouse.queries import choose_feature_set, feature_set_names
 from coartic.warehouse.tree.assignment import assign_imported, assign_tree
 from coartic.warehouse.tree.model import Tree
 from coartic.warehouse.tree.phones import stored_phone_set
@@ -77,7 +77,7 @@ def refresh_clusterings(con: DuckDBPyConnection, tokens: Tokens, threads: int = 
     """Give each feature set its default tree, and apply every clustering to the phones as they now are."""
     chosen = con.execute("select clustering from stored_clusterings where is_tree_level").fetchall()
     _delete(con, DEFAULT)
-    for (feature_set,) in con.execute("select feature_set from stored_feature_sets order by 1").fetchall():
+    for feature_set in feature_set_names(con):
         _insert(con, DEFAULT, "grown", Recipe()._asdict(), feature_set, chosen[:1] in ([], [(DEFAULT,)]))
     for table in _RESULTS:
         con.execute(f"delete from {table}")

@@ -12,12 +12,15 @@ from coartic.warehouse.building.problems import replace_problems
 from coartic.warehouse.columns import arrow_array, insert, list_array
 
 
+def speech_phones(con: DuckDBPyConnection) -> list[str]:
+    return [
+        phone for (phone,) in con.execute("select distinct phone from stored_phones where kind = 'speech'").fetchall()
+    ]
+
+
 def store_phone_set(con: DuckDBPyConnection, choice: str | Path | None = None) -> PhoneSet:
     """Describe the stored phones by a named set, a table, or the set that their labels suggest."""
-    labels = [
-        row[0] for row in con.execute("select distinct phone from stored_phones where kind = 'speech'").fetchall()
-    ]
-    phone_set = load_phone_set(labels, choice)
+    phone_set = load_phone_set(speech_phones(con), choice)
     known, blank = list(phone_set.phones.values()), [None] * len(phone_set.unknown)
     rows = {
         "phone": [*phone_set.phones, *phone_set.unknown],

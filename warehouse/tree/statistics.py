@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 from coartic.warehouse.columns import arrow_table, blob_values, to_numpy
 from coartic.warehouse.definitions import script
 from coartic.warehouse.quoting import literal
+from coartic.warehouse.tree.phones import speech_phones
 
 PAUSE, UNKNOWN = "sil", "spn"
 N_STATES = 3
@@ -31,8 +32,7 @@ class Tokens:
 
 def load_tokens(con: DuckDBPyConnection) -> Tokens:
     """Read the speech phones. Later queries may join the relation `symbol_codes`."""
-    rows = con.execute("select distinct phone from stored_phones where kind = 'speech'").fetchall()
-    symbols = sorted({PAUSE, UNKNOWN, *(phone for (phone,) in rows)})
+    symbols = sorted({PAUSE, UNKNOWN, *speech_phones(con)})
     con.register("symbol_codes", arrow_table(symbol=symbols, code=np.arange(len(symbols), dtype=np.int32)))
     ids, *codes, speaker, is_pooled = map(to_numpy, con.sql(script("study/tokens")).to_arrow_table().columns)
     triphones, triphone = distinct_triples(codes, len(symbols))

@@ -1,6 +1,5 @@
 """Compares a corpus's surface phones with its lexicon, and stores the pairs."""
 
-import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,6 +11,7 @@ from coartic.ingest.lexicon import Lexicon, read_lexicon
 from coartic.ingest.options import CorpusOptions
 from coartic.ingest.records import Interval, Recording
 from coartic.warehouse import DEFAULT_DB, progress
+from coartic.warehouse.building.workers import core_count
 from coartic.warehouse.columns import insert, rows_table
 from coartic.warehouse.database import transaction
 from coartic.warehouse.variants.comparison import Comparer
@@ -102,7 +102,7 @@ def _aligned(
     from coartic.warehouse.alignment.options import AlignOptions
 
     options = AlignOptions(lexicon=str(lexicon), rules=str(rules))
-    aligner = Aligner(obtain_model(sources, reading, options, threads=os.cpu_count() or 1), reading, options)
+    aligner = Aligner(obtain_model(sources, reading, options, threads=core_count()), reading, options)
     with progress.step("Aligning with the rules' variants", len(sources)) as advance:
         for source in sources:
             try:

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from coartic.warehouse.cli import align, reading
+from coartic.warehouse.cli.experiment import print_report
 from coartic.warehouse.cli.options import DB, Db, RowFormat
-from coartic.warehouse.formats import Format, print_relation
+from coartic.warehouse.formats import Format
 
 app = typer.Typer()
 
@@ -52,7 +53,7 @@ def ptm(
 
     options = CorpusOptions(word_tier=word_tier, speaker=speaker, pattern=pattern, audio_channel=audio_channel)
     run_ptm(Setup(corpus, options, vocabulary, lexicon, folds, test, states, threads), db)
-    _print_report(db, "ptm", form)
+    print_report(db, "ptm", form)
 
 
 @app.command()
@@ -87,12 +88,4 @@ def digits(
     options = CorpusOptions(word_tier=word_tier, speaker=speaker, pattern=pattern, audio_channel=audio_channel)
     setup = Setup(corpus, options, vocabulary, lexicon, folds, test, states, threads)
     run_digits(setup, db, model, alpha or ALPHAS, lambdas or LAMBDAS)
-    _print_report(db, "digits", form)
-
-
-def _print_report(db: Path, name: str, form: Format) -> None:
-    from coartic.warehouse.database import open_warehouse
-    from coartic.warehouse.queries import report_rows
-
-    with open_warehouse(db) as con:
-        print_relation(report_rows(con, name), form)
+    print_report(db, "digits", form)

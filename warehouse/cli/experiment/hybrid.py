@@ -7,8 +7,9 @@ import typer
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.cli import align, reading, variants
+from coartic.warehouse.cli.experiment import print_report
 from coartic.warehouse.cli.options import DB, Db, RowFormat
-from coartic.warehouse.formats import Format, print_relation
+from coartic.warehouse.formats import Format
 from coartic.warehouse.hybrid import settings as defaults
 from coartic.warehouse.hybrid.settings import HybridSettings
 
@@ -72,7 +73,7 @@ def context(
         automatic=automatic,
         threads=threads,
     )
-    _print_report(db, "time-context", form)
+    print_report(db, "time-context", form)
 
 
 @app.command()
@@ -117,12 +118,4 @@ def words(
         cap=cap,
         threads=threads,
     )
-    _print_report(db, "word-recognition", form)
-
-
-def _print_report(db: Path, name: str, form: Format) -> None:
-    from coartic.warehouse.database import open_warehouse
-    from coartic.warehouse.queries import report_rows
-
-    with open_warehouse(db) as con:
-        print_relation(report_rows(con, name), form)
+    print_report(db, "word-recognition", form)

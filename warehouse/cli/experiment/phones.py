@@ -6,8 +6,9 @@ import typer
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.cli import align, reading
+from coartic.warehouse.cli.experiment import print_report
 from coartic.warehouse.cli.options import DB, Db, RowFormat
-from coartic.warehouse.formats import Format, print_relation
+from coartic.warehouse.formats import Format
 
 app = typer.Typer()
 
@@ -46,8 +47,6 @@ def phones(
     from coartic.ingest.options import CorpusOptions
     from coartic.warehouse.alignment.options import AlignOptions
     from coartic.warehouse.alignment.recognition import run_phone_experiment
-    from coartic.warehouse.database import open_warehouse
-    from coartic.warehouse.queries import report_rows
 
     run_phone_experiment(
         corpus,
@@ -61,8 +60,7 @@ def phones(
         gaussians=gaussians,
         threads=threads,
     )
-    with open_warehouse(db) as con:
-        print_relation(report_rows(con, "phone-recognition"), form)
+    print_report(db, "phone-recognition", form)
 
 
 def _numbers(text: str | None, option: str) -> list[float]:
