@@ -1,0 +1,98 @@
+"""Files as release 0.1.0 wrote them open whole, and the demo gives the results that it gave then."""
+
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+
+from coartic.ingest.demo import write_demo
+from coartic.ingest.labels.files import read_tiers
+from tests.released.freeze import RECOGNISE, SMALL_DEMO, write_words
+from tests.released.scenarios import LEXICON, SCENARIOS, run_scenario, summarise
+
+FROZEN = Path(__file__).parent / "format-1"
+# Another processor rounds differently. Training makes such a difference grow, so only some results hold closely.
+TRAINED = {
+    "aligned": {"phones": ["rows", "start_time"], "fits": ["rows", "mse"], "mse_by_level": ["mse_mean"]},
+    "recognised": {"hypotheses": ["rows", "utterance", "speaker", "fold"], "experiment_scores": ["rows", "value"]},
+    "hybrid": {"hypotheses": ["rows", "speaker"], "experiment_scores": ["rows", "value"]},
+}
+
+
+def frozen(name):
+    return json.loads((FROZEN / f"{name}.json").read_text())
+
+
+def unpacked(name, folder):
+    (folder / name).write_bytes(lzma.decompress((FROZEN / f"{name}.xz").read_bytes()))
+    return folder / name
+
+
+def assert_holds(found, expected, tolerance):
+    """Every frozen column is as it was. Later releases may add columns and views."""
+    for view, summary in expected.items():
+        for column, value in summary.items():
+            close = pytest.approx(value, rel=tolerance) if isinstance(value, int | float) else value
+            assert found[view][column] == close, f"{view}.{column}"
+
+
+@pytest.fixture
+def old_db(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return unpacked("warehouse.duckdb", tmp_path)
+
+
+def test_every_report_runs_on_the_file_as_it_is(old_db, cli):
+    before = old_db.read_bytes()
+    for report in json.loads(cli("report", "--format", "json").out):
+        assert cli("report", report["report"], "--db", old_db).code == 0, report
+    assert old_db.read_bytes() == before
+
+
+def test_an_upgrade_keeps_every_result_and_the_users_own_work(old_db, cli):
+    expected = frozen("warehouse")
+    assert {"noted", "phone_scores", "heldout_errors", "experiment_scores", "trajectories"} <= expected.keys()
+    assert cli("upgrade", "--db", old_db).code == 0
+    assert_holds(summarise(old_db), expected, 1e-6)
+    assert cli("check", "--db", old_db).code == 0
+
+
+def test_a_build_on_the_file_keeps_ids_notes_and_experiments(old_db, cli, tmp_path):
+    write_demo(tmp_path / "demo", **SMALL_DEMO)
+    assert cli("build", "demo", *LEXICON.split(), "--db", old_db).code == 0
+    found, expected = summarise(old_db), frozen("warehouse")
+    kept = ("noted", "phones", "words", "experiment_scores", "pronunciation_pairs")
+    assert_holds(found, {view: expected[view] for view in kept}, 1e-4)
+
+
+def test_the_aligners_file_gives_the_same_boundaries(tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_demo("demo", **SMALL_DEMO)
+    model = unpacked("aligner.npz", tmp_path)
+    assert cli("align", "demo", *LEXICON.split(), "--model", model, "--out", "aligned").code == 0
+    grids = ("aligned/synth_f1/synth_f1_001.TextGrid", FROZEN / "aligned.TextGrid")
+    found, expected = ([tier.intervals() for tier in read_tiers(str(grid), None)] for grid in grids)
+    assert found == expected and len(found[1]) > 10
+
+
+def test_the_recognisers_file_hears_the_same_words(tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_words(tmp_path / "demo", tmp_path / "words")
+    unpacked("recogniser.npz", tmp_path)
+    expected = [pytest.approx(row, abs=1e-3) for row in frozen("recognised")]
+    assert json.loads(cli(*RECOGNISE.split()).out) == expected
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_the_demo_gives_its_frozen_results(name, tmp_path):
+    if name == "hybrid":
+        pytest.importorskip("torch")
+    write_demo(tmp_path / "demo")
+    found, expected = summarise(run_scenario(name, tmp_path)), frozen(f"demo-{name}")
+    assert found.keys() >= expected.keys()
+    if name in TRAINED:
+        steady = {view: {column: expected[view][column] for column in kept} for view, kept in TRAINED[name].items()}
+        assert_holds(found, steady, 0.03)
+    else:
+        assert_holds(found, expected, 2e-3)
