@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 import numpy as np
 
 from coartic.ingest import limits
+from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import InputError
-from coartic.ingest.sources import Source
 from coartic.ingest.text import unreadable
 from coartic.ingest.timing import ticks_to_samples
 

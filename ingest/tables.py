@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from coartic.ingest.errors import InputError
-from coartic.ingest.text import AnyPath, quoted, read_text
+from coartic.ingest.files import StrPath
+from coartic.ingest.text import quoted, read_text
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,7 +29,7 @@ def column_name(header: str) -> str:
 
 
 def read_table(
-    path: AnyPath, *required: Column, optional: Sequence[Column] = (), lines: bool = False, rename: bool = True
+    path: StrPath, *required: Column, optional: Sequence[Column] = (), lines: bool = False, rename: bool = True
 ) -> "pl.DataFrame":
     """Return a table's cells as stripped text, `""` where empty, under names made by `column_name`.
 
@@ -62,7 +63,7 @@ def as_number(column: str) -> "pl.Expr":
     return pl.col(column).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 
 
-def numbers(table: "pl.DataFrame", column: str, path: AnyPath) -> "pl.Series":
+def numbers(table: "pl.DataFrame", column: str, path: StrPath) -> "pl.Series":
     """Return a column of a table read with `lines` as floats, null where empty."""
     values = table.select(as_number(column)).to_series()
     wrong = table.filter(values.is_null() & (table[column] != ""))
@@ -97,19 +98,19 @@ def _names(column: Column) -> Sequence[str]:
     return [column] if isinstance(column, str) else column
 
 
-def _missing_columns(path: AnyPath, required: Sequence[Column], header: str) -> InputError:
+def _missing_columns(path: StrPath, required: Sequence[Column], header: str) -> InputError:
     wanted = ", ".join(_names(column)[0] for column in required)
     return InputError(path, f"needs a header row with the columns {wanted}, but starts with {quoted(header)}", 1)
 
 
-def _distinct_names(header: Sequence[str], path: AnyPath, line: int | None) -> list[str]:
+def _distinct_names(header: Sequence[str], path: StrPath, line: int | None) -> list[str]:
     names = [column_name(cell) or f"column_{number}" for number, cell in enumerate(header, 1)]
     if len(set(names)) < len(names):
         raise InputError(path, f"has two columns named {max(names, key=names.count)}; rename one", line)
     return names
 
 
-def _read_parquet(path: AnyPath, required: Sequence[Column]) -> "pl.DataFrame":
+def _read_parquet(path: StrPath, required: Sequence[Column]) -> "pl.DataFrame":
     import polars as pl
 
     table = read_parquet(path)
@@ -122,11 +123,11 @@ def _read_parquet(path: AnyPath, required: Sequence[Column]) -> "pl.DataFrame":
     return table.select(pl.col(plain).cast(pl.String)).with_row_index(LINE, 1)
 
 
-def parquet_columns(path: AnyPath) -> list[str]:
+def parquet_columns(path: StrPath) -> list[str]:
     return read_parquet(path, rows=0).columns
 
 
-def read_parquet(path: AnyPath, rows: int | None = None) -> "pl.DataFrame":
+def read_parquet(path: StrPath, rows: int | None = None) -> "pl.DataFrame":
     import polars as pl
 
     try:
@@ -135,7 +136,7 @@ def read_parquet(path: AnyPath, rows: int | None = None) -> "pl.DataFrame":
         raise InputError(path, f"cannot be read as Parquet ({quoted(str(error), 100)}); write it again") from None
 
 
-def _read_csv(path: AnyPath, required: Sequence[Column]) -> "pl.DataFrame":
+def _read_csv(path: StrPath, required: Sequence[Column]) -> "pl.DataFrame":
     import polars as pl
 
     text = read_text(path)
@@ -152,7 +153,7 @@ def _read_csv(path: AnyPath, required: Sequence[Column]) -> "pl.DataFrame":
     return table.drop(name for name, cell in zip(names, header, strict=True) if not cell and (table[name] == "").all())
 
 
-def _rows(body: list[str], separator: str, header_line: int, header: list[str], path: AnyPath) -> Iterator[list]:
+def _rows(body: list[str], separator: str, header_line: int, header: list[str], path: StrPath) -> Iterator[list]:
     """Yield each row at the header's width, followed by its line."""
     lines = (match[0] for text in body for match in re.finditer(r".*\n|.+", text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)

@@ -3,19 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
-from os import PathLike
 
 from coartic.ingest import limits
 from coartic.ingest.errors import InputError
+from coartic.ingest.files import StrPath
 
-AnyPath = str | PathLike[str]
 
-
-def unreadable(path: AnyPath, error: OSError) -> InputError:
+def unreadable(path: StrPath, error: OSError) -> InputError:
     return InputError(path, f"cannot be read ({error.strerror or error}); check the path and its permissions")
 
 
-def read_bytes(path: AnyPath, limit: int = limits.LIST_FILE_BYTES) -> bytes:
+def read_bytes(path: StrPath, limit: int = limits.LIST_FILE_BYTES) -> bytes:
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as the read)
             if os.fstat(file.fileno()).st_size > limit:
@@ -25,7 +23,7 @@ def read_bytes(path: AnyPath, limit: int = limits.LIST_FILE_BYTES) -> bytes:
         raise unreadable(path, error) from None
 
 
-def decode(data: bytes, path: AnyPath) -> str:
+def decode(data: bytes, path: StrPath) -> str:
     """Return the text of UTF-8, UTF-16 or Windows Latin bytes, with `\\n` for every line end."""
     from charset_normalizer import from_bytes
 
@@ -37,7 +35,7 @@ def decode(data: bytes, path: AnyPath) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def read_text(path: AnyPath, limit: int = limits.LIST_FILE_BYTES) -> str:
+def read_text(path: StrPath, limit: int = limits.LIST_FILE_BYTES) -> str:
     return decode(read_bytes(path, limit), path)
 
 

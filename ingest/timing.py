@@ -3,9 +3,16 @@
 Time is an integer count of 100 ns ticks, HTK's unit. Seconds and samples round to the nearest tick.
 """
 
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from operator import mul
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+
+from coartic.ingest.errors import InputError
+from coartic.ingest.files import StrPath
+from coartic.ingest.text import quoted
 
 TICKS_PER_SECOND = 10_000_000
 TICKS_PER_MS = 10_000
@@ -48,3 +55,28 @@ class FrameGrid(NamedTuple):
     def boundary_before(self, frame: Whole) -> Whole:
         """Return the time midway between a frame and the one before it."""
         return self.tick_of(frame) - self.step // 2
+
+
+def ticks_of(times: Iterable[str] | Iterable[float], scale: float = TICKS_PER_SECOND) -> list[int]:
+    """Return times as ticks, or raise ValueError if one is not a finite number."""
+    try:
+        return list(map(float.__round__, map(mul, map(float, times), repeat(float(scale)))))
+    except OverflowError:
+        raise ValueError("infinite time") from None
+
+
+def tick_of(time: str, path: StrPath, line: int | None, scale: float = TICKS_PER_SECOND) -> int:
+    """Return one time, which may have a decimal comma, as ticks."""
+    try:
+        return ticks_of([time.replace(",", ".")], scale)[0]
+    except ValueError:
+        raise InputError(path, f"{quoted(time)} is not a time; write a number such as 1.25", line) from None
+
+
+def column_ticks(
+    times: Sequence[str], lines: Sequence[int], path: StrPath, scale: float = TICKS_PER_SECOND
+) -> list[int]:
+    try:
+        return ticks_of(times, scale)
+    except ValueError:
+        return [tick_of(time, path, line, scale) for time, line in zip(times, lines, strict=True)]

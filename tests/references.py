@@ -7,10 +7,10 @@ from itertools import groupby
 import duckdb
 import typer.main
 
-from coartic.warehouse import schema
 from coartic.warehouse.cli import make_app
-from coartic.warehouse.definitions import definitions
-from coartic.warehouse.queries import report_list
+from coartic.warehouse.store import schema
+from coartic.warehouse.store.definitions import definitions
+from coartic.warehouse.store.queries import report_list
 from tests.shared import ROOT
 
 CHECKSUMS = ROOT / "tests" / "sql" / "checksums.json"

@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from coartic.warehouse.building.pipeline import build
     from coartic.warehouse.checks.suite import check
-    from coartic.warehouse.database import connect, upgrade
     from coartic.warehouse.export.clips import export_clips
     from coartic.warehouse.export.tables import export_table
     from coartic.warehouse.export.textgrids import export_textgrids
-    from coartic.warehouse.queries import query, report
+    from coartic.warehouse.store.database import connect, upgrade
+    from coartic.warehouse.store.queries import query, report
 
-RELEASE = "0.1.0"
-DEFAULT_DB = "coartic.duckdb"
 
 __all__ = [
     "build",
@@ -32,13 +30,13 @@ __all__ = [
 _HOMES = {
     "build": "building.pipeline",
     "check": "checks.suite",
-    "connect": "database",
+    "connect": "store.database",
     "export_clips": "export.clips",
     "export_table": "export.tables",
     "export_textgrids": "export.textgrids",
-    "query": "queries",
-    "report": "queries",
-    "upgrade": "database",
+    "query": "store.queries",
+    "report": "store.queries",
+    "upgrade": "store.database",
 }
 
 

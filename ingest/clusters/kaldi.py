@@ -60,7 +60,7 @@ class KaldiTree:
             at = children[value if kind == "TE" else value not in self._yes[at]]
 
 
-class _Tokens:
+class _TreeTokens:
     """Reads words and integers from either form. A binary integer is a size byte and four bytes."""
 
     _WORD = re.compile(rb"\s*(\S+)\s?")
@@ -93,7 +93,7 @@ class _Tokens:
 
 
 def read_kaldi_tree(path: Path, data: bytes, phones: Path) -> KaldiTree:
-    tokens = _Tokens(data)
+    tokens = _TreeTokens(data)
     try:
         tokens.word("ContextDependency")
         width, centre = tokens.number(), tokens.number()
@@ -111,7 +111,7 @@ def read_kaldi_tree(path: Path, data: bytes, phones: Path) -> KaldiTree:
     return KaldiTree(width, centre, nodes, phone_ids)
 
 
-def _read_nodes(tokens: _Tokens) -> list[Node]:
+def _read_nodes(tokens: _TreeTokens) -> list[Node]:
     nodes: list[Node] = []
     unfinished: list[tuple[list[int], int, str]] = []  # children so far, children due, closing bracket
     while unfinished or not nodes:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from coartic.ingest.errors import InputError
-from coartic.ingest.labels.phones import kind_of
+from coartic.ingest.phonology.labels import kind_of
 from coartic.ingest.tables import LINE, numbers, read_table
 
 States = list[str | None]

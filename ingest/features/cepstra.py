@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from coartic.ingest.features.lanes import LANES, every, kernel, lane, load
 from coartic.ingest.features.sets import CEPSTRA, MEL_BANDS
+from coartic.ingest.simd import LANES, every, kernel, lane, load
 
 ENERGY_FLOOR = np.finfo(np.float32).eps
 LIFTER = (1 + 11 * np.sin(np.pi * np.arange(CEPSTRA) / 22)).astype(np.float32)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from coartic.ingest.features.cepstra import ENERGY_FLOOR, log_energies
-from coartic.ingest.features.lanes import kernel
 from coartic.ingest.features.temporal import slope
+from coartic.ingest.simd import kernel
 
 _NOISE_SHARE = 0.1
 _LEAST_GAIN = 0.1

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coartic.ingest.features.lanes import LANES
+from coartic.ingest.simd import LANES
 
 
 class Frames(NamedTuple):

@@ -5,19 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from coartic.ingest.features.framing import frames_at
-from coartic.ingest.features.lanes import (
-    LANES,
-    anywhere,
-    every,
-    kernel,
-    lane,
-    larger,
-    load,
-    new_rows,
-    rows_of,
-    where,
-)
 from coartic.ingest.features.spectrum import autocorrelations
+from coartic.ingest.simd import LANES, anywhere, every, kernel, lane, larger, load, new_rows, rows_of, where
 
 PERIODS_IN_WINDOW = 3
 

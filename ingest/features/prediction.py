@@ -4,19 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from coartic.ingest.features.lanes import (
-    LANES,
-    anywhere,
-    every,
-    inner,
-    kernel,
-    larger,
-    load,
-    new_rows,
-    rows_of,
-    store,
-    where,
-)
+from coartic.ingest.simd import LANES, anywhere, every, inner, kernel, larger, load, new_rows, rows_of, store, where
 
 _MOST_ITERATIONS = 40
 _SETTLED = 1e-8  # a root's last step, squared

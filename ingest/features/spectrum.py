@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from coartic.ingest.features.framing import Frames
-from coartic.ingest.features.lanes import LANES, cut_frames, every, inner, kernel, larger, new_rows, rows_of, store
+from coartic.ingest.simd import LANES, cut_frames, every, inner, kernel, larger, new_rows, rows_of, store
 
 
 def fft_size(width: int) -> int:

@@ -5,9 +5,9 @@ from operator import add
 from typing import NamedTuple
 
 from coartic.ingest.errors import InputError
-from coartic.ingest.labels.tiers import RawTier, Role, column_ticks
+from coartic.ingest.records import RawTier, Role
 from coartic.ingest.text import quoted
-from coartic.ingest.timing import TICKS_PER_MS
+from coartic.ingest.timing import TICKS_PER_MS, column_ticks
 
 _CENTISECOND = 10 * TICKS_PER_MS
 

@@ -6,9 +6,10 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from coartic.ingest.errors import InputError
-from coartic.ingest.labels.tiers import RawTier, tick_of
-from coartic.ingest.text import AnyPath, quoted
-from coartic.ingest.timing import TICKS_PER_MS
+from coartic.ingest.files import StrPath
+from coartic.ingest.records import RawTier
+from coartic.ingest.text import quoted
+from coartic.ingest.timing import TICKS_PER_MS, tick_of
 
 Spans = dict[str, tuple[int, int]]
 
@@ -18,7 +19,7 @@ class _NoDoctype(ElementTree.TreeBuilder):
         raise ValueError("it declares a DOCTYPE, which ELAN never does")
 
 
-def parse_elan(data: bytes, path: AnyPath) -> list[RawTier]:
+def parse_elan(data: bytes, path: StrPath) -> list[RawTier]:
     try:
         document = ElementTree.fromstring(data, ElementTree.XMLParser(target=_NoDoctype()))
     except (ElementTree.ParseError, ValueError, LookupError) as error:
@@ -86,7 +87,7 @@ def _referring_spans(tier: Element, spans: Spans) -> Spans:
     return found
 
 
-def _tier(element: Element, spans: Spans, path: AnyPath) -> RawTier:
+def _tier(element: Element, spans: Spans, path: StrPath) -> RawTier:
     tier = RawTier(element.get("TIER_ID", ""), speaker=element.get("PARTICIPANT", "").strip() or None)
     for item in element.iterfind("ANNOTATION/*"):
         label = item.findtext("ANNOTATION_VALUE") or ""

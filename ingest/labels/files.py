@@ -4,10 +4,11 @@ import re
 
 from coartic.ingest import limits
 from coartic.ingest.errors import InputError
+from coartic.ingest.files import StrPath
 from coartic.ingest.labels.lab import parse_lab, parse_timed
 from coartic.ingest.labels.textgrid import parse_textgrid
-from coartic.ingest.labels.tiers import RawTier, Role, transcript
-from coartic.ingest.text import AnyPath, decode, read_bytes
+from coartic.ingest.records import RawTier, Role, transcript
+from coartic.ingest.text import decode, read_bytes
 from coartic.ingest.timing import TICKS_PER_SECOND
 
 # Where several files give a recording's phones, the earliest suffix here wins.
@@ -24,7 +25,7 @@ def suffix_of(path: str) -> str:
     return path[path.rfind(".") :].lower()
 
 
-def read_tiers(path: AnyPath, sample_rate: int | None = None) -> list[RawTier]:
+def read_tiers(path: StrPath, sample_rate: int | None = None) -> list[RawTier]:
     """Return the tiers of one recording's label file. TIMIT's files count samples at `sample_rate`."""
     data = read_bytes(path, limits.LABEL_FILE_BYTES)
     suffix = suffix_of(str(path))

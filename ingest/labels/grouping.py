@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import replace
 
-from coartic.ingest.labels.tiers import RawTier
+from coartic.ingest.records import RawTier
 
 Group = dict[str | None, RawTier]  # one speaker's tiers, by role
 

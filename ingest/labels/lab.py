@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from coartic.ingest.errors import InputError
-from coartic.ingest.labels.phones import kind_of, role_of_labels
-from coartic.ingest.labels.tiers import RawTier, Role, column_ticks, transcript
-from coartic.ingest.text import AnyPath, quoted
-from coartic.ingest.timing import TICKS_PER_SECOND
+from coartic.ingest.files import StrPath
+from coartic.ingest.phonology.labels import kind_of, role_of_labels
+from coartic.ingest.records import RawTier, Role, transcript
+from coartic.ingest.text import quoted
+from coartic.ingest.timing import TICKS_PER_SECOND, column_ticks
 
 _NUMBER = r"[-+]?(?:\d++[.,]?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _TWO_TIMES = re.compile(rf"\s*+{_NUMBER}[ \t]++{_NUMBER}(?:\s|$)")
@@ -21,7 +22,7 @@ _OCTAL = re.compile(rb"\\([0-3][0-7][0-7])")
 _SHORTEST_HTK_FILE = 100_000  # 10 ms in HTK's unit, and more seconds than any recording has
 
 
-def parse_lab(text: str, path: AnyPath, role: Role | None = None) -> list[RawTier]:
+def parse_lab(text: str, path: StrPath, role: Role | None = None) -> list[RawTier]:
     if "#" in text[:2000] and (header := _XWAVES_HEADER.match(text)) and not _TWO_TIMES.match(text):
         return [_xwaves(text[header.end() :], header[0].count("\n") + 1, path, role)]
     if _XWAVES_BODY.match(text):
@@ -38,7 +39,7 @@ def has_times(text: str) -> bool:
 
 
 def parse_timed(
-    text: str, path: AnyPath, role: Role | None = None, scale: float | None = None, first_line: int = 1
+    text: str, path: StrPath, role: Role | None = None, scale: float | None = None, first_line: int = 1
 ) -> list[RawTier]:
     """Read lines of `start end label`. `scale` is the ticks in a unit; by default, HTK's unit or seconds."""
     text, has_more, _ = text.partition("\n///")  # HTK's mark before the second-best transcription
@@ -57,7 +58,7 @@ def parse_timed(
     return _levels(tier, rows, role) if max(map(len, rows)) > 3 else [_named(tier, role)]
 
 
-def _rows(text: str, first_line: int, path: AnyPath) -> tuple[list[list[str]], Sequence[int]]:
+def _rows(text: str, first_line: int, path: StrPath) -> tuple[list[list[str]], Sequence[int]]:
     rows = list(map(str.split, text.rstrip().split("\n")))
     lines: Sequence[int] = range(first_line, first_line + len(rows))
     if not all(rows) or "\\\t" in text:  # Audacity puts a label's frequencies on a line that starts with \
@@ -78,7 +79,7 @@ def _named(tier: RawTier, role: Role | None) -> RawTier:
     return tier
 
 
-def _xwaves(body: str, first_line: int, path: AnyPath, role: Role | None) -> RawTier:
+def _xwaves(body: str, first_line: int, path: StrPath, role: Role | None) -> RawTier:
     """Read lines of `end colour label`, where further fields may follow a `;`."""
     rows, lines = _rows(body, first_line, path)
     if set(map(len, rows)) == {3} and ";" not in body:

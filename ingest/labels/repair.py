@@ -5,9 +5,8 @@ from itertools import pairwise
 from operator import sub
 
 from coartic.ingest.errors import InputError, Problem
-from coartic.ingest.labels.phones import kind_of, split_state
-from coartic.ingest.labels.tiers import LATEST_TICK, UNTIL_THE_END, RawTier
-from coartic.ingest.records import Phone, State
+from coartic.ingest.phonology.labels import kind_of, split_state
+from coartic.ingest.records import LATEST_TICK, UNTIL_THE_END, Phone, RawTier, State
 from coartic.ingest.text import quoted
 from coartic.ingest.timing import TICKS_PER_MS, to_seconds
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from coartic.ingest.errors import InputError
+from coartic.ingest.files import StrPath
 from coartic.ingest.labels.textgrid_binary import parse_binary
-from coartic.ingest.labels.tiers import RawTier, ticks_of
-from coartic.ingest.records import Interval, Tier
-from coartic.ingest.text import AnyPath, decode, quoted
-from coartic.ingest.timing import to_seconds, to_ticks
+from coartic.ingest.records import Interval, RawTier, Tier
+from coartic.ingest.text import decode, quoted
+from coartic.ingest.timing import ticks_of, to_seconds, to_ticks
 
 # To Praat, every text form is a run of strings and numbers; names, [indices] and ! comments are decoration.
 _TOKEN = re.compile(
@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 _WIDEST_INTERVAL = 400  # characters, on average; it keeps a file of many tiers from being copied for each
 
 
-def parse_textgrid(data: bytes, path: AnyPath) -> list[RawTier]:
+def parse_textgrid(data: bytes, path: StrPath) -> list[RawTier]:
     if data.startswith(b"ooBinaryFile"):
         return parse_binary(data, path)
     tokens = _Tokens(decode(data, path), path)
@@ -37,7 +37,7 @@ def parse_textgrid(data: bytes, path: AnyPath) -> list[RawTier]:
 
 
 class _Tokens:
-    def __init__(self, text: str, path: AnyPath) -> None:
+    def __init__(self, text: str, path: StrPath) -> None:
         self.text, self.path, self.position, self.last = text, path, 0, ""
 
     def take(self) -> str:
@@ -131,7 +131,7 @@ def _chronological_tiers(tokens: _Tokens) -> list[RawTier]:
     return [tier for tier, _ in headings]
 
 
-def write_textgrid(path: AnyPath, tiers: Iterable[Tier], duration: int) -> None:
+def write_textgrid(path: StrPath, tiers: Iterable[Tier], duration: int) -> None:
     """Write tiers as UTF-8, with empty intervals in the gaps, since Praat allows none.
 
     A tier with a speaker is named `speaker - name`. Points make a point tier, and intervals that overlap

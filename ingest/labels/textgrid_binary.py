@@ -3,14 +3,15 @@
 import struct
 
 from coartic.ingest.errors import InputError
-from coartic.ingest.labels.tiers import RawTier, ticks_of
-from coartic.ingest.text import AnyPath
+from coartic.ingest.files import StrPath
+from coartic.ingest.records import RawTier
+from coartic.ingest.timing import ticks_of
 
 _HEADING = b"ooBinaryFile\x08TextGrid"
 _WIDE = 0xFFFF  # in place of a length: the true length and UTF-16 follow
 
 
-class _Reader:
+class _BinaryReader:
     def __init__(self, data: bytes) -> None:
         self.data, self.position = data, len(_HEADING)
 
@@ -37,10 +38,10 @@ class _Reader:
         return tier
 
 
-def parse_binary(data: bytes, path: AnyPath) -> list[RawTier]:
+def parse_binary(data: bytes, path: StrPath) -> list[RawTier]:
     if not data.startswith(_HEADING):
         raise InputError(path, "is a Praat object other than a TextGrid; save the TextGrid on its own")
-    reader = _Reader(data)
+    reader = _BinaryReader(data)
     try:
         tiers = [reader.tier() for _ in range(reader.take("I")[0])] if reader.take("16x?")[0] else []
         if reader.position == len(data):

@@ -5,18 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from coartic.ingest.corpus import Corpus
+from coartic.ingest.corpus.finding import Corpus
+from coartic.ingest.corpus.layouts.catalogue import Catalogue
+from coartic.ingest.corpus.layouts.pairing import closest
 from coartic.ingest.errors import CoarticError, InputError, Problem
-from coartic.ingest.labels.tiers import tick_of
-from coartic.ingest.layouts.catalogue import Catalogue
-from coartic.ingest.layouts.pairing import closest
 from coartic.ingest.matrices.frames import MatrixSource, Part, load
 from coartic.ingest.matrices.listing import Listed, list_matrices
 from coartic.ingest.matrices.matrix import Matrix
 from coartic.ingest.matrices.request import Request, anchored, parse_request
-from coartic.ingest.sources import content_stamp
+from coartic.ingest.stamps import content_stamp
 from coartic.ingest.text import quoted, read_text
-from coartic.ingest.timing import TICKS_PER_MS, FrameGrid
+from coartic.ingest.timing import TICKS_PER_MS, FrameGrid, tick_of
 
 KALDI_STEP = 10 * TICKS_PER_MS
 HALF_WINDOW = 25 * TICKS_PER_MS // 2  # of Kaldi's and HTK's usual window

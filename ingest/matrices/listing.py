@@ -7,15 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from coartic.ingest.corpus.layouts.catalogue import Catalogue
+from coartic.ingest.corpus.layouts.walk import Entry, entry_of, walk
 from coartic.ingest.errors import CoarticError, InputError
-from coartic.ingest.layouts.catalogue import Catalogue
-from coartic.ingest.layouts.walk import Entry, entry_of, walk
 from coartic.ingest.matrices.htk import read_htk
 from coartic.ingest.matrices.kaldi import list_archive, parse_location, read_kaldi
 from coartic.ingest.matrices.matrix import Matrix
 from coartic.ingest.matrices.npy import read_npy
 from coartic.ingest.matrices.request import Request, split_glob
-from coartic.ingest.sources import file_stamp
+from coartic.ingest.stamps import file_stamp
 from coartic.ingest.text import quoted, unreadable
 
 _HTK_SUFFIXES = (".htk", ".mfc", ".mfcc", ".plp", ".fbk", ".fbank", ".fea", ".feat", ".cmp")

@@ -6,7 +6,7 @@ import numpy as np
 
 from coartic.ingest import limits
 from coartic.ingest.errors import InputError
-from coartic.ingest.text import AnyPath
+from coartic.ingest.files import StrPath
 
 
 class Matrix(NamedTuple):
@@ -18,7 +18,7 @@ class Matrix(NamedTuple):
     ticks: np.ndarray | None = None  # each row's time
 
 
-def check_shape(rows: int, columns: int, path: AnyPath) -> None:
+def check_shape(rows: int, columns: int, path: StrPath) -> None:
     if rows < 0 or columns < 0:
         raise InputError(path, f"states an impossible size of {rows} by {columns}; copy it again")
     if columns > limits.FRAME_CHANNELS:

@@ -10,10 +10,10 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from coartic.ingest.corpus.layouts.columns import RECORDING, SPEAKER
 from coartic.ingest.errors import InputError
-from coartic.ingest.labels.tiers import LATEST_TICK
-from coartic.ingest.layouts.columns import RECORDING, SPEAKER
 from coartic.ingest.matrices.matrix import Matrix, check_shape
+from coartic.ingest.records import LATEST_TICK
 from coartic.ingest.tables import column_name
 from coartic.ingest.text import quoted
 from coartic.ingest.timing import TICKS_PER_MS, TICKS_PER_SECOND

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.features.sets import BASE_NAMES
-from coartic.ingest.text import AnyPath
+from coartic.ingest.files import StrPath
 from coartic.ingest.timing import TICKS_PER_MS
 
 _SHAPE = re.compile(r"(\w[\w.-]*)=(.+?)((?:, ?(?:\w+=[^,/]*|transposed))*)")
@@ -51,7 +51,7 @@ def split_glob(path: str) -> tuple[str, str | None]:
     return (folder or ".", name) if "*" in name else (path, None)
 
 
-def anchored(text: str, root: AnyPath) -> str:
+def anchored(text: str, root: StrPath) -> str:
     """Return a request that holds from any working folder. A path is sought in the corpus first, and moves with it."""
     request = parse_request(text)
     path = os.path.expanduser(request.path)  # noqa: PTH111

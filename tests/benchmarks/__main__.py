@@ -7,7 +7,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from coartic.warehouse.formats import Format, print_rows
+from coartic.warehouse.cli.formats import Format, print_rows
 from tests.benchmarks.harness import CACHE, HERE, Bench, Unavailable
 
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from functools import partial
 
 from coartic.ingest.audio import read_samples
-from coartic.warehouse.digits.files import load_recogniser
-from coartic.warehouse.digits.frames import measure
-from coartic.warehouse.search.errors import count_errors
+from coartic.warehouse.experiments.word_models.files import load_recogniser
+from coartic.warehouse.experiments.word_models.frames import measure
+from coartic.warehouse.models.search.errors import count_errors
 from tests.benchmarks.kaldi_recipe import an4_system
 
 

@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from coartic.ingest.corpus import find_corpus, read_recording
+from coartic.ingest.corpus.finding import find_corpus
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.labels.files import read_tiers
-from coartic.ingest.options import CorpusOptions
 from coartic.ingest.timing import TICKS_PER_MS, to_ticks
 from coartic.warehouse.alignment.options import AlignOptions
+from coartic.warehouse.alignment.phone_loop import TRIPHONE_PENALTY, recognise_phones
 from coartic.warehouse.alignment.phone_models import PAUSE, load_phone_model, train_phone_model, unit_of
-from coartic.warehouse.alignment.recognition import TRIPHONE_PENALTY, recognise
 from coartic.warehouse.alignment.spelling import load_speller
 from coartic.warehouse.alignment.utterances import load_utterances
-from coartic.warehouse.search.errors import count_errors
-from coartic.warehouse.search.network import Spelling, loop_network
-from coartic.warehouse.search.viterbi import viterbi
-from coartic.warehouse.splits import speaker_folds
+from coartic.warehouse.models.folds import speaker_folds
+from coartic.warehouse.models.search.errors import count_errors
+from coartic.warehouse.models.search.network import Spelling, loop_network
+from coartic.warehouse.models.search.viterbi import viterbi
 from tests.benchmarks import kaldi_recipe
 from tests.benchmarks.kaldi_recipe import Item, Kaldi, an4_system
 
@@ -55,7 +56,7 @@ def festvox_ru(bench, step):
 
     def decode():
         utterances = load_utterances(held_out, READING, load_speller(AlignOptions()), RATE)
-        return recognise(load_phone_model(model).hmm, utterances, TRIPHONE_PENALTY)
+        return recognise_phones(load_phone_model(model).hmm, utterances, TRIPHONE_PENALTY)
 
     kaldi.make_loop()
     ours = bench.call(decode, repeat=3)

@@ -7,17 +7,17 @@ from itertools import chain, compress, cycle, islice
 
 import numpy as np
 
-from coartic.ingest.corpus import find_corpus
+from coartic.ingest.corpus.finding import find_corpus
+from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.options import CorpusOptions
+from coartic.ingest.phonology.rules.expansion import MAX_VARIANTS
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.spelling import load_speller
-from coartic.warehouse.hybrid import settings
-from coartic.warehouse.hybrid.corpus import align_corpus
-from coartic.warehouse.hybrid.vocabulary import Vocabulary
-from coartic.warehouse.hybrid.windows import Frames
-from coartic.warehouse.search.prefix_tree import prefix_tree
-from coartic.warehouse.variants.expansion import MAX_VARIANTS
+from coartic.warehouse.experiments.hybrid import settings
+from coartic.warehouse.experiments.hybrid.corpus import align_corpus
+from coartic.warehouse.experiments.hybrid.vocabulary import WordList
+from coartic.warehouse.models.search.prefix_tree import prefix_tree
+from coartic.warehouse.models.windows import PaddedFrames
 from tests.benchmarks.harness import Unavailable
 from tests.shared import ROOT
 
@@ -27,7 +27,7 @@ ROUNDS, STEPS = 5, 15
 
 def run(bench):
     try:
-        from coartic.warehouse.hybrid.net import use_threads
+        from coartic.warehouse.models.net import use_threads
     except CoarticError as error:
         raise Unavailable(str(error)) from None
     use_threads(1)
@@ -44,11 +44,11 @@ def run(bench):
 
 def training_rates():
     """Return the frames a second with windows gathered and with windows ready, measured in turns."""
-    from coartic.warehouse.hybrid.net import BATCH, Net, use_threads
+    from coartic.warehouse.models.net import BATCH, Net, use_threads
 
     use_threads(1)
     random = np.random.default_rng(0)
-    frames = Frames.join([random.standard_normal((1000, CHANNELS)).astype(np.float16)] * 360 * HOURS, WIDTH)
+    frames = PaddedFrames.join([random.standard_normal((1000, CHANNELS)).astype(np.float16)] * 360 * HOURS, WIDTH)
     targets = np.full(len(frames.values), -1, np.int16)
     for utterance in range(len(frames.starts)):
         targets[frames.rows(utterance)] = random.integers(OUTPUTS, size=1000)
@@ -66,15 +66,15 @@ def training_rates():
 
 
 def word_search(bench):
-    from coartic.warehouse.hybrid.model import train_hybrid
-    from coartic.warehouse.hybrid.words import WordSearch, cut_words, word_scores
+    from coartic.warehouse.experiments.hybrid.model import train_hybrid
+    from coartic.warehouse.experiments.hybrid.words import WordSearch, cut_words, word_scores
 
     options = AlignOptions(bench.data("lexicons/cmudict.dict"))
     recipe = settings.HybridSettings(wiener=True, rasta=True, epochs=3)
     corpus = align_corpus(find_corpus(bench.data("arctic-slt")).sources, CorpusOptions(), options, recipe, WIDTH, 1)
     hybrid, words = train_hybrid(corpus, "cd", settings.WORD_WINDOW_MS, recipe), cut_words(corpus, settings.MIN_PHONES)
     said = [one.word for one in words]
-    vocabulary = Vocabulary.draw(load_speller(options), "english", corpus.phones, set(said), settings.VOCABULARY)
+    vocabulary = WordList.draw(load_speller(options), "english", corpus.phones, set(said), settings.VOCABULARY)
     search = WordSearch(prefix_tree(vocabulary.spellings(MAX_VARIANTS)), hybrid.units)
     scored = bench.call(lambda: list(chain.from_iterable(word_scores(hybrid, corpus, words))))
     search(scored.result[0])

@@ -9,9 +9,9 @@ from functools import partial
 
 import coartic.warehouse as api
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.definitions import definitions
 from coartic.warehouse.plots import plot_names, render_plot
-from coartic.warehouse.queries import reports
+from coartic.warehouse.store.definitions import definitions
+from coartic.warehouse.store.queries import reports
 from tests.benchmarks import corpora
 
 PLOT_OPTIONS = {

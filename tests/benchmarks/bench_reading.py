@@ -4,9 +4,10 @@ import numpy as np
 import soundfile
 from praatio import textgrid as praatio
 
-from coartic.ingest.corpus import find_corpus, read_recording
+from coartic.ingest.corpus.finding import find_corpus
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.labels.files import read_tiers
-from coartic.ingest.options import CorpusOptions
 from tests.ingest.writers import put, spans, xwaves
 
 SHORT_FILES = 20_000

@@ -1,6 +1,6 @@
 """16.6 hours beside the baseline script, then 100 hours within a memory limit. Needs 25 GB of disk."""
 
-from coartic.warehouse.queries import reports
+from coartic.warehouse.store.queries import reports
 from tests.benchmarks import corpora
 from tests.benchmarks.harness import race
 

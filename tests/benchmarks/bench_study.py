@@ -2,11 +2,11 @@
 
 import shutil
 
-from coartic.ingest.phonesets import PhoneSet
+from coartic.ingest.phonology.phonesets import PhoneSet
 from coartic.warehouse import query
-from coartic.warehouse.database import transaction
-from coartic.warehouse.heldout.study import store_heldout
-from coartic.warehouse.tree.statistics import load_tokens
+from coartic.warehouse.analyses.clusterings.statistics import load_tokens
+from coartic.warehouse.analyses.heldout.study import store_heldout
+from coartic.warehouse.store.database import transaction
 
 REPORTS = [
     "levels", "biphone-wins", "from-class", "to-class", "class-pairs", "global-mse", "correlations", "clusterings",

@@ -13,9 +13,10 @@ from typing import NamedTuple
 import soundfile
 
 from coartic.ingest.audio import read_samples
-from coartic.ingest.corpus import find_corpus, read_recording
-from coartic.ingest.lexicon import read_lexicon
-from coartic.ingest.options import CorpusOptions
+from coartic.ingest.corpus.finding import find_corpus
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.voices import read_recording
+from coartic.ingest.phonology.lexicon import read_lexicon
 
 PAUSE = "<pause>"
 SCALES = "--transition-scale=1.0 --acoustic-scale=0.1 --self-loop-scale=0.1"

@@ -7,8 +7,8 @@ from hypothesis import given
 
 from coartic.ingest import audio
 from coartic.ingest.audio import read_info, read_samples
+from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import InputError
-from coartic.ingest.sources import Source
 from tests.ingest.damage import damaged
 from tests.ingest.writers import put, put_audio, put_pair, read_one
 from tests.shared import shared_data

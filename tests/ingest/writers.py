@@ -7,9 +7,10 @@ from xml.sax.saxutils import escape, quoteattr
 import numpy as np
 import soundfile
 
-from coartic.ingest.corpus import find_corpus, read_recording
+from coartic.ingest.corpus.finding import find_corpus
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.errors import InputError
-from coartic.ingest.options import CorpusOptions
 
 PHONES = [(0, 0.1, "sil"), (0.1, 0.2, "k"), (0.2, 0.4, "a"), (0.4, 0.5, "t")]
 WORDS = [(0.1, 0.5, "cat")]

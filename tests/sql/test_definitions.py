@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from coartic.warehouse import build, queries
-from coartic.warehouse.definitions import definitions
+from coartic.warehouse import build
+from coartic.warehouse.store import queries
+from coartic.warehouse.store.definitions import definitions
 from tests.references import CHECKSUMS
 from tests.shared import ROOT
 

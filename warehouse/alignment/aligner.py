@@ -8,22 +8,23 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from coartic.ingest.corpus import Source, read_recording
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.sources import Source
+from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.errors import InputError, Problem
-from coartic.ingest.options import CorpusOptions
 from coartic.ingest.records import Interval, Phone, Recording, State, Voice
 from coartic.ingest.timing import TICKS_PER_MS, to_seconds
-from coartic.warehouse import progress
 from coartic.warehouse.alignment import phone_models
+from coartic.warehouse.alignment.front_end import front_end
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.phone_models import NOISE, SPOKEN_NOISE, PhoneModel, stretch_network, unit_of
-from coartic.warehouse.alignment.spelling import Variant, Word, load_speller
-from coartic.warehouse.alignment.utterances import Utterance, choose_rate, load_utterances, read_utterances
-from coartic.warehouse.hmm.features import front_end
-from coartic.warehouse.hmm.model import ALIGNMENT_BEAMS
-from coartic.warehouse.search.network import NO_LABEL, Network
-from coartic.warehouse.search.trellis import Trellis
-from coartic.warehouse.variants.respelling import bind_rules, respell
+from coartic.warehouse.alignment.respelling import bind_rules, respell
+from coartic.warehouse.alignment.spelling import SpokenForm, Word, load_speller
+from coartic.warehouse.alignment.utterances import FramedUtterance, choose_rate, load_utterances, read_utterances
+from coartic.warehouse.models.hmm.model import ALIGNMENT_BEAMS
+from coartic.warehouse.models.search.network import NO_LABEL, Network
+from coartic.warehouse.models.search.trellis import Trellis
+from coartic.warehouse.runtime import progress
 
 _PAUSE = Phone(0, 0, "", "", "pause")
 _SCANT_SECONDS = 120
@@ -83,7 +84,7 @@ class Aligner:
         self._check_phones(recording, source)
         return aligned
 
-    def _align_utterance(self, utterance: Utterance, voice: Voice, aligned: Aligned, path: str) -> None:
+    def _align_utterance(self, utterance: FramedUtterance, voice: Voice, aligned: Aligned, path: str) -> None:
         hmm, (start, end, transcript, words, _) = self.model.hmm, utterance.stretch
         missing = [word.text for word in words if not word.variants]
         aligned.missing_words.update(missing)
@@ -106,8 +107,8 @@ class Aligner:
         self,
         trellis: Trellis,
         network: Network,
-        choices: list[tuple[Word, Variant]],
-        utterance: Utterance,
+        choices: list[tuple[Word, SpokenForm]],
+        utterance: FramedUtterance,
         voice: Voice,
     ) -> list[PhoneScore]:
         """Add the path's words, phones and states to a voice, and return the phones' scores."""

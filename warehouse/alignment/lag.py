@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coartic.warehouse.hmm.model import Model
-from coartic.warehouse.hmm.training import Example
+from coartic.warehouse.models.hmm.model import Model
+from coartic.warehouse.models.hmm.training import Example
 
 REACH = 4  # frames on each side of a boundary
 _SAMPLE = 300  # utterances

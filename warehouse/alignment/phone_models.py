@@ -9,25 +9,26 @@ from typing import NamedTuple
 import numpy as np
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.labels.phones import role_of_labels
-from coartic.ingest.phonesets import load_phone_set
+from coartic.ingest.phonology.labels import role_of_labels
+from coartic.ingest.phonology.phonesets import load_phone_set
 from coartic.ingest.records import Phone
+from coartic.warehouse.alignment.front_end import front_end, loud_frames
 from coartic.warehouse.alignment.lag import REACH, measure_lag
-from coartic.warehouse.alignment.spelling import Stretch, Variant, Word
-from coartic.warehouse.alignment.utterances import Utterance
-from coartic.warehouse.hmm.features import front_end, loud_frames
-from coartic.warehouse.hmm.files import model_from_arrays, model_to_arrays, open_arrays, save_arrays
-from coartic.warehouse.hmm.model import Model, Units
-from coartic.warehouse.hmm.training import Example, Recipe, train
-from coartic.warehouse.search.network import PAUSE_WEIGHT, Network, Spelling, transcript_network
+from coartic.warehouse.alignment.spelling import SpokenForm, Stretch, Word
+from coartic.warehouse.alignment.utterances import FramedUtterance
+from coartic.warehouse.models.files import open_arrays, save_arrays
+from coartic.warehouse.models.hmm.arrays import model_from_arrays, model_to_arrays
+from coartic.warehouse.models.hmm.model import Model, Units
+from coartic.warehouse.models.hmm.training import Example, TrainingRecipe, train
+from coartic.warehouse.models.search.network import PAUSE_WEIGHT, Network, Spelling, transcript_network
 
 KIND = "alignment"
 MAX_PHONES = 400
 STATES = 3
 PAUSE, NOISE = 0, 1
 # Chosen on the training parts of festvox-ru and AN4.
-RECIPE = Recipe(min_gain=350.0, min_occupancy=100.0, passes_per_size=3, tied_passes=3)
-SPOKEN_NOISE = Variant((Phone(0, 0, "spn", "spn", "unknown"),))
+RECIPE = TrainingRecipe(min_gain=350.0, min_occupancy=100.0, passes_per_size=3, tied_passes=3)
+SPOKEN_NOISE = SpokenForm((Phone(0, 0, "spn", "spn", "unknown"),))
 # Where a pause may fall between any two phones, it must not take the closure of a stop.
 _UNMARKED_PAUSE_WEIGHT = -40.0
 _LEAST_PROBABILITY = 1e-6
@@ -42,7 +43,7 @@ class PhoneModel(NamedTuple):
     lag: int = 0
 
 
-def phone_units(utterances: Sequence[Utterance]) -> Units:
+def phone_units(utterances: Sequence[FramedUtterance]) -> Units:
     words = [word for utterance in utterances for word in utterance.stretch.words]
     if 2 * sum(not word.variants for word in words) > len(words):
         examples = ", ".join(list(dict.fromkeys(word.text for word in words if not word.variants))[:8])
@@ -74,9 +75,9 @@ def unit_of(phone: Phone, units: Units) -> int:
     return PAUSE if phone.kind == "pause" else units.index.get(phone.phone, NOISE)
 
 
-def stretch_network(stretch: Stretch, units: Units) -> tuple[Network, list[tuple[Word, Variant]]]:
+def stretch_network(stretch: Stretch, units: Units) -> tuple[Network, list[tuple[Word, SpokenForm]]]:
     """Return what may have been said, and the word and variant that each of the network's labels stands for."""
-    choices: list[tuple[Word, Variant]] = []
+    choices: list[tuple[Word, SpokenForm]] = []
     slots = []
     for word in stretch.words:
         variants = sorted(word.variants or [SPOKEN_NOISE], key=lambda variant: -variant.probability)
@@ -102,19 +103,19 @@ def stretch_network(stretch: Stretch, units: Units) -> tuple[Network, list[tuple
     return transcript_network(slots, PAUSE, pause_weight, allowed if has_rules else None), choices
 
 
-def training_examples(utterances: Sequence[Utterance], units: Units) -> list[Example]:
+def training_examples(utterances: Sequence[FramedUtterance], units: Units) -> list[Example]:
     return [
         Example(one.frames, stretch_network(one.stretch, units)[0], loud_frames(one.frames[:, 0], _SHORTEST_PAUSE))
         for one in utterances
     ]
 
 
-def with_questions(recipe: Recipe, units: Units) -> Recipe:
+def with_questions(recipe: TrainingRecipe, units: Units) -> TrainingRecipe:
     """Let the tree ask about phone classes, where the phones are of a known set."""
     return replace(recipe, questions=load_phone_set(units.names[NOISE + 1 :]).questions())
 
 
-def train_phone_model(utterances: Sequence[Utterance], rate: int, threads: int = 1) -> PhoneModel:
+def train_phone_model(utterances: Sequence[FramedUtterance], rate: int, threads: int = 1) -> PhoneModel:
     units = phone_units(utterances)
     examples = training_examples(utterances, units)
     hmm = train(examples, units, with_questions(RECIPE, units), threads).triphone

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coartic.ingest.errors import InputError
-from coartic.ingest.graphemes import read_graphemes
-from coartic.ingest.labels.phones import kind_of, parse_phones
-from coartic.ingest.lexicon import Lexicon, read_lexicon
+from coartic.ingest.phonology.graphemes import read_graphemes
+from coartic.ingest.phonology.labels import kind_of, parse_phones
+from coartic.ingest.phonology.lexicon import Lexicon, read_lexicon
 from coartic.ingest.records import Interval, Phone, Voice
-from coartic.ingest.sources import file_stamp
+from coartic.ingest.stamps import file_stamp
 from coartic.ingest.text import unreadable
 from coartic.ingest.timing import to_ticks
 from coartic.warehouse.alignment.options import AlignOptions
@@ -21,7 +21,7 @@ _STRETCH = to_ticks(20)
 _LONG_GAP = to_ticks(3)
 
 
-class Variant(NamedTuple):
+class SpokenForm(NamedTuple):
     """A pronunciation, as phones with no times.
 
     One made by rules comes from the word's entry number `base`, and may only stand `after` and `before` those entries
@@ -39,7 +39,7 @@ class Word(NamedTuple):
     """A word that is missing has no variants. In a string of phones, a run between pauses is a word with no text."""
 
     text: str
-    variants: Sequence[Variant]
+    variants: Sequence[SpokenForm]
 
 
 class Stretch(NamedTuple):
@@ -81,7 +81,7 @@ class Speller:
                 phones = tuple(self._phones.get(label) or _untimed([label])[0] for label in labels)
                 # HTK's lexicons end each word with a pause, which is optional here anyway.
                 variants.append(
-                    Variant(tuple(phone for phone in phones if phone.kind != "pause") or phones, probability)
+                    SpokenForm(tuple(phone for phone in phones if phone.kind != "pause") or phones, probability)
                 )
             self._words[text] = Word(text, variants)
         return self._words[text]
@@ -121,7 +121,7 @@ def _phone_string(text: Interval) -> Stretch:
         runs = [tuple(run) for is_pause, run in groupby(phones, lambda phone: phone.kind == "pause") if not is_pause]
     else:
         runs = [(phone,) for phone in phones]
-    return Stretch(*text, [Word("", [Variant(run)]) for run in runs], is_marked)
+    return Stretch(*text, [Word("", [SpokenForm(run)]) for run in runs], is_marked)
 
 
 def _labelled_stretch(start: int, end: int, phones: Sequence[Phone]) -> Stretch:
@@ -131,7 +131,7 @@ def _labelled_stretch(start: int, end: int, phones: Sequence[Phone]) -> Stretch:
             runs.append([])
         runs[-1].append(phone)
     transcript = " ".join(phone.label for phone in phones)
-    return Stretch(start, end, transcript, [Word("", [Variant(tuple(run))]) for run in runs])
+    return Stretch(start, end, transcript, [Word("", [SpokenForm(tuple(run))]) for run in runs])
 
 
 def _cut(spans: Sequence[Interval | Phone], duration: int) -> Iterator[tuple[int, int, slice]]:

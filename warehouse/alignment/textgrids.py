@@ -7,23 +7,24 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from coartic.ingest.corpus import Corpus, Source, find_corpus
+from coartic.ingest.corpus.finding import Corpus, find_corpus
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import CoarticError, InputError, Problem
 from coartic.ingest.labels.textgrid import write_textgrid
-from coartic.ingest.options import CorpusOptions
 from coartic.ingest.records import Interval, Recording, Tier
-from coartic.warehouse import progress
 from coartic.warehouse.alignment.aligner import Aligner, obtain_model
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.spelling import load_speller
-from coartic.warehouse.building.workers import core_count
+from coartic.warehouse.runtime import progress
+from coartic.warehouse.runtime.parallel import core_count
 
 # The checksum of each TextGrid as it was written, which tells a user's corrections from our own earlier output.
 _CHECKSUMS = ".coartic-align.json"
 
 
 @dataclass
-class Outcome:
+class AlignmentOutcome:
     written: list[Path] = field(default_factory=list)
     missing_words: Counter[str] = field(default_factory=Counter)
     problems: list[Problem] = field(default_factory=list)
@@ -37,7 +38,7 @@ def align(
     *,
     overwrite: bool = False,
     threads: int | None = None,
-) -> Outcome:
+) -> AlignmentOutcome:
     """Write a TextGrid of words and phones for each recording, in folders under `out` that mirror the corpus's."""
     options, reading, out = options or AlignOptions(), reading or CorpusOptions(), Path(out)
     threads = threads or core_count()
@@ -48,20 +49,20 @@ def align(
     out.mkdir(parents=True, exist_ok=True)
     aligner = Aligner(obtain_model(found.sources, reading, options, threads=threads), reading, options)
 
-    def write(source: Source, target: Path) -> Outcome:
+    def write(source: Source, target: Path) -> AlignmentOutcome:
         try:
             aligned = aligner.align(source)
         except InputError as error:
-            return Outcome(problems=[error.as_problem()])
+            return AlignmentOutcome(problems=[error.as_problem()])
         recording = aligned.recording
         if all(utterance.outcome == "failed" for utterance in aligned.utterances):
-            return Outcome([], aligned.missing_words, recording.problems)
+            return AlignmentOutcome([], aligned.missing_words, recording.problems)
         target.parent.mkdir(parents=True, exist_ok=True)
         write_textgrid(target, _tiers(recording), recording.duration)
         checksums[source.name] = _checksum(target)
-        return Outcome([target], aligned.missing_words, recording.problems)
+        return AlignmentOutcome([target], aligned.missing_words, recording.problems)
 
-    outcome, pool = Outcome(problems=found.problems), ThreadPoolExecutor(threads)
+    outcome, pool = AlignmentOutcome(problems=found.problems), ThreadPoolExecutor(threads)
     try:
         with progress.step(f"Aligning {len(targets):,} recordings", len(targets)) as advance:
             for one in pool.map(write, found.sources, targets):

@@ -8,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from coartic.ingest.audio import read_info, sample_blocks
-from coartic.ingest.corpus import Source, read_recording
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.sources import Source
+from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.errors import CoarticError, InputError
-from coartic.ingest.options import CorpusOptions
 from coartic.ingest.records import Recording, Voice
-from coartic.ingest.sources import content_stamp
+from coartic.ingest.stamps import content_stamp
 from coartic.ingest.timing import to_seconds
-from coartic.warehouse import progress
+from coartic.warehouse.alignment.front_end import cepstra, fill_digital_silence, front_end, observations
 from coartic.warehouse.alignment.spelling import Speller, Stretch, no_transcript
-from coartic.warehouse.hmm.features import cepstra, fill_digital_silence, front_end, observations
+from coartic.warehouse.runtime import progress
 
 MAX_UTTERANCE_SECONDS = 3600
 MAX_TRAINING_SECONDS = 120  # a flat start cannot find its way in a longer utterance
@@ -24,7 +25,7 @@ TRAINING_HOURS = 10.0
 _RATE_SAMPLE = 200
 
 
-class Utterance(NamedTuple):
+class FramedUtterance(NamedTuple):
     """`frames` are the observations from frame `first_frame` of the recording."""
 
     recording: str
@@ -36,7 +37,7 @@ class Utterance(NamedTuple):
 
 def read_utterances(
     source: Source, recording: Recording, speller: Speller, rate: int
-) -> Iterator[tuple[Voice, Utterance]]:
+) -> Iterator[tuple[Voice, FramedUtterance]]:
     """Yield a recording's utterances. Each speaker's frames lose their mean over that speaker's utterances in it."""
     voices = [(voice, speller.stretches(voice, recording.duration)) for voice in recording.voices]
     if not any(stretches for _, stretches in voices):
@@ -55,7 +56,10 @@ def read_utterances(
         heard = np.concatenate([frames[:0], *(frames[span][is_sound[span]] for span in spans)])
         mean = heard.sum(axis=0, dtype=np.float64) / max(len(heard), 1)
         for stretch, span in zip(stretches, spans, strict=True):
-            yield voice, Utterance(recording.name, voice.speaker, stretch, span.start, observations(frames[span], mean))
+            yield (
+                voice,
+                FramedUtterance(recording.name, voice.speaker, stretch, span.start, observations(frames[span], mean)),
+            )
 
 
 def load_utterances(
@@ -65,13 +69,13 @@ def load_utterances(
     rate: int,
     threads: int = 1,
     hours: float = TRAINING_HOURS,
-) -> list[Utterance]:
+) -> list[FramedUtterance]:
     """Return utterances to train on, in the corpus's order.
 
     Of a larger corpus, `hours` are taken: recordings in the order of their names' hashes.
     """
 
-    def read(source: Source) -> list[Utterance] | InputError:
+    def read(source: Source) -> list[FramedUtterance] | InputError:
         try:
             found = [
                 utterance for _, utterance in read_utterances(source, read_recording(source, reading), speller, rate)
@@ -87,7 +91,7 @@ def load_utterances(
         )
 
     shuffled = sorted(sources, key=lambda source: content_stamp(source.name))
-    utterances: list[Utterance] = []
+    utterances: list[FramedUtterance] = []
     errors, room = [], hours * 3600 / to_seconds(front_end(rate).grid.step)
     with progress.step("Reading audio and transcripts", len(sources)) as advance, ThreadPoolExecutor(threads) as pool:
         for first in range(0, len(shuffled), 4 * threads):

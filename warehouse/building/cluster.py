@@ -10,8 +10,9 @@ from tempfile import mkdtemp
 import pyarrow.parquet as parquet
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse import RELEASE
-from coartic.warehouse.building.workers import Job, Tables, Workers, core_count
+from coartic.warehouse.building.workers import Job, Tables, Workers
+from coartic.warehouse.runtime.parallel import core_count
+from coartic.warehouse.runtime.release import RELEASE
 
 _WAIT_SECONDS = 600  # a batch queue may take minutes to start the first worker
 

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from coartic.ingest.corpus import Corpus, Source
+from coartic.ingest.corpus.finding import Corpus
+from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import CoarticError, Problem
 from coartic.ingest.features.sets import FeatureSet, feature_set
 from coartic.ingest.timing import to_ticks
 from coartic.warehouse.building.label_job import MAX_PHONE_SECONDS
 from coartic.warehouse.building.settings import Settings
-from coartic.warehouse.udfs.piecewise import MAX_FRAMES
+from coartic.warehouse.store.udfs.piecewise import MAX_FRAMES
 
 if TYPE_CHECKING:
     from coartic.ingest.matrices.frames import MatrixSource

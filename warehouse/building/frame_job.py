@@ -10,12 +10,14 @@ import pyarrow as pa
 from coartic.ingest.audio import read_samples
 from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.features.sets import FeatureSet
-from coartic.ingest.sources import content_stamp
+from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.building import measures
-from coartic.warehouse.building.problems import problem_table
 from coartic.warehouse.building.streams import Stream, compute_stream
 from coartic.warehouse.building.workers import Tables
-from coartic.warehouse.columns import arrow_array, coded_array, rows_table, to_numpy
+from coartic.warehouse.models.fits.joined import JoinedFrames
+from coartic.warehouse.store.arrow import arrow_array, coded_array, rows_table, to_numpy
+from coartic.warehouse.store.moments import moment_rows
+from coartic.warehouse.store.problems import problem_table
 
 if TYPE_CHECKING:
     from coartic.warehouse.building.feature_sources import Features
@@ -108,14 +110,14 @@ class FrameJob:
                 )
             )
         if (phones := self._rows_of(self.phones, matrices)).num_rows:
-            states, speaker_sums = measures.moment_rows(joined, phones)
+            states, speaker_sums = moment_rows(joined, phones)
             tables += [("stored_state_moments", states), ("stored_speaker_sums", speaker_sums)]
         transitions = self._rows_of(self.transitions, matrices)
         return tables + [("stored_fits", fits) for fits in measures.fit_rows(joined, transitions, self.min_stable)]
 
-    def _join(self, features: "Features", matrices: dict[int, np.ndarray]) -> measures.JoinedFrames:
+    def _join(self, features: "Features", matrices: dict[int, np.ndarray]) -> JoinedFrames:
         counts = [len(matrices.get(index, ())) for index in range(len(self.streams))]
-        return measures.JoinedFrames(
+        return JoinedFrames(
             frames=np.concatenate(list(matrices.values()), dtype=np.float32),
             offsets=np.cumsum([0, *counts]),
             grid=features.grid,

@@ -7,19 +7,20 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from coartic.ingest.corpus import Source
+from coartic.ingest.corpus.sources import Source
 from coartic.ingest.features.sets import SpeakerSettings
-from coartic.ingest.sources import content_stamp
+from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.building.feature_sources import FeatureSources
 from coartic.warehouse.building.frame_job import FrameJob
-from coartic.warehouse.building.problems import delete_recordings
 from coartic.warehouse.building.streams import Stream
-from coartic.warehouse.building.workers import Workers, batches
-from coartic.warehouse.columns import arrow_table, copied, insert, rows_table, to_numpy
-from coartic.warehouse.definitions import script
-from coartic.warehouse.progress import counted
-from coartic.warehouse.queries import feature_set_names
-from coartic.warehouse.stored_frames import StoredFrames
+from coartic.warehouse.building.workers import Workers
+from coartic.warehouse.runtime.parallel import batches
+from coartic.warehouse.runtime.progress import counted
+from coartic.warehouse.store.arrow import arrow_table, copied, insert, rows_table, to_numpy
+from coartic.warehouse.store.definitions import script
+from coartic.warehouse.store.frames import StoredFrames
+from coartic.warehouse.store.problems import delete_recordings
+from coartic.warehouse.store.queries import feature_set_names
 
 FIT_TABLES = ("stored_frame_stamps", "stored_state_moments", "stored_speaker_sums", "stored_fits")
 _AUDIO_TABLES = ("stored_frames", "stored_audio_notes")

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from coartic.warehouse.progress import say
+from coartic.warehouse.runtime.progress import say
 
 
 def _skip_blas_probe() -> None:
@@ -23,7 +23,7 @@ def _skip_blas_probe() -> None:
 def load_kernels() -> None:
     from numba.core import event
 
-    from coartic.warehouse.fitting.kernels import span_sums
+    from coartic.warehouse.models.fits.kernels import span_sums
 
     class Notice(event.Listener):
         is_given = False

@@ -13,16 +13,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from coartic.ingest.corpus import Source, read_recording
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.sources import Source
+from coartic.ingest.corpus.speakers import RULES
+from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.errors import InputError, Problem
-from coartic.ingest.options import CorpusOptions
 from coartic.ingest.records import Interval, Phone, Recording, State, Tier, Voice
-from coartic.ingest.sources import content_stamp
-from coartic.ingest.speakers import RULES
+from coartic.ingest.stamps import content_stamp
 from coartic.ingest.timing import to_seconds, to_ticks
-from coartic.warehouse.building.problems import problem_table
 from coartic.warehouse.building.workers import Tables
-from coartic.warehouse.columns import arrow_table, coded_array, rows_table
+from coartic.warehouse.store.arrow import arrow_table, coded_array, rows_table
+from coartic.warehouse.store.problems import problem_table
 
 if TYPE_CHECKING:
     from coartic.warehouse.alignment.aligner import Aligner
@@ -77,7 +78,7 @@ class LabelJob:
                 rows.problems.append((None, error.as_problem()))
         if not alignments:
             return rows.tables()
-        from coartic.warehouse.alignment.storing import alignment_tables
+        from coartic.warehouse.building.aligning import alignment_tables
 
         return rows.tables() + alignment_tables(alignments)
 

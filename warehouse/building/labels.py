@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
-from coartic.ingest.corpus import Source
+from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import Problem
-from coartic.ingest.sources import content_stamp
-from coartic.warehouse import RELEASE
+from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.building.label_job import LabelJob, recording_id
-from coartic.warehouse.building.problems import delete_recordings, replace_problems
 from coartic.warehouse.building.settings import Settings
-from coartic.warehouse.building.workers import Workers, batches
-from coartic.warehouse.definitions import script
-from coartic.warehouse.progress import counted
+from coartic.warehouse.building.workers import Workers
+from coartic.warehouse.runtime.parallel import batches
+from coartic.warehouse.runtime.progress import counted
+from coartic.warehouse.runtime.release import RELEASE
+from coartic.warehouse.store.definitions import script
+from coartic.warehouse.store.problems import delete_recordings, replace_problems
 
 if TYPE_CHECKING:
     from coartic.warehouse.alignment.aligner import Aligner

@@ -2,43 +2,18 @@
 
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
-from coartic.ingest.timing import FrameGrid
-from coartic.warehouse.columns import arrow_array, arrow_table, blob_array, list_array, to_numpy
-from coartic.warehouse.definitions import script
-from coartic.warehouse.udfs import piecewise
+from coartic.warehouse.models.fits.joined import JoinedFrames
+from coartic.warehouse.store.arrow import arrow_array, arrow_table, list_array, to_numpy
+from coartic.warehouse.store.definitions import script
+from coartic.warehouse.store.udfs import piecewise
 
 _FITS_A_QUERY = 100_000
 _thread = threading.local()
-
-
-@dataclass(frozen=True)
-class JoinedFrames:
-    """One feature set's frames for several streams, end to end. Stream `s` has rows `offsets[s]:offsets[s + 1]`."""
-
-    frames: np.ndarray
-    offsets: np.ndarray
-    grid: FrameGrid
-    recording_ids: np.ndarray
-    audio_channels: np.ndarray
-
-    def row_from(self, stream: np.ndarray, ticks: np.ndarray) -> np.ndarray:
-        """Return the row of each stream's first frame at or after a time."""
-        first = self.offsets[stream]
-        return np.clip(first + self.grid.frame_from(ticks), first, self.offsets[stream + 1])
-
-    def sums(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """Return the counts, sums and sums of squares over spans of rows, shaped (3, spans, channels)."""
-        from coartic.warehouse.fitting.kernels import span_sums
-
-        sums = np.zeros((3, len(starts), self.frames.shape[1]))
-        span_sums(self.frames, starts, ends, sums)
-        return sums
 
 
 def frame_rows(joined: JoinedFrames) -> pa.Table:
@@ -49,35 +24,6 @@ def frame_rows(joined: JoinedFrames) -> pa.Table:
         frame=_counting(np.zeros_like(counts), counts),
         channels=joined.frames,
     )
-
-
-def moment_rows(joined: JoinedFrames, phones: pa.Table) -> tuple[pa.Table, pa.Table]:
-    """Return the rows of `stored_state_moments` and `stored_speaker_sums`."""
-    stream, width = to_numpy(phones["stream"]), joined.frames.shape[1]
-    cuts = ("start_tick", "middle_state_tick", "last_state_tick", "end_tick")
-    edges = np.stack([joined.row_from(stream, to_numpy(phones[cut])) for cut in cuts], axis=1)
-    sums = joined.sums(edges[:, :3].reshape(-1), edges[:, 1:].reshape(-1))
-    counts = np.maximum(sums[0], 1)
-    means = sums[1] / counts
-    moments = np.stack([sums[0], means, np.maximum(sums[2] / counts - means * means, 0)], axis=1, dtype="<f4")
-    states = arrow_table(
-        recording_id=joined.recording_ids[stream],
-        phone_id=to_numpy(phones["phone_id"]),
-        moments=blob_array(moments.reshape(len(stream), -1)),
-    )
-    firsts = np.flatnonzero(np.diff(to_numpy(phones["part"]), prepend=-1))
-    totals = np.add.reduceat(sums, 3 * firsts, axis=1).reshape(3, -1)
-    speakers = [phones["speaker"][first].as_py() for first in firsts.tolist()]
-    speaker_sums = arrow_table(
-        recording_id=np.repeat(joined.recording_ids[stream[firsts]], width),
-        speaker=[speaker for speaker in speakers for _ in range(width)],
-        is_pooled=np.repeat(to_numpy(phones["is_pooled"])[firsts] != 0, width),
-        channel_number=np.tile(np.arange(1, width + 1), len(firsts)),
-        n_values=totals[0],
-        total=totals[1],
-        total_squares=totals[2],
-    )
-    return states, speaker_sums
 
 
 def fit_rows(joined: JoinedFrames, transitions: pa.Table, min_stable: int) -> Iterator[pa.Table]:

@@ -7,22 +7,23 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from coartic.ingest.corpus import Corpus, find_corpus
-from coartic.ingest.phonesets import load_phone_set
-from coartic.warehouse import DEFAULT_DB, RELEASE
+from coartic.ingest.corpus.finding import Corpus, find_corpus
+from coartic.ingest.files import StrPath
+from coartic.ingest.phonology.phonesets import load_phone_set
+from coartic.warehouse.analyses.phone_set import speech_phones
 from coartic.warehouse.building import labels, speakers
 from coartic.warehouse.building.feature_sources import find_features
 from coartic.warehouse.building.frames import FRAME_TABLES, FramePlan, update_frames
 from coartic.warehouse.building.guard import Guard
 from coartic.warehouse.building.kernel_loading import load_kernels
-from coartic.warehouse.building.problems import delete_recordings, replace_problems
 from coartic.warehouse.building.settings import Settings, choose_settings
+from coartic.warehouse.building.study import update_study
 from coartic.warehouse.building.summary import Summary, summarise
 from coartic.warehouse.building.workers import Workers, local_workers
-from coartic.warehouse.database import StrPath, is_synthetic, transaction
-from coartic.warehouse.heldout.step import update_study
-from coartic.warehouse.progress import step
-from coartic.warehouse.tree.phones import speech_phones
+from coartic.warehouse.runtime.progress import step
+from coartic.warehouse.runtime.release import DEFAULT_DB, RELEASE
+from coartic.warehouse.store.database import is_synthetic, transaction
+from coartic.warehouse.store.problems import delete_recordings, replace_problems
 
 
 def build(
@@ -96,7 +97,7 @@ def _update(
     speakers.store_attributes(con, corpus.speaker_attributes)
     aligner = None
     if settings.aligning.is_on:
-        from coartic.warehouse.alignment.storing import prepare_aligner
+        from coartic.warehouse.building.aligning import prepare_aligner
 
         aligner = prepare_aligner(
             con, corpus.sources, settings.reading, settings.aligning, settings.analysis_rate, workers.threads
@@ -124,7 +125,7 @@ def _update(
     guard.check()
     update_study(con, changed, phone_set=settings.phone_set, heldout=settings.heldout, threads=workers.threads)
     if changed and (aligner or con.execute("select 1 from stored_clusterings where kind = 'hmm'").fetchall()):
-        from coartic.warehouse.alignment.storing import store_clusters
+        from coartic.warehouse.building.aligning import store_clusters
 
         store_clusters(con, aligner)
     return rate

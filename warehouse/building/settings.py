@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.features.sets import SpeakerSettings, check_settings, feature_set
 from coartic.ingest.matrices.request import anchored
-from coartic.ingest.options import CorpusOptions
 from coartic.warehouse.alignment.options import AlignOptions
 
 _FILES = ("phone_set", "speaker_table", "lexicon", "grapheme_table", "rules", "model")

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.audio import read_samples
-from coartic.ingest.corpus import Source
+from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.features.sets import FeatureSet, SpeakerSettings
-from coartic.ingest.sources import content_stamp
+from coartic.ingest.stamps import content_stamp
 from coartic.ingest.text import quoted
-from coartic.warehouse.building.problems import replace_problems
 from coartic.warehouse.building.settings import Settings
 from coartic.warehouse.building.workers import Tables, Workers
-from coartic.warehouse.columns import rows_table
-from coartic.warehouse.definitions import script
-from coartic.warehouse.progress import counted
+from coartic.warehouse.runtime.progress import counted
+from coartic.warehouse.store.arrow import rows_table
+from coartic.warehouse.store.definitions import script
+from coartic.warehouse.store.problems import replace_problems
 
 if TYPE_CHECKING:
     from coartic.ingest.features.speakers import Excerpt

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from coartic.ingest.corpus import Source
+from coartic.ingest.corpus.sources import Source
 from coartic.ingest.features.sets import FeatureSet, SpeakerSettings
-from coartic.warehouse.columns import to_numpy
+from coartic.warehouse.store.arrow import to_numpy
 
 if TYPE_CHECKING:
     from coartic.ingest.matrices.frames import MatrixSource

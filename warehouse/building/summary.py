@@ -6,7 +6,7 @@ from itertools import islice
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import Problem
-from coartic.warehouse.database import is_synthetic
+from coartic.warehouse.store.database import is_synthetic
 
 _PROBLEMS_SHOWN = 5
 

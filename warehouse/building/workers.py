@@ -1,20 +1,19 @@
 """Runs a build's jobs away from its one connection, and loads the tables that they return."""
 
-import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from coartic.warehouse.columns import insert
-from coartic.warehouse.progress import step
+from coartic.warehouse.runtime.parallel import core_count
+from coartic.warehouse.runtime.progress import step
+from coartic.warehouse.store.arrow import insert
 
 Tables = list[tuple[str, pa.Table]]
-Item = TypeVar("Item")
 _BYTES_AN_INSERT = 1_000_000  # smaller tables wait for more, since each insert takes a millisecond
 
 
@@ -86,10 +85,6 @@ class Workers:
             flush(0)
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @contextmanager
 def local_workers(threads: int | None = None) -> Iterator[Workers]:
     width = threads or core_count()
@@ -98,16 +93,3 @@ def local_workers(threads: int | None = None) -> Iterator[Workers]:
         yield Workers(executor, width)
     finally:
         executor.shutdown(cancel_futures=True)
-
-
-def batches(items: Iterable[Item], weight: Callable[[Item], float], limit: float) -> Iterator[list[Item]]:
-    """Split items, in order, into lists that stop growing once they weigh `limit`."""
-    batch: list[Item] = []
-    total = 0.0
-    for item in items:
-        batch.append(item)
-        if (total := total + weight(item)) >= limit:
-            yield batch
-            batch, total = [], 0.0
-    if batch:
-        yield batch

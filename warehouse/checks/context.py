@@ -14,7 +14,7 @@ from great_expectations.data_context.types.base import (
 from sqlalchemy.dialects import registry
 from sqlalchemy.pool import StaticPool
 
-from coartic.warehouse.checks.rules import Rule
+from coartic.warehouse.checks.rules import CheckRule
 
 _lent: dict[str, DuckDBPyConnection] = {}
 
@@ -55,7 +55,7 @@ def over_connection(con: DuckDBPyConnection, site: Path | None) -> tuple[Any, An
     return context, context.data_sources.add_sql("warehouse", connection_string=f"duckdb+lent:///{key}")
 
 
-def validate(context: Any, source: Any, table: str, rules: list[Rule]) -> list[Any]:
+def validate(context: Any, source: Any, table: str, rules: list[CheckRule]) -> list[Any]:
     expectations = [
         gx.expectations.ExpectColumnValuesToBeBetween(
             column=rule.measure, min_value=rule.lowest, max_value=rule.highest, description=rule.description

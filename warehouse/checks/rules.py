@@ -3,48 +3,48 @@
 from typing import NamedTuple
 
 
-class Rule(NamedTuple):
+class CheckRule(NamedTuple):
     measure: str
     description: str
     lowest: float = 0
     highest: float = 0
 
 
-_UNIQUE = Rule("copies", "ids are unique", 1, 1)
-_RECORDED = Rule("without_recording", "each belongs to a recording")
-_ORDERED = Rule("out_of_order", "intervals are in order, apart, and inside the recording")
-_FINITE = Rule("not_finite", "values are finite or NULL")
+_UNIQUE = CheckRule("copies", "ids are unique", 1, 1)
+_RECORDED = CheckRule("without_recording", "each belongs to a recording")
+_ORDERED = CheckRule("out_of_order", "intervals are in order, apart, and inside the recording")
+_FINITE = CheckRule("not_finite", "values are finite or NULL")
 
 RULES = {
     "recordings": [
         _UNIQUE,
-        Rule("without_speaker", "each has a speaker"),
-        Rule("seconds", "each lasts at most a week", 0, 7 * 24 * 3600),
+        CheckRule("without_speaker", "each has a speaker"),
+        CheckRule("seconds", "each lasts at most a week", 0, 7 * 24 * 3600),
     ],
     "words": [_UNIQUE, _RECORDED, _ORDERED],
     "phones": [
         _UNIQUE,
         _RECORDED,
-        Rule("without_word", "their words exist"),
+        CheckRule("without_word", "their words exist"),
         _ORDERED,
-        Rule("longest_seconds", "no speech phone lasts over 5 s", 0, 5),
-        Rule("median_seconds", "a recording's median speech phone lasts from 10 ms to 2 s", 0.01, 2),
+        CheckRule("longest_seconds", "no speech phone lasts over 5 s", 0, 5),
+        CheckRule("median_seconds", "a recording's median speech phone lasts from 10 ms to 2 s", 0.01, 2),
     ],
     "transitions": [
         _UNIQUE,
-        Rule("without_phones", "their phones exist and meet at the boundary"),
-        Rule("out_of_order", "the boundary lies inside"),
+        CheckRule("without_phones", "their phones exist and meet at the boundary"),
+        CheckRule("out_of_order", "the boundary lies inside"),
     ],
     "frames": [
-        Rule("misnumbered", "each frame is there once"),
+        CheckRule("misnumbered", "each frame is there once"),
         _RECORDED,
-        Rule("wrong_width", "each has its feature set's channels"),
+        CheckRule("wrong_width", "each has its feature set's channels"),
         _FINITE,
     ],
     "fits": [
-        Rule("copies", "a transition has one for each channel", 1, 1),
-        Rule("without_transition", "each belongs to a transition"),
-        Rule("breaks_out_of_range", "break points are in order and inside the transition"),
+        CheckRule("copies", "a transition has one for each channel", 1, 1),
+        CheckRule("without_transition", "each belongs to a transition"),
+        CheckRule("breaks_out_of_range", "break points are in order and inside the transition"),
         _FINITE,
     ],
 }

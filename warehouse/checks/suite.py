@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse import DEFAULT_DB
-from coartic.warehouse.checks.rules import RULES, Rule
-from coartic.warehouse.database import StrPath, open_warehouse
-from coartic.warehouse.definitions import script
-from coartic.warehouse.progress import step
+from coartic.ingest.files import StrPath
+from coartic.warehouse.checks.rules import RULES, CheckRule
+from coartic.warehouse.runtime.progress import step
+from coartic.warehouse.runtime.release import DEFAULT_DB
+from coartic.warehouse.store.database import open_warehouse
+from coartic.warehouse.store.definitions import script
 
 
-class Outcome(NamedTuple):
+class CheckResult(NamedTuple):
     table: str
     rule: str
     passed: bool
@@ -24,7 +25,7 @@ class Outcome(NamedTuple):
 
 def check(
     db: StrPath = DEFAULT_DB, *, data_docs: StrPath | None = None, memory_limit: str | None = None
-) -> list[Outcome]:
+) -> list[CheckResult]:
     """Return each rule's outcome, with the recordings that break it. `data_docs` names a folder for HTML results."""
     site = None if data_docs is None else _site_folder(Path(data_docs))
     with open_warehouse(db, memory_limit=memory_limit) as con, step("Checking the warehouse"):
@@ -38,7 +39,7 @@ def check(
         with warnings.catch_warnings(action="ignore"):
             passed = _validate(con, site)
         return [
-            Outcome(table, rule.description, passed[table, rule.measure], _offenders(con, table, rule))
+            CheckResult(table, rule.description, passed[table, rule.measure], _offenders(con, table, rule))
             for table, rules in RULES.items()
             for rule in rules
         ]
@@ -74,7 +75,7 @@ def _exceptions(info: dict[str, Any]) -> list[str]:
     return [report["exception_message"] for report in reports if report["raised_exception"]]
 
 
-def _offenders(con: DuckDBPyConnection, table: str, rule: Rule) -> list[str]:
+def _offenders(con: DuckDBPyConnection, table: str, rule: CheckRule) -> list[str]:
     rows = con.execute(
         f"select recording from {table}_by_recording where {rule.measure} not between ? and ? order by recording",
         [rule.lowest, rule.highest],

@@ -13,8 +13,8 @@ from typing import Annotated
 import typer
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse import RELEASE
 from coartic.warehouse.cli import experiment
+from coartic.warehouse.runtime.release import RELEASE
 
 
 def make_app() -> typer.Typer:

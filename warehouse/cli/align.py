@@ -7,9 +7,9 @@ import typer
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.cli import reading
+from coartic.warehouse.cli.formats import Format, print_rows
 from coartic.warehouse.cli.options import RowFormat
-from coartic.warehouse.formats import Format, print_rows
-from coartic.warehouse.progress import say
+from coartic.warehouse.runtime.progress import say
 
 app = typer.Typer()
 
@@ -54,7 +54,7 @@ def align(
 
     Example: coartic align my-corpus --lexicon english.dict --model english.npz --out aligned
     """
-    from coartic.ingest.options import CorpusOptions
+    from coartic.ingest.corpus.options import CorpusOptions
     from coartic.warehouse.alignment import textgrids
     from coartic.warehouse.alignment.options import AlignOptions
 

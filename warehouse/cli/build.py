@@ -7,7 +7,7 @@ import typer
 
 from coartic.warehouse.cli import align, reading
 from coartic.warehouse.cli.options import DB, Db, MemoryLimit
-from coartic.warehouse.progress import say
+from coartic.warehouse.runtime.progress import say
 
 app = typer.Typer()
 

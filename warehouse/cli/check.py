@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from coartic.warehouse.cli.formats import Format, print_rows
 from coartic.warehouse.cli.options import DB, Db, MemoryLimit, RowFormat
-from coartic.warehouse.formats import Format, print_rows
-from coartic.warehouse.progress import say
+from coartic.warehouse.runtime.progress import say
 
 app = typer.Typer()
 _NAMES_SHOWN = 10

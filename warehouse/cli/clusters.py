@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from coartic.warehouse.cli.formats import print_relation
 from coartic.warehouse.cli.options import DB, Db
-from coartic.warehouse.formats import print_relation
 
 app = typer.Typer()
 commands = typer.Typer(no_args_is_help=True, help="Grow, import and choose clusterings of triphone states.")
@@ -80,8 +80,8 @@ def drop(name: Name, db: Db = DB) -> None:
 @contextmanager
 def _editing(db: Path, name: str, use: bool) -> Iterator[tuple[ModuleType, Any]]:
     """Make a change in one transaction, then list the clusterings."""
-    from coartic.warehouse.database import open_warehouse, transaction
-    from coartic.warehouse.tree import clusterings
+    from coartic.warehouse.analyses.clusterings import catalogue as clusterings
+    from coartic.warehouse.store.database import open_warehouse, transaction
 
     open_warehouse(db).close()
     with transaction(db) as con:

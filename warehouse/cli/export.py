@@ -7,7 +7,7 @@ import typer
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.cli.options import DB, Db, MemoryLimit
-from coartic.warehouse.progress import say
+from coartic.warehouse.runtime.progress import say
 
 app = typer.Typer()
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from coartic.warehouse import DEFAULT_DB
-from coartic.warehouse.formats import Format
+from coartic.warehouse.cli.formats import Format
+from coartic.warehouse.runtime.release import DEFAULT_DB
 
 DB = Path(DEFAULT_DB)
 Db = Annotated[Path, typer.Option("--db", metavar="FILE", help="The warehouse.")]

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from coartic.warehouse import plots
+from coartic.warehouse.cli.formats import print_rows
 from coartic.warehouse.cli.options import DB, Db
-from coartic.warehouse.formats import print_rows
-from coartic.warehouse.progress import say
+from coartic.warehouse.runtime.progress import say
 
 app = typer.Typer()
 Out = Annotated[
@@ -42,7 +42,7 @@ def _plot_command(name: str, db: Path, out: Path) -> typer.Typer:
     """Make a command whose options are the parameters of the plot's `draw`."""
 
     def run(**options: Any) -> None:
-        from coartic.warehouse.database import open_warehouse
+        from coartic.warehouse.store.database import open_warehouse
 
         with open_warehouse(db) as con:
             say(f"Wrote {plots.plot(con, name, out, **options)}")

@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from coartic.ingest.errors import CoarticError
+from coartic.warehouse.cli.formats import Format, print_rows
 from coartic.warehouse.cli.options import DB, Db, FeatureSetName, MemoryLimit, RowFormat
-from coartic.warehouse.formats import Format, print_rows
-from coartic.warehouse.progress import say
+from coartic.warehouse.runtime.progress import say
 
 app = typer.Typer()
 
@@ -29,7 +29,7 @@ def sql(
     """
     import duckdb
 
-    from coartic.warehouse.database import connect
+    from coartic.warehouse.store.database import connect
 
     with connect(db, read_only=not write, memory_limit=memory_limit) as con:
         try:
@@ -60,11 +60,11 @@ def report(
 
     Example: coartic report levels --format markdown
     """
-    from coartic.warehouse import queries
-    from coartic.warehouse.database import is_synthetic, open_warehouse
+    from coartic.warehouse.store import queries
+    from coartic.warehouse.store.database import is_synthetic, open_warehouse
 
     if html is not None:
-        from coartic.warehouse.page import write_page
+        from coartic.warehouse.page.study import write_page
 
         if name is not None:
             raise CoarticError("--html writes the whole study; leave out the report's name")
@@ -91,7 +91,7 @@ def upgrade(db: Db = DB) -> None:
 
     Example: coartic upgrade --db old.duckdb
     """
-    from coartic.warehouse import database
+    from coartic.warehouse.store import database
 
     database.upgrade(db)
     say(f"{db} is up to date.")

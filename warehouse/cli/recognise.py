@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from coartic.warehouse.cli.formats import Format, print_rows
 from coartic.warehouse.cli.options import DB, Db, RowFormat
-from coartic.warehouse.formats import Format, print_rows
-from coartic.warehouse.progress import say
+from coartic.warehouse.runtime.progress import say
 
 app = typer.Typer()
 graphs = typer.Typer(no_args_is_help=True, help="Search stored word graphs, and exchange them as HTK lattices (SLF).")
@@ -34,7 +34,7 @@ def recognise(
 
     Example: coartic recognise digits.npz calls/*.wav --n-best 3
     """
-    from coartic.warehouse.digits import recognition
+    from coartic.warehouse.experiments.word_models import recognition
 
     found, names = list(recognition.recognise(model, audio, n_best, system, alone)), recognition.Recognised._fields
     if reject is None:
@@ -56,7 +56,7 @@ def best(
 
     Example: coartic graphs best --origin uniphone --utterance "*fash*" --n-best 5 --rescored
     """
-    from coartic.warehouse.digits.stored_graphs import search_graphs
+    from coartic.warehouse.experiments.word_models.stored_graphs import search_graphs
 
     rows = search_graphs(db, origin, utterance, n_best, rescored)
     print_rows(["origin", "utterance", "rank", "words", "score"], rows, form)
@@ -73,7 +73,7 @@ def export(
 
     Example: coartic graphs export --out lattices --origin triphone
     """
-    from coartic.warehouse.digits.stored_graphs import export_graphs
+    from coartic.warehouse.experiments.word_models.stored_graphs import export_graphs
 
     say(f"Wrote {export_graphs(out, db, origin, utterance):,} lattices in {out}.")
 
@@ -84,7 +84,7 @@ def import_(lattices: Annotated[list[Path], typer.Argument(help="SLF files.")], 
 
     Example: coartic graphs import lattices/*.slf
     """
-    from coartic.warehouse.digits.stored_graphs import import_graphs
+    from coartic.warehouse.experiments.word_models.stored_graphs import import_graphs
 
     import_graphs(lattices, db)
     say(f"Stored {len(lattices):,} lattices.")
@@ -102,7 +102,7 @@ def synthesise(
 
     Example: coartic synthesise mandarin --speakers 20 --strings 40
     """
-    from coartic.warehouse.digits.mandarin import synthesise_mandarin
+    from coartic.ingest.demo.mandarin import synthesise_mandarin
 
     synthesise_mandarin(out, speakers, strings, snr, seed)
     say(f'Try: coartic experiment digits {out} --vocabulary mandarin --test "test/*"')

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from coartic.warehouse.cli.options import DB, Db, FeatureSetName
-from coartic.warehouse.progress import say
+from coartic.warehouse.runtime.progress import say
 
 app = typer.Typer()
 
@@ -21,6 +21,6 @@ def trajectories(
 
     Example: coartic trajectories --tier words --degree 3 --feature-set f0
     """
-    from coartic.warehouse.trajectories.fitting import fit_trajectories
+    from coartic.warehouse.analyses.trajectories import fit_trajectories
 
     say(f"Fitted {fit_trajectories(db, tier, degree, feature_set):,} polynomials. Try `coartic plot polynomials`.")

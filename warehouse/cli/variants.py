@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from coartic.warehouse.cli.formats import Format, print_relation
 from coartic.warehouse.cli.options import DB, Db, RowFormat
 from coartic.warehouse.cli.reading import Labels, Pattern, PhoneTier, Speaker, WordTier
-from coartic.warehouse.formats import Format, print_relation
-from coartic.warehouse.progress import say
+from coartic.warehouse.runtime.progress import say
 
 app, lexicons = typer.Typer(), typer.Typer(no_args_is_help=True, help="Work on pronunciation lexicons.")
 app.add_typer(lexicons, name="lexicon")
@@ -33,7 +33,7 @@ def expand(
 
     Example: coartic lexicon expand french.tsv --rules french --out expanded.dict
     """
-    from coartic.warehouse.variants.lexicons import expand_lexicon
+    from coartic.ingest.phonology.rules.lexicons import expand_lexicon
 
     done = expand_lexicon(lexicon, rules, out, cap, notes)
     say(
@@ -63,11 +63,11 @@ def variants(
 
     Example: coartic variants interviews/ --lexicon french.tsv --rules french
     """
+    from coartic.ingest.corpus.options import CorpusOptions
     from coartic.ingest.errors import InputError
-    from coartic.ingest.options import CorpusOptions
-    from coartic.warehouse.database import open_warehouse
-    from coartic.warehouse.queries import report_rows
-    from coartic.warehouse.variants.study import compare_pronunciations
+    from coartic.warehouse.experiments.variants.study import compare_pronunciations
+    from coartic.warehouse.store.database import open_warehouse
+    from coartic.warehouse.store.queries import report_rows
 
     reading = CorpusOptions(phone_tier, word_tier, speaker, pattern, labels)
     problems = compare_pronunciations(

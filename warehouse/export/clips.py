@@ -12,20 +12,20 @@ import soundfile
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.audio import FULL_SCALE, read_span
+from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import CoarticError
+from coartic.ingest.files import StrPath, replacing
 from coartic.ingest.labels.textgrid import write_textgrid
 from coartic.ingest.records import Interval, Tier
-from coartic.ingest.sources import Source
 from coartic.ingest.timing import samples_to_ticks, ticks_to_samples, to_ticks
-from coartic.warehouse import DEFAULT_DB
-from coartic.warehouse.columns import insert
-from coartic.warehouse.corpus_audio import audio_source, corpus_folder
-from coartic.warehouse.database import StrPath, connect
-from coartic.warehouse.export import replacing
 from coartic.warehouse.export.tables import rows_of
 from coartic.warehouse.export.textgrids import recording_tiers
-from coartic.warehouse.progress import step
-from coartic.warehouse.quoting import literal
+from coartic.warehouse.runtime.progress import step
+from coartic.warehouse.runtime.release import DEFAULT_DB
+from coartic.warehouse.store.arrow import insert
+from coartic.warehouse.store.audio import audio_source, corpus_folder
+from coartic.warehouse.store.database import connect
+from coartic.warehouse.store.quoting import literal
 
 INDEX = "clips.csv"
 _NAME_BYTES = 80  # for each part of a name, since a file system allows 255 in all

@@ -12,11 +12,11 @@ from typing import Any
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse import DEFAULT_DB
-from coartic.warehouse.database import StrPath, connect
-from coartic.warehouse.export import replacing
-from coartic.warehouse.quoting import identifier, literal
-from coartic.warehouse.schema import object_names
+from coartic.ingest.files import StrPath, replacing
+from coartic.warehouse.runtime.release import DEFAULT_DB
+from coartic.warehouse.store.database import connect
+from coartic.warehouse.store.quoting import identifier, literal
+from coartic.warehouse.store.schema import object_names
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_575, 16_384, 32_767  # Excel's limits, less the header
 _COPY_OPTIONS = {".csv": "format csv", ".tsv": "format csv, delimiter '\t'", ".parquet": "format parquet"}

@@ -8,15 +8,15 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
+from coartic.ingest.files import StrPath, replacing
 from coartic.ingest.labels.textgrid import write_textgrid
 from coartic.ingest.records import Interval, Tier
 from coartic.ingest.timing import TICKS_PER_SECOND
-from coartic.warehouse import DEFAULT_DB
-from coartic.warehouse.database import StrPath, connect
-from coartic.warehouse.export import replacing
 from coartic.warehouse.export.tables import rows_of, streamed
-from coartic.warehouse.progress import step
-from coartic.warehouse.quoting import literal
+from coartic.warehouse.runtime.progress import step
+from coartic.warehouse.runtime.release import DEFAULT_DB
+from coartic.warehouse.store.database import connect
+from coartic.warehouse.store.quoting import literal
 
 # Each gives recording_id, speaker, the tier's place in the file, its name, start, end and label.
 _STORED_TIERS = [

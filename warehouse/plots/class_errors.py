@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._study import FeatureSet, require
-from coartic.warehouse.queries import choose_feature_set
-from coartic.warehouse.quoting import literal
+from coartic.warehouse.store.queries import choose_feature_set
+from coartic.warehouse.store.quoting import literal
 
 LEVELS = ("none", "triphone", "tree", "biphone", "monophone", "broad_class")
 BY_SONORITY = ("pause", "stop", "affricate", "fricative", "nasal", "trill", "approximant", "diphthong", "vowel")

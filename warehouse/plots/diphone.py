@@ -9,9 +9,9 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.definitions import script
 from coartic.warehouse.plots._study import Channels, FeatureSet, channel_panels, check_phones
-from coartic.warehouse.queries import choose_feature_set
+from coartic.warehouse.store.definitions import script
+from coartic.warehouse.store.queries import choose_feature_set
 
 MAX_TOKENS = 500
 PLACES = np.linspace(-1, 1, 41)
@@ -50,7 +50,7 @@ def draw(
         "channels": [*panels],
         "most": MAX_TOKENS,
     }
-    rows = con.execute(script("study/diphone_tracks"), parameters).fetchall()
+    rows = con.execute(script("analyses/diphone_tracks"), parameters).fetchall()
     times = milliseconds(PLACES)
     legend: dict[str, Artist] = {}
     for channel, axes in panels.items():

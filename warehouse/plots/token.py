@@ -12,15 +12,15 @@ from matplotlib.figure import Figure
 from coartic.ingest.audio import read_span
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.timing import to_seconds, to_ticks
-from coartic.warehouse.corpus_audio import audio_source, corpus_folder
 from coartic.warehouse.plots._measures import Channel, find_channel, stored_channels
+from coartic.warehouse.store.audio import audio_source, corpus_folder
 
 MAX_SECONDS, TOP_HZ, RANGE_DB, COLUMNS = 20, 5500, 55, 900
 WINDOW_SECONDS = 0.01  # a Gaussian, whose effective length is half that
 FORMANTS = ("f1", "f2", "f3", "f4")
 
 
-class Token(NamedTuple):
+class ShownToken(NamedTuple):
     recording: str
     speaker: str
     label: str
@@ -115,11 +115,11 @@ def draw(
     wave.set_title(key, size=8)
 
 
-def _find_token(con: DuckDBPyConnection, id: int | None, recording: str | None, time: float | None) -> Token:
+def _find_token(con: DuckDBPyConnection, id: int | None, recording: str | None, time: float | None) -> ShownToken:
     if time is not None and recording is None:
         raise CoarticError("--time needs --recording")
     if row := con.execute(_TOKENS, {"id": id, "recording": recording, "time": time}).fetchone():
-        return Token(*row)
+        return ShownToken(*row)
     if id is not None:
         raise CoarticError(f"no phone, word or transition has the id {id}; copy all its digits, as text")
     raise CoarticError('no phone is there; `coartic sql "from phones"` lists their recordings and times')

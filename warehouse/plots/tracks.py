@@ -23,7 +23,7 @@ POINTS = 21
 _DASHES = ("-", "--", ":")
 
 
-class Scale(StrEnum):
+class TrackScale(StrEnum):
     RAW = "raw"
     BARK = "bark"
     MEL = "mel"
@@ -32,11 +32,11 @@ class Scale(StrEnum):
 
 
 _SCALES = {
-    Scale.RAW: ("value", None),
-    Scale.BARK: ("bark(value)", "Bark"),
-    Scale.MEL: ("mel(value)", "mel"),
-    Scale.SEMITONES: ("semitones(value)", "semitones above 100 Hz"),
-    Scale.Z: ("(value - mean) / deviation", "speaker's deviations"),
+    TrackScale.RAW: ("value", None),
+    TrackScale.BARK: ("bark(value)", "Bark"),
+    TrackScale.MEL: ("mel(value)", "mel"),
+    TrackScale.SEMITONES: ("semitones(value)", "semitones above 100 Hz"),
+    TrackScale.Z: ("(value - mean) / deviation", "speaker's deviations"),
 }
 _CHOOSE = """
     create or replace temp table drawn_spans as
@@ -75,12 +75,14 @@ def draw(
     ] = None,
     words: Annotated[bool, typer.Option("--words", help="Draw words, not phones.")] = False,
     speaker: Speaker = None,
-    scale: Annotated[Scale, typer.Option(help="z normalises each speaker.")] = Scale.RAW,
+    scale: Annotated[TrackScale, typer.Option(help="z normalises each speaker.")] = TrackScale.RAW,
     feature_set: Annotated[str | None, typer.Option(help="The feature set, where several have the channel.")] = None,
     top: Annotated[int, typer.Option(min=1, max=24, help="How many of the largest groups to draw.")] = 16,
 ) -> None:
     channels = [find_channel(con, name.strip(), feature_set) for name in channel.split(",")]
-    if scale not in (Scale.RAW, Scale.Z) and (other := next((one for one in channels if one.unit != "Hz"), None)):
+    if scale not in (TrackScale.RAW, TrackScale.Z) and (
+        other := next((one for one in channels if one.unit != "Hz"), None)
+    ):
         raise CoarticError(f"{other.name} is not in Hz, so it has no {scale} scale; choose raw or z")
     require_speaker(con, speaker)
     if where is None and not words:
@@ -91,7 +93,7 @@ def draw(
     con.execute(choose, {"speaker": speaker, "top": top})
     try:
         groups = con.execute("select label, count(*) from drawn_spans group by all order by label").fetchall()
-        means = [_mean_tracks(con, one, Scale(scale)) for one in channels]
+        means = [_mean_tracks(con, one, TrackScale(scale)) for one in channels]
     finally:
         con.execute("drop table drawn_spans")
     if not groups:
@@ -108,7 +110,7 @@ def draw(
                 colour, dash = f"C{index}", _DASHES[index // len(COLOURS)]
                 axes.fill_between(proportion, level - margin, level + margin, color=colour, alpha=0.2, linewidth=0)
                 [lines[index, f"{label} ({count:,})"]] = axes.plot(proportion, level, dash, color=colour)
-        axes.set(xlabel="Share of the duration", ylabel=one.label(_SCALES[Scale(scale)][1]), xlim=(0, 1))
+        axes.set(xlabel="Share of the duration", ylabel=one.label(_SCALES[TrackScale(scale)][1]), xlim=(0, 1))
     # Labels are set afterwards, since a legend drops those that start with an underscore.
     legend = figure.legend([lines[key] for key in sorted(lines)], [" "] * len(lines), loc="outside right center")
     legend.set_title(by)
@@ -117,7 +119,7 @@ def draw(
     figure.suptitle("Mean tracks, with 95% intervals over tokens")
 
 
-def _mean_tracks(con: DuckDBPyConnection, channel: Channel, scale: Scale) -> dict[str, np.ndarray]:
+def _mean_tracks(con: DuckDBPyConnection, channel: Channel, scale: TrackScale) -> dict[str, np.ndarray]:
     sql = _MEANS.format(value=_SCALES[scale][0], points=POINTS)
     rows = con.execute(sql, {"channel": channel.name, "set": channel.feature_set}).fetchall()
     return {label: np.array(points, float) for label, points in rows}

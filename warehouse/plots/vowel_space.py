@@ -25,7 +25,7 @@ from coartic.warehouse.plots._measures import (
 MAX_PANELS, MAX_DOTS, FEWEST_FOR_ELLIPSE = 24, 250, 5
 
 
-class Scale(StrEnum):
+class VowelScale(StrEnum):
     HZ = "hz"
     BARK = "bark"
     MEL = "mel"
@@ -45,11 +45,11 @@ class Cloud(NamedTuple):
 
 
 _SCALES = {
-    Scale.HZ: ("{}", "Hz"),
-    Scale.BARK: ("bark({})", "Bark"),
-    Scale.MEL: ("mel({})", "mel"),
-    Scale.LOBANOV: ("{}_lobanov", "Lobanov"),
-    Scale.NEAREY: ("{}_nearey", "Nearey"),
+    VowelScale.HZ: ("{}", "Hz"),
+    VowelScale.BARK: ("bark({})", "Bark"),
+    VowelScale.MEL: ("mel({})", "mel"),
+    VowelScale.LOBANOV: ("{}_lobanov", "Lobanov"),
+    VowelScale.NEAREY: ("{}_nearey", "Nearey"),
 }
 # Ids are hashes, so the tokens with the lowest make a sample that is random, yet the same each time.
 _CLOUDS = """
@@ -71,7 +71,9 @@ _CLOUDS = """
 def draw(
     con: DuckDBPyConnection,
     figure: Figure,
-    scale: Annotated[Scale | None, typer.Option(help="By default hz for one speaker, and lobanov for several.")] = None,
+    scale: Annotated[
+        VowelScale | None, typer.Option(help="By default hz for one speaker, and lobanov for several.")
+    ] = None,
     speaker: Speaker = None,
     by: Annotated[
         str | None, typer.Option(metavar="SQL", help="A panel for each value, such as speaker or attributes['sex'].")
@@ -88,8 +90,8 @@ def draw(
     require_speaker(con, speaker)
     if scale is None:
         several = con.execute("select count(distinct speaker) > 1 from stored_voices").fetchall()[0][0]
-        scale = Scale.LOBANOV if several and speaker is None else Scale.HZ
-    column, unit = _SCALES[Scale(scale)]
+        scale = VowelScale.LOBANOV if several and speaker is None else VowelScale.HZ
+    column, unit = _SCALES[VowelScale(scale)]
     sql = _CLOUDS.format(
         panel=group_label(by) if by else "''", x=column.format("f2"), y=column.format("f1"), where=where, dots=MAX_DOTS
     )

@@ -2,12 +2,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from coartic.ingest.corpus import find_corpus, read_recording
+from coartic.ingest.corpus.finding import find_corpus
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.demo import plant_demo, write_demo
 from coartic.ingest.demo.language import sound_of
 from coartic.ingest.demo.synthesis import synthesise
-from coartic.ingest.lexicon import read_lexicon
-from coartic.ingest.options import CorpusOptions
+from coartic.ingest.phonology.lexicon import read_lexicon
 from coartic.ingest.timing import to_seconds
 from tests.ingest.features.peers import frame_seconds, frames_of
 

@@ -5,15 +5,16 @@ from functools import cache
 import numpy as np
 
 from coartic.ingest.audio import read_samples
-from coartic.ingest.corpus import find_corpus, read_recording
+from coartic.ingest.corpus.finding import find_corpus
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.demo import plant_demo
 from coartic.ingest.demo.language import SPEAKERS
 from coartic.ingest.demo.synthesis import synthesise
 from coartic.ingest.features.formants import formants
 from coartic.ingest.features.pitch import loudest_sample, pitch
 from coartic.ingest.features.speakers import Excerpt, adapt_speaker
-from coartic.ingest.options import CorpusOptions
-from coartic.ingest.phonesets import load_phone_set
+from coartic.ingest.phonology.phonesets import load_phone_set
 from tests.ingest.features import peers
 from tests.ingest.features.peers import RATE
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from coartic.ingest.corpus import find_corpus
+from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.errors import CoarticError, InputError
 from coartic.ingest.matrices.htk import read_htk
 from coartic.ingest.matrices.imported import import_frames

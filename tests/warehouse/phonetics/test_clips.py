@@ -6,8 +6,8 @@ from praatio.textgrid import openTextgrid
 from pytest import approx
 
 from coartic.ingest.audio import read_samples, read_span
+from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.sources import Source
 from coartic.warehouse import build
 from coartic.warehouse.export.clips import export_clips
 from tests.ingest.writers import put_audio, put_pair

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse import build, connect, report
-from coartic.warehouse.page import write_page
+from coartic.warehouse.page.study import write_page
 from coartic.warehouse.plots import find_plot, render_plot
 
 ODD_LABELS = {"AA1": "ɑ̃ː", "M": r"$\frac{m$", "N": "<i>n</i>&"}

@@ -7,8 +7,8 @@ import typer
 
 from coartic.warehouse.cli import align, reading
 from coartic.warehouse.cli.experiment import print_report
+from coartic.warehouse.cli.formats import Format
 from coartic.warehouse.cli.options import DB, Db, RowFormat
-from coartic.warehouse.formats import Format
 
 app = typer.Typer()
 
@@ -47,9 +47,9 @@ def ptm(
 
     Example: coartic experiment ptm fsdd --pattern "{text}_{speaker}_{index}" --test "*_[0-4]"
     """
-    from coartic.ingest.options import CorpusOptions
-    from coartic.warehouse.digits.classification import run_ptm
-    from coartic.warehouse.digits.setup import Setup
+    from coartic.ingest.corpus.options import CorpusOptions
+    from coartic.warehouse.experiments.word_models.classification import run_ptm
+    from coartic.warehouse.experiments.word_models.setup import Setup
 
     options = CorpusOptions(word_tier=word_tier, speaker=speaker, pattern=pattern, audio_channel=audio_channel)
     run_ptm(Setup(corpus, options, vocabulary, lexicon, folds, test, states, threads), db)
@@ -81,9 +81,9 @@ def digits(
 
     Example: coartic experiment digits an4 --vocabulary english --model digits.npz
     """
-    from coartic.ingest.options import CorpusOptions
-    from coartic.warehouse.digits.rescoring import ALPHAS, LAMBDAS, run_digits
-    from coartic.warehouse.digits.setup import Setup
+    from coartic.ingest.corpus.options import CorpusOptions
+    from coartic.warehouse.experiments.word_models.rescoring import ALPHAS, LAMBDAS, run_digits
+    from coartic.warehouse.experiments.word_models.setup import Setup
 
     options = CorpusOptions(word_tier=word_tier, speaker=speaker, pattern=pattern, audio_channel=audio_channel)
     setup = Setup(corpus, options, vocabulary, lexicon, folds, test, states, threads)

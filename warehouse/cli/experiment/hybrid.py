@@ -8,10 +8,10 @@ import typer
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.cli import align, reading, variants
 from coartic.warehouse.cli.experiment import print_report
+from coartic.warehouse.cli.formats import Format
 from coartic.warehouse.cli.options import DB, Db, RowFormat
-from coartic.warehouse.formats import Format
-from coartic.warehouse.hybrid import settings as defaults
-from coartic.warehouse.hybrid.settings import HybridSettings
+from coartic.warehouse.experiments.hybrid import settings as defaults
+from coartic.warehouse.experiments.hybrid.settings import HybridSettings
 
 app = typer.Typer()
 
@@ -56,9 +56,9 @@ def context(
 
     Example: coartic experiment context my-corpus --lexicon english.dict --rules english --automatic
     """
-    from coartic.ingest.options import CorpusOptions
+    from coartic.ingest.corpus.options import CorpusOptions
     from coartic.warehouse.alignment.options import AlignOptions
-    from coartic.warehouse.hybrid.context import run_context_experiment
+    from coartic.warehouse.experiments.hybrid.context import run_context_experiment
 
     if not all(part.strip().isdecimal() for part in windows.split(",")):
         raise CoarticError(f'--windows "{windows}" is not understood; give whole milliseconds, such as 70,190,310')
@@ -102,8 +102,8 @@ def words(
 
     Example: coartic experiment words my-corpus --lexicon english.dict --rules english
     """
-    from coartic.ingest.options import CorpusOptions
-    from coartic.warehouse.hybrid.words import run_word_experiment
+    from coartic.ingest.corpus.options import CorpusOptions
+    from coartic.warehouse.experiments.hybrid.words import run_word_experiment
 
     run_word_experiment(
         corpus,

@@ -7,8 +7,8 @@ import typer
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.cli import align, reading
 from coartic.warehouse.cli.experiment import print_report
+from coartic.warehouse.cli.formats import Format
 from coartic.warehouse.cli.options import DB, Db, RowFormat
-from coartic.warehouse.formats import Format
 
 app = typer.Typer()
 
@@ -44,9 +44,9 @@ def phones(
 
     Example: coartic experiment phones my-corpus --folds 5 --tb 80,350 --ro 24,100
     """
-    from coartic.ingest.options import CorpusOptions
+    from coartic.ingest.corpus.options import CorpusOptions
     from coartic.warehouse.alignment.options import AlignOptions
-    from coartic.warehouse.alignment.recognition import run_phone_experiment
+    from coartic.warehouse.experiments.phone_recognition import run_phone_experiment
 
     run_phone_experiment(
         corpus,

@@ -1,0 +1,190 @@
+"""A corpus's recordings while they are being found, and the ways in which lists refer to them."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from coartic.ingest.corpus.layouts.pairing import (
+    AUDIO_SUFFIXES,
+    closest,
+    name_audio,
+    pair_labels,
+    recording_name,
+    stem_of,
+)
+from coartic.ingest.corpus.layouts.walk import Entry, composed, entry_of, walk
+from coartic.ingest.corpus.sources import Source
+from coartic.ingest.errors import InputError, Problem
+from coartic.ingest.labels.files import LABEL_SUFFIXES
+from coartic.ingest.stamps import content_stamp, file_stamp
+from coartic.ingest.text import numbered_lines, quoted, read_text
+
+
+class Place(NamedTuple):
+    """What an id in a list stands for: a recording, or one speaker's utterance in it."""
+
+    source: Source
+    start: int = 0
+    speaker: str | None = None
+    is_utterance: bool = False
+
+
+class Catalogue:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.problems: list[Problem] = []
+        self.entries = walk(root, self.problems)
+        self.sources = name_audio(root, self.entries, self.problems)
+        pair_labels(root, self.entries, self.sources, self.problems)
+        self.places: dict[str, Place] = {}
+        self.explained: set[str] = set()  # recordings that lack audio or labels for a reason already dealt with
+        self.speaker_attributes: dict[str, dict[str, str]] = {}
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name in self.sources:
+            names[stem_of(name).casefold()].append(name)
+        return names
+
+    @cached_property
+    def _by_path(self) -> dict[str, Entry]:
+        return {composed(entry.path): entry for entry in self.entries}
+
+    @cached_property
+    def _by_file_name(self) -> dict[str, list[Entry]]:
+        files = defaultdict(list)
+        for entry in self.entries:
+            files[stem_of(entry.path)].append(entry)
+        return files
+
+    @cached_property
+    def label_owners(self) -> dict[str, Source]:
+        return {label.path: source for source in self.sources.values() for label in source.labels if not label.load}
+
+    @cached_property
+    def _last_folders(self) -> set[str]:
+        return {
+            name.casefold().split("/")[-2] for name in self.sources if "/" in name and self.sources[name].audio_file
+        }
+
+    def with_new_problems(self) -> "Catalogue":
+        """Return a copy through which further lists can be read, with no effect on this one."""
+        other = copy(self)
+        other.problems, other.sources = [], dict(self.sources)
+        return other
+
+    def is_whole(self, key: str) -> bool:
+        return key not in self.places or not self.places[key].is_utterance
+
+    def locate(self, path: str) -> str:
+        return os.path.join(self.root, path)  # noqa: PTH118
+
+    def file(self, folder: str, name: str) -> Entry | None:
+        return self._by_path.get(f"{folder}/{name}".lstrip("/"))
+
+    def nearest(self, name: str, listing: Entry) -> Entry | None:
+        """Return the file of a name that lies beside or above a list, or else the corpus's only one."""
+        above = (self.file(folder, name) for folder in _upwards(listing.folder))
+        others = self._by_file_name.get(name, [])
+        return next(filter(None, above), others[0] if len(others) == 1 else None)
+
+    def lines(self, entry: Entry) -> Iterator[tuple[int, str]]:
+        return numbered_lines(read_text(self.locate(entry.path)))
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Record a fault in a list as a problem, and go on."""
+        try:
+            yield
+        except InputError as error:
+            self.problems.append(error.as_problem()._replace(path=error.path.removeprefix(self.root + os.sep)))
+
+    def add(self, name: str) -> Source:
+        if name not in self.sources:
+            self.sources[name] = Source(name, self.root)
+        return self.sources[name]
+
+    def add_audio(self, file: Entry, key: str, shared: bool = False) -> Source:
+        """Return the recording of a listed file. One outside the corpus, or shared by ids, is named by its id."""
+        own = self.sources.get(recording_name(file)) if composed(file.path) in self._by_path else None
+        if own and shared:
+            self.explained.add(own.name)
+        source = own if own and not shared else self.add(key)
+        if source is not own and source.audio_file not in (None, file.path):
+            source = self.add(f"{key} ({content_stamp(file.path)})")
+        source.audio_file, source.audio_stamp = file.path, file.stamp
+        return source
+
+    def add_attributes(self, attributes: dict[str, dict[str, str]]) -> None:
+        for speaker, values in attributes.items():
+            self.speaker_attributes.setdefault(speaker, {}).update(values)
+
+    def find_listed(self, written: str, listing: Entry, line: int | None) -> Source:
+        """Return the recording that a table names, by the path of its audio or as `find` does."""
+        if written.lower().endswith(AUDIO_SUFFIXES) and (file := self.resolve(written, listing)):
+            return self.add_audio(file, "/".join(recording_name(file).split("/")[-2:]))
+        return self.find(written, listing, line).source
+
+    def find(self, key: str, listing: Entry, line: int | None) -> Place:
+        """Return what a list means by an id, name or path. One that matches nothing is a recording with no audio."""
+        if key in self.places:
+            return self.places[key]
+        entry = entry_of(composed(key).replace("\\", "/").removeprefix("*/").removeprefix("./").strip("/"), "")
+        if entry.suffix not in AUDIO_SUFFIXES and entry.suffix not in LABEL_SUFFIXES:
+            entry = entry._replace(stem=stem_of(composed(entry.path)))
+        name = recording_name(entry)
+        if name in self.places:
+            return self.places[name]
+        # A list speaks first of its own part of the corpus: slt/etc/txt.done.data is about slt/wav.
+        for folder in _upwards(listing.folder):
+            if source := self.sources.get(recording_name(entry._replace(folder=f"{folder}/{entry.folder}"))):
+                return Place(source)
+        names = closest(name, self._by_stem.get(entry.stem.casefold(), []))
+        if "/" in name and (speaker := name.casefold().split("/")[-2]) in self._last_folders:
+            # The same prompt in another speaker's folder is another recording.
+            names = [other for other in names if other.casefold().split("/")[-2:-1] == [speaker]]
+        if len(names) > 1:
+            message = f"{quoted(key)} could be {names[0]} or {names[1]}; write its folder too"
+            raise InputError(listing.path, message, line)
+        return Place(self.sources[names[0]] if names else self.add(name))
+
+    def resolve(self, written: str, listing: Entry) -> Entry | None:
+        """Return the file that a list names, from the list's folder or one above it.
+
+        A path from another machine is found by its longest tail that exists in the corpus.
+        """
+        path = written.replace("\\", "/")
+        folders = _upwards(listing.folder)
+        for folder in [*folders, "..", "../.."]:  # Kaldi's paths start above data/train
+            candidate = os.path.normpath(os.path.join(self.root, folder, path))  # noqa: PTH118
+            inside = candidate.removeprefix(self.root + os.sep).replace(os.sep, "/")
+            if entry := self._by_path.get(composed(inside)):
+                return entry
+            if os.path.isfile(candidate):  # noqa: PTH113 (it is False, and no error, for any odd name)
+                return self._by_identity.get(_identity(candidate)) or entry_of(
+                    inside, file_stamp(Path(candidate).stat())
+                )
+        parts = composed(path).split("/")
+        tails = (self.file(folder, "/".join(parts[first:])) for first in range(1, len(parts)) for folder in folders)
+        return next(filter(None, tails), None)
+
+    @cached_property
+    def _by_identity(self) -> dict[tuple[int, int], Entry]:
+        """The corpus's files by device and inode, since a list may reach one through a link."""
+        return {_identity(self.locate(entry.path)): entry for entry in self.entries}
+
+
+def _identity(path: str) -> tuple[int, int]:
+    status = Path(path).stat()
+    return status.st_dev, status.st_ino or hash(path)
+
+
+def _upwards(folder: str) -> list[str]:
+    parts = folder.split("/") if folder else []
+    return ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]

@@ -1,0 +1,115 @@
+"""Label files that serve many recordings: CTMs and HTK's master label files.
+
+They are only divided here. Each share is parsed with its recording, so a fault costs that recording alone.
+"""
+
+import re
+from array import array
+from collections import defaultdict
+from functools import partial
+from itertools import groupby
+from statistics import median
+
+from coartic.ingest.corpus.layouts.catalogue import Catalogue
+from coartic.ingest.corpus.layouts.prompts import add_transcript
+from coartic.ingest.corpus.layouts.walk import Entry
+from coartic.ingest.corpus.sources import LabelSource
+from coartic.ingest.errors import InputError, Problem
+from coartic.ingest.labels.ctm import CtmPart, channel_number, parse_ctm
+from coartic.ingest.labels.lab import has_times, parse_timed, unescaped
+from coartic.ingest.phonology.labels import kind_of, role_of_labels
+from coartic.ingest.records import Role
+from coartic.ingest.stamps import content_stamp
+from coartic.ingest.text import quoted
+
+_SAMPLE_LINES = 5000
+_LONGEST_USUAL_PHONE = 0.2  # seconds, as a median
+_UNTIMED_PHONES = re.compile(r"^(?:sil|sp|\S+-\S+\+\S+)$", re.MULTILINE)
+
+
+def read_ctm(catalogue: Catalogue, entry: Entry) -> None:
+    runs = []
+    sample: list[list[str]] = []
+    rows = (row for row in catalogue.lines(entry) if not row[1].startswith(";;"))
+    for key, run in groupby(rows, lambda row: row[1].split(None, 2)[:2]):
+        lines, texts = zip(*run, strict=True)
+        runs.append((key[0], key[-1], "\n".join(texts), array("I", lines)))
+        sample += (fields for text in texts[: max(_SAMPLE_LINES - len(sample), 0)] if len(fields := text.split()) > 4)
+    if not sample:
+        raise InputError(entry.path, "has no line of the form `recording channel start duration label`; write it again")
+    role, symbols = _content(catalogue, entry, sample)
+    from_zero = any(run[1] == "0" for run in runs)
+    shares: defaultdict[str, list[CtmPart]] = defaultdict(list)
+    for key, channel, text, numbers in runs:
+        with catalogue.reading():
+            if (number := channel_number(channel, from_zero)) is None:
+                raise InputError(entry.path, f"{quoted(channel)} is no channel; write 1, 2, A or B", numbers[0])
+            place = catalogue.find(key, entry, numbers[0])
+            if catalogue.sources.get(place.source.name) is place.source:
+                shares[place.source.name].append(CtmPart(text, numbers, number, place.start, place.speaker))
+    table_stamp = content_stamp(role, symbols)
+    for name, parts in shares.items():
+        stamp = content_stamp(table_stamp, [part._replace(lines=()) for part in parts])
+        load = partial(parse_ctm, parts, entry.path, role, symbols)
+        catalogue.sources[name].labels.append(LabelSource(entry.path, stamp, load))
+
+
+def _role_in_name(entry: Entry) -> Role | None:
+    words = re.split(r"[\W_\d]+", entry.stem.lower())
+    if {"phone", "phones", "phn", "phoneme", "phonemes"}.intersection(words):
+        return "phones"
+    return "words" if {"word", "words", "wrd"}.intersection(words) else None
+
+
+def _content(catalogue: Catalogue, entry: Entry, sample: list[list[str]]) -> tuple[Role, dict[str, str] | None]:
+    """Return what a CTM labels, by its name or else its first lines, and the table of its integer labels."""
+    labels = [row[4] for row in sample]
+    spoken = [row for row in sample if kind_of(row[4]) == "speech"]
+    durations = [float(row[3]) for row in spoken if row[3].replace(".", "", 1).isdecimal()]
+    is_slow = median(durations or [0]) > _LONGEST_USUAL_PHONE
+    role = _role_in_name(entry) or ("words" if is_slow else role_of_labels(labels))
+    if not all(label.isdecimal() for label in labels):
+        return role, None
+    if table := catalogue.nearest(f"{role}.txt", entry):
+        rows = [text.split() for _, text in catalogue.lines(table)]
+        return role, {row[-1]: row[0] for row in rows}
+    if role == "phones" and len(set(labels)) > 4:  # SAMPA has a few phones that are digits
+        raise InputError(entry.path, "has integers for phones; put the model's phones.txt beside it")
+    return role, None
+
+
+def read_mlf(catalogue: Catalogue, entry: Entry) -> None:
+    rows = catalogue.lines(entry)
+    if next(rows, (1, ""))[1] != "#!MLF!#":
+        raise InputError(entry.path, "does not start with #!MLF!#; add that line", 1)
+    untimed = 0
+    for line, heading in rows:
+        if heading == "#!MLF!#":
+            continue
+        with catalogue.reading():
+            if re.search(r'"\s++[-=]>', heading):
+                raise InputError(entry.path, "points to a folder of label files; put them in the corpus instead", line)
+            body: list[str] = []
+            for number, text in rows:
+                if text == ".":
+                    break
+                body += [""] * (number - line - 1 - len(body)) + [text]
+            else:
+                raise InputError(entry.path, f"{heading[:80]} is cut off before its closing `.`; copy it again", line)
+            untimed += not _add_mlf_entry(catalogue, entry, line, unescaped(heading), "\n".join(body))
+    if untimed:
+        message = f"has phones without times for {untimed} recordings, which were not read; align them first"
+        catalogue.problems.append(Problem(entry.path, None, "warning", message))
+
+
+def _add_mlf_entry(catalogue: Catalogue, entry: Entry, line: int, key: str, body: str) -> bool:
+    if inner := re.search(r'^"\S.*\.(?:lab|rec)"$', body, re.MULTILINE):
+        raise InputError(entry.path, f"has no closing `.` before {inner[0][:80]}; add one", line)
+    if has_times(body):
+        load = partial(parse_timed, body, entry.path, _role_in_name(entry), None, line + 1)
+        catalogue.find(key, entry, line).source.labels.append(LabelSource(entry.path, content_stamp(body), load))
+    elif _UNTIMED_PHONES.search(body):
+        return False
+    else:
+        add_transcript(catalogue.find(key, entry, line).source, " ".join(map(unescaped, body.split())), entry.path)
+    return True

@@ -1,0 +1,66 @@
+"""Tables with a row for each recording, or for each speaker."""
+
+import re
+
+from coartic.ingest.corpus.layouts import columns
+from coartic.ingest.corpus.layouts.catalogue import Catalogue
+from coartic.ingest.corpus.layouts.prompts import add_transcript
+from coartic.ingest.corpus.layouts.walk import Entry
+from coartic.ingest.corpus.sources import LabelSource, Source
+from coartic.ingest.errors import InputError
+from coartic.ingest.files import StrPath
+from coartic.ingest.labels.ctm import channel_number
+from coartic.ingest.tables import LINE, read_table
+from coartic.ingest.text import quoted
+
+_DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d{1,2}|\d{4,})$")  # 1,234 could be either, and stays as written
+
+
+def read_manifest(catalogue: Catalogue, entry: Entry) -> None:
+    text = columns.TEXT + columns.WORD + columns.LABEL
+    optional = [columns.RECORDING, columns.SPEAKER, text, columns.LABEL_FILE, columns.SPLIT, columns.CHANNEL]
+    table = read_table(catalogue.locate(entry.path), *columns.MANIFEST, optional=optional, lines=True, rename=False)
+    from_zero = "channel" in table.columns and "0" in table["channel"]
+    for row in table.iter_rows(named=True):
+        with catalogue.reading():
+            line = row[LINE]
+            if not row["recording"]:
+                raise InputError(entry.path, "names no recording; fill in that column on every row", line)
+            source = catalogue.find_listed(row["recording"], entry, line)
+            if row.get("speaker") and source.speaker not in (None, row["speaker"]):
+                message = f"gives {source.name} a second speaker; add start and end columns to say who speaks when"
+                raise InputError(entry.path, message, line)
+            source.speaker = row.get("speaker") or source.speaker
+            source.split = row.get("split") or source.split
+            if row.get("channel"):
+                if (channel := channel_number(row["channel"], from_zero)) is None:
+                    raise InputError(entry.path, f"{quoted(row['channel'])} is no channel; write 1, 2, A or B", line)
+                source.audio_channel = channel
+            if row.get("text"):
+                add_transcript(source, row["text"], entry.path)
+            if row.get("labels"):
+                _add_label_file(catalogue, source, row["labels"], entry, line)
+
+
+def _add_label_file(catalogue: Catalogue, source: Source, written: str, entry: Entry, line: int) -> None:
+    if (file := catalogue.resolve(written, entry)) is None:
+        raise InputError(entry.path, f"{quoted(written, 200)} does not exist; correct the path", line)
+    # The manifest overrules the pairing by name.
+    label = LabelSource(file.path, file.stamp)
+    if (owner := catalogue.label_owners.pop(file.path, None)) and label in owner.labels:
+        owner.labels.remove(label)
+    kind = file.path.rpartition(".")[2].lower()
+    source.labels = [label, *(other for other in source.labels if other.path.rpartition(".")[2].lower() != kind)]
+
+
+def read_speaker_table(path: StrPath) -> dict[str, dict[str, str]]:
+    """Return each speaker's attributes, as text. Empty cells are left out."""
+    attributes: dict[str, dict[str, str]] = {}
+    for row in read_table(path, (*columns.SPEAKER, "id", "name"), lines=True).iter_rows(named=True):
+        speaker, line = row.pop("speaker"), row.pop(LINE)
+        values = {name: _DECIMAL_COMMA.sub(r"\1.\2", value) for name, value in row.items() if value}
+        if not speaker:
+            raise InputError(path, "names no speaker; fill in that column on every row", line)
+        if attributes.setdefault(speaker, values) != values:
+            raise InputError(path, f"has a second, different row for {quoted(speaker)}; remove one", line)
+    return attributes

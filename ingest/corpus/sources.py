@@ -1,0 +1,46 @@
+"""Where a recording's audio and labels lie."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from coartic.ingest.records import RawTier
+
+
+class LabelSource(NamedTuple):
+    """A label file, or a recording's share of a file that serves many, which `load` then parses."""
+
+    path: str
+    stamp: str
+    load: Callable[[], list[RawTier]] | None = None
+
+
+@dataclass(slots=True)
+class Source:
+    """One recording of a corpus. Paths are relative to `root`, unless a list gave one that lies outside it."""
+
+    name: str
+    root: str
+    audio_file: str | None = None
+    audio_stamp: str = ""
+    audio_channel: int = 0  # where the corpus names one
+    labels: list[LabelSource] = field(default_factory=list)
+    label_stamp: str = ""
+    speaker: str | None = None  # where the corpus or a pattern names one
+    speaker_rule: str = "listed"
+    folder: str = ""  # the speaker's name by the folder rule
+    split: str | None = None  # the list that names it, such as an4_train
+
+    @property
+    def audio(self) -> Path | None:
+        return None if self.audio_file is None else Path(self.locate(self.audio_file))
+
+    @property
+    def path(self) -> str:
+        """The file that stands for the recording in messages."""
+        return self.audio_file or (self.labels[0].path if self.labels else self.name)
+
+    def locate(self, path: str) -> str:
+        return os.path.join(self.root, path)  # noqa: PTH118 (several times faster, for every file)

@@ -1,0 +1,65 @@
+"""Who speaks in a recording, and on which audio channel."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.sources import Source
+from coartic.ingest.errors import InputError
+from coartic.ingest.records import RawTier
+from coartic.ingest.timing import TICKS_PER_SECOND
+
+LONG_RECORDING_SECONDS = 60
+SOLE_SPEAKER = "speaker"  # the corpus folder's own name would change when it is renamed
+
+# The values of `Recording.speaker_rule`.
+RULES = {
+    "listed": "as the corpus lists them",
+    "pattern": "from the file names",
+    "recording": "each long recording has its own",
+    "tier": "by tier name",
+    "folder": "by folder",
+    "one": "one for the whole corpus",
+}
+
+
+def folder_speakers(folders: Iterable[str]) -> dict[str, str]:
+    """Name a speaker for each folder: its last part, or its whole path where two folders end alike."""
+    last_parts = {folder: folder.rpartition("/")[2] for folder in set(folders)}
+    uses = Counter(last_parts.values())
+    return {folder: (last if uses[last] == 1 else folder) or SOLE_SPEAKER for folder, last in last_parts.items()}
+
+
+def name_speaker(
+    source: Source, tier: RawTier, several: bool, duration: int, options: CorpusOptions
+) -> tuple[str, str]:
+    """Return the speaker of a voice, whose main tier is given, and the rule that named them."""
+    rule = options.speaker if options.speaker in RULES else None
+    # Unnamed voices in one recording differ only in their channel.
+    label = tier.speaker or (f"channel {tier.audio_channel}" if several and tier.audio_channel else None)
+    if rule is None:
+        if tier.listed and tier.speaker and source.speaker_rule != "pattern":
+            return tier.speaker, "listed"
+        if source.speaker:
+            return f"{source.speaker}/{label}" if several and label else source.speaker, source.speaker_rule
+        is_own = duration >= LONG_RECORDING_SECONDS * TICKS_PER_SECOND or label != tier.speaker
+        rule = "recording" if is_own else "tier"
+    if rule == "recording":
+        return f"{source.name}/{label}" if label else source.name, rule
+    if rule == "tier" and label:
+        return label, rule
+    shared, rule = (SOLE_SPEAKER, rule) if rule == "one" else (source.folder, "folder")
+    return f"{shared}/{label}" if several and label else shared, rule
+
+
+def choose_channel(source: Source, tier: RawTier, speaker: str, channels: int | None, options: CorpusOptions) -> int:
+    """Return the audio channel of a voice: the user's choice, else the corpus's, else 0 for the mix."""
+    if channels is None or channels == 1:
+        return 0
+    chosen = options.channels_by_speaker()
+    named = chosen.get(speaker) or chosen.get(tier.speaker or "") or chosen.get("")
+    channel = named or source.audio_channel or tier.audio_channel
+    if channel > channels:
+        message = f"has {channels} channels, but {speaker} is given channel {channel}; choose with --audio-channel"
+        raise InputError(source.path, message)
+    return channel

@@ -1,0 +1,105 @@
+"""Turns a recording's files into one voice for each speaker."""
+
+from typing import Literal
+
+from coartic.ingest.audio import read_info
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.roles import assign_roles, no_phone_tier
+from coartic.ingest.corpus.sources import Source
+from coartic.ingest.corpus.speakers import choose_channel, name_speaker
+from coartic.ingest.errors import InputError, Problem
+from coartic.ingest.labels.files import read_tiers
+from coartic.ingest.labels.grouping import Group, group_tiers, main_tier
+from coartic.ingest.labels.repair import in_order, merge_states, number_states, within
+from coartic.ingest.phonology.labels import clean, is_pause_word, phones_of
+from coartic.ingest.records import LATEST_TICK, UNTIL_THE_END, Interval, RawTier, Recording, Tier, Voice
+from coartic.ingest.text import quoted
+from coartic.ingest.timing import samples_to_ticks
+
+
+def read_recording(source: Source, options: CorpusOptions, needs: Literal["phones", "text"] | None = None) -> Recording:
+    """Read a recording's labels and its audio's header. With `needs`, one that lacks them is an error."""
+    problems: list[Problem] = []
+    info = None if source.audio_file is None else read_info(source)
+    if info and info.cut_off:
+        problems.append(Problem(source.path, None, "warning", "is shorter than its header says; copy it again"))
+    tiers = _load(source, info.rate if info else None, problems)
+    names = [tier.name for tier in tiers if tier.role != "utterances"]
+    assign_roles(tiers, options, problems, in_folder="/" in source.name)
+    if needs == "phones" and not any(tier.role == "phones" for tier in tiers):
+        files = [label.path for label in source.labels if not label.load]  # a list's name would not tell the recording
+        raise no_phone_tier(names, files[0] if files else source.path, options)
+    duration = samples_to_ticks(info.samples, info.rate) if info else _last_tick(tiers)
+    ordered = [within(in_order(tier, problems), duration, problems) for tier in tiers if tier.role != "other"]
+    groups, spare = group_tiers(ordered)
+    spare += (tier for tier in tiers if tier.role == "other")
+    if not groups or (needs == "text" and not any("words" in group or "utterances" in group for group in groups)):
+        lack = "transcript or word tier" if needs == "text" else "labels in a tier of phones, words or utterances"
+        raise InputError(source.labels[0].path, f"has no {lack}; add them, or name the tier with --word-tier")
+    recording = Recording(source.name, duration, info and info.rate, info and info.channels, [], "", [], problems)
+    speakers = {}
+    for group in groups:
+        main = main_tier(group)
+        speaker, recording.speaker_rule = name_speaker(source, main, len(groups) > 1, duration, options)
+        channel = choose_channel(source, main, speaker, recording.audio_channels, options)
+        recording.voices.append(_voice(speaker, channel, group))
+        speakers[main.speaker] = speaker
+    if info and info.channels > 1 and not all(voice.audio_channel for voice in recording.voices):
+        message = f"has {info.channels} channels, which were mixed down; choose one with --audio-channel"
+        problems.append(Problem(source.path, None, "warning", message))
+    recording.other_tiers = [_other_tier(tier, duration, speakers) for tier in spare]
+    return recording
+
+
+def _load(source: Source, rate: int | None, problems: list[Problem]) -> list[RawTier]:
+    tiers = []
+    for label in source.labels:
+        try:
+            found = label.load() if label.load else read_tiers(source.locate(label.path), rate)
+        except InputError as error:
+            failure = InputError(label.path, error.message, error.line)
+            if len(source.labels) == 1 or not label.path.lower().endswith(".txt"):
+                raise failure from None
+            problems.append(failure.as_problem())  # notes of the same name must not cost the recording
+            continue
+        for tier in found:
+            tier.path = label.path
+            if tier.alternatives_line:
+                message = "offers alternative labels, of which only the first were read"
+                problems.append(Problem(label.path, tier.alternatives_line, "warning", message))
+        tiers += found
+    return tiers
+
+
+def _last_tick(tiers: list[RawTier]) -> int:
+    last = max((end for tier in tiers for end in tier.ends if end != UNTIL_THE_END), default=0)
+    return min(max(last, 1), LATEST_TICK)
+
+
+def _voice(speaker: str, channel: int, tiers: Group) -> Voice:
+    voice = Voice(speaker, channel, tier=main_tier(tiers).speaker or "")
+    if "phones" in tiers:
+        phones, states = merge_states(tiers["phones"])
+        voice.phones = phones_of(phones.starts, phones.ends, phones.labels)
+        if states := states or tiers.get("states"):
+            voice.states = number_states(states, voice.phones)
+    if "words" in tiers:
+        voice.words = [word for word in _labelled(tiers["words"]) if not is_pause_word(word.label)]
+    if "utterances" in tiers:
+        voice.utterances = _labelled(tiers["utterances"])
+    return voice
+
+
+def _labelled(tier: RawTier) -> list[Interval]:
+    rows = zip(tier.starts, tier.ends, map(clean, tier.labels), strict=True)
+    return [tuple.__new__(Interval, row) for row in rows if row[2]]
+
+
+def _other_tier(tier: RawTier, duration: int, speakers: dict[str | None, str]) -> Tier:
+    tier.ends = [duration if end == UNTIL_THE_END else end for end in tier.ends]
+    intervals = sorted(_labelled(tier))
+    if not all(-LATEST_TICK <= start <= end <= LATEST_TICK for start, end, _ in intervals):
+        raise InputError(tier.path, f"tier {quoted(tier.name)} has impossible or reversed times; correct them")
+    if tier.speaker is None or tier.speaker in speakers:
+        return Tier(tier.name, intervals, tier.speaker and speakers[tier.speaker])
+    return Tier(tier.name if tier.name == tier.speaker else f"{tier.speaker} - {tier.name}", intervals)

@@ -1,6 +1,0 @@
-"""Broad classes and articulatory features for the labels of a corpus."""
-
-from coartic.ingest.phonesets.ipa import PhoneInfo
-from coartic.ingest.phonesets.sets import NAMES, PhoneSet, load_phone_set
-
-__all__ = ["NAMES", "PhoneInfo", "PhoneSet", "load_phone_set"]

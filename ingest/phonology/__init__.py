@@ -1,0 +1,1 @@
+"""What labels and words mean: phones, phone sets, lexicons and rewrite rules."""

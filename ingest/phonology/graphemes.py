@@ -1,0 +1,57 @@
+"""A lexicon for a language that has none: each word is said as it is spelt."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from coartic.ingest.errors import InputError
+from coartic.ingest.phonology.lexicon import Lexicon, Pronunciation, is_punctuation, is_tag, plain_word
+from coartic.ingest.text import quoted
+
+
+@dataclass
+class Graphemes(Lexicon):
+    """`entries` gives the phones of some letters or groups of letters. Every other letter is its own phone."""
+
+    @cached_property
+    def _pieces(self) -> re.Pattern[str]:
+        listed = "".join(f"{re.escape(piece)}|" for piece in sorted(self.entries, key=len, reverse=True))
+        return re.compile(f"(?:{listed}.)[\u0300-\u036f]*")
+
+    @cached_property
+    def _spelling_marks(self) -> set[str]:
+        return set(filter(is_punctuation, "".join(self.entries)))
+
+    def lookup(self, word: str) -> list[Pronunciation]:
+        """Spell a word out, by the longest match. A tag, or a word with a digit, has no pronunciation."""
+        word = plain_word(word)
+        marks = {mark for mark in word if is_punctuation(mark)} - self._spelling_marks
+        if is_tag(word) or marks - {"'"} or marks & {word[:1], word[-1:]}:
+            return []
+        phones: list[str] = []
+        for piece in self._pieces.findall(word):
+            if piece in self.entries:
+                phones += self.entries[piece][0].phones
+            elif piece[0].isnumeric():
+                return []
+            elif unicodedata.category(piece[0])[0] in "LM":
+                phones.append(piece)
+        return [Pronunciation(tuple(phones))] if phones else []
+
+
+def read_graphemes(path: str | Path | None) -> Graphemes:
+    """Read a table with the columns `grapheme` and `phones`. A grapheme with no phones is silent."""
+    entries: dict[str, list[Pronunciation]] = {}
+    if path is not None:
+        from coartic.ingest.tables import LINE, read_table
+
+        table = read_table(path, ("grapheme", "graphemes"), ("phones", "phone"), lines=True)
+        for line, grapheme, phones in table.select(LINE, "grapheme", "phones").iter_rows():
+            said = [Pronunciation(tuple(phones.split()))]
+            if not grapheme or entries.setdefault(plain_word(grapheme), said) != said:
+                raise InputError(
+                    path, f"the grapheme {quoted(grapheme)} is empty or listed twice; give it one row", line
+                )
+    return Graphemes(entries)

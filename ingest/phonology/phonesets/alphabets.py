@@ -1,0 +1,47 @@
+"""ASCII phone alphabets, as spellings of IPA."""
+
+import re
+from functools import cache
+
+from coartic.ingest.phonology.phonesets.chart import panphon_rows
+
+
+def _pairs(text: str) -> dict[str, str]:
+    return dict(pair.rsplit("=", 1) for pair in text.split())
+
+
+# With the additions of TIMIT and the Buckeye corpus.
+ARPABET = _pairs("""
+    aa=ɑ ae=æ ah=ʌ ao=ɔ aw=aʊ ax=ə axr=ɚ ax-h=ə̥ ay=aɪ eh=ɛ er=ɝ ey=eɪ ih=ɪ ix=ɨ iy=i ow=oʊ oy=ɔɪ uh=ʊ uw=u ux=ʉ
+    b=b ch=tʃ d=d dh=ð dx=ɾ el=l̩ em=m̩ en=n̩ eng=ŋ̍ f=f g=ɡ hh=h hv=ɦ jh=dʒ k=k l=l m=m n=n ng=ŋ nx=ɾ̃ p=p q=ʔ r=ɹ
+    s=s sh=ʃ t=t th=θ tq=ʔ v=v w=w wh=ʍ y=j z=z zh=ʒ bcl=b̚ dcl=d̚ gcl=ɡ̚ kcl=k̚ pcl=p̚ tcl=t̚
+""")
+
+# A doubled vowel is stressed and a doubled consonant is soft; ae, ay and ur are the most reduced vowels.
+FESTVOX_RU = _pairs("""
+    a=ɐ aa=ˈa ae=ɪ̆ ay=ə̆ e=e ee=ˈe i=ɪ ii=ˈi oo=ˈo u=ʊ uu=ˈu ur=ʊ̆ y=ɨ yy=ˈɨ
+    b=b bb=bʲ c=ts ch=tɕʲ d=d dd=dʲ f=f ff=fʲ g=ɡ gg=ɡʲ h=x hh=xʲ j=j k=k kk=kʲ l=ɫ ll=lʲ m=m mm=mʲ n=n nn=nʲ
+    p=p pp=pʲ r=r rr=rʲ s=s sch=ɕʲː sh=ʂ ss=sʲ t=t tt=tʲ v=v vv=vʲ z=z zh=ʐ zz=zʲ
+""")
+
+# What PanPhon's X-SAMPA table lacks or misspells, and the cover symbols of French SAMPA.
+SAMPA_ADDITIONS = _pairs(r"""
+    _j=ʲ _~=̃ _==̩ `=˞ v\=ʋ I\=ᵻ U\=ᵿ x\=ɧ =\=ǂ ts`=ʈʂ tz`=ɖʐ dz`=ɖʐ _R=̌ _F=̂ _=͡ )=͡ E/=e A/=a O/=o &/=ø U~/=ɛ̃
+""")
+
+
+def arpabet_to_ipa(label: str) -> str | None:
+    return ARPABET.get(re.sub(r"(?<=\D)[012]$", "", label).lower())
+
+
+def sampa_to_ipa(label: str) -> str | None:
+    """Translate SAMPA or X-SAMPA, which extends it, taking the longest symbol at each point."""
+    table, symbol = _sampa_table()
+    parts = symbol.findall(label)
+    return "".join(table[part] for part in parts) if "".join(parts) == label else None
+
+
+@cache
+def _sampa_table() -> tuple[dict[str, str], re.Pattern[str]]:
+    table = {row["X-SAMPA"]: row["IPA"] for row in panphon_rows("ipa-xsampa.csv")} | SAMPA_ADDITIONS
+    return table, re.compile("|".join(map(re.escape, sorted(table, key=len, reverse=True))))

@@ -1,0 +1,104 @@
+"""Describes one phone written in IPA."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from coartic.ingest.phonology.phonesets.chart import BACKNESS, MARKS, PLACES, SPELLINGS, letters
+
+VOWELS = {"vowel", "diphthong"}
+OBSTRUENTS = {"stop", "affricate", "fricative"}
+BROAD_CLASSES = VOWELS | OBSTRUENTS | {"nasal", "approximant", "trill"}
+
+
+class PhoneInfo(NamedTuple):
+    """`features` holds the names that are true of the phone, its broad class among them."""
+
+    ipa: str | None
+    broad_class: str
+    features: frozenset[str]
+
+
+class _Segment(NamedTuple):
+    letter: str
+    manner: str
+    features: set[str]
+
+
+def implied_features(broad_class: str) -> set[str]:
+    if broad_class in VOWELS:
+        return {broad_class, "vowel", "sonorant"}
+    if broad_class in BROAD_CLASSES:
+        return {broad_class, "consonant", "obstruent" if broad_class in OBSTRUENTS else "sonorant"}
+    return {broad_class}
+
+
+def describe_ipa(text: str) -> PhoneInfo | None:
+    """Return a phone's class and features, or None if the text is not one phone in IPA."""
+    untoned = re.sub(r"[0-9]+$", "", text)
+    segments = _segments(untoned)
+    joined = _join(segments) if segments else None
+    if joined is None or (untoned != text and joined[0] not in VOWELS):
+        return None
+    broad_class, features = joined
+    if broad_class == "vowel" and "syllabic" not in features:
+        broad_class, features = "approximant", features | {"glide"}
+    voicing = set() if "voiced" in features else {"voiceless"}
+    return PhoneInfo(text, broad_class, frozenset(features | voicing | implied_features(broad_class)))
+
+
+def count_letters(text: str) -> int:
+    return len(_segments(text))
+
+
+def _segments(text: str) -> list[_Segment]:
+    """Split text into letters with their marks applied; empty if any character is foreign to IPA."""
+    table = letters()
+    marked: list[tuple[str, list[str]]] = []
+    leading: list[str] = []
+    for character in unicodedata.normalize("NFD", text.translate(SPELLINGS)).replace("c\u0327", "\u00e7"):
+        if character in table:
+            marked.append((character, [] if marked else leading))
+        elif character in MARKS:
+            (marked[-1][1] if marked else leading).append(character)
+        else:
+            return []
+    return [_Segment(letter, table[letter][0], _apply(marks, set(table[letter][1]))) for letter, marks in marked]
+
+
+def _apply(marks: Iterable[str], features: set[str]) -> set[str]:
+    for change in (change for mark in marks for change in MARKS[mark].split()):
+        features = features - {change[1:]} if change[0] == "-" else features | {change}
+    return features
+
+
+def _join(segments: list[_Segment]) -> tuple[str, set[str]] | None:
+    """Return the class and features of letters that spell one phone together."""
+    first, last = segments[0], segments[-1]
+    if len(segments) == 1:
+        return first.manner, first.features
+    if first.letter == segments[1].letter:
+        single = _join([first._replace(features=first.features | segments[1].features), *segments[2:]])
+        return single and (single[0], single[1] | {"long"})
+    vowels = [segment for segment in segments if segment.manner == "vowel"]
+    if vowels and len(segments) <= 3 and all(part in vowels or "glide" in part.features for part in segments):
+        nucleus = next((vowel for vowel in vowels if "syllabic" in vowel.features), vowels[0])
+        carried = set().union(*(part.features for part in segments)) & {"nasalised", "rhotic", "stressed", "long"}
+        ending = {"j": "front", "ɥ": "front"}.get(last.letter) or next(iter(last.features & set(BACKNESS)), "back")
+        return "diphthong", nucleus.features | carried | {f"ends_{ending}"}
+    if first.manner == "nasal" and _same_organ(first, segments[1]):
+        rest = _join(segments[1:])
+        return (rest[0], rest[1] | {"nasalised"}) if rest and rest[0] in {"stop", "affricate"} else None
+    if len(segments) > 2:
+        return None
+    if (first.manner, last.manner) == ("stop", "fricative") and _same_organ(first, last):
+        carried = first.features & {"palatalised", "labialised", "long", "nasalised"}
+        return "affricate", (last.features - {"continuant"}) | carried
+    if first.letter + last.letter in {"kp", "ɡb", "ŋm"}:
+        return first.manner, first.features | last.features
+    return None
+
+
+def _same_organ(first: _Segment, second: _Segment) -> bool:
+    return bool(first.features & second.features & {"labial", "coronal", "dorsal", *PLACES})

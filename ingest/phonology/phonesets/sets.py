@@ -1,0 +1,94 @@
+"""Recognises a phone set from its labels, and derives a tree's questions from it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from coartic.ingest.errors import CoarticError
+from coartic.ingest.phonology.phonesets.alphabets import FESTVOX_RU, arpabet_to_ipa, sampa_to_ipa
+from coartic.ingest.phonology.phonesets.chart import BACKNESS, HEIGHTS, PLACES
+from coartic.ingest.phonology.phonesets.ipa import PhoneInfo, count_letters, describe_ipa
+
+# In order of preference, for labels that several alphabets spell equally well.
+ALPHABETS: dict[str, Callable[[str], str | None]] = {
+    "ipa": str,
+    "sampa": sampa_to_ipa,
+    "x-sampa": sampa_to_ipa,
+    "arpabet": arpabet_to_ipa,
+    "festvox-ru": FESTVOX_RU.get,
+}
+NAMES = tuple(ALPHABETS)
+MIN_SHARE_KNOWN = 0.8
+SUBCLASS_FEATURES = ("voiced", "voiceless", "labial", "coronal", "dorsal", "round", *PLACES, *HEIGHTS, *BACKNESS)
+
+
+@dataclass(frozen=True)
+class PhoneSet:
+    """What is known of a corpus's labels. `name` is `none` where no alphabet fits."""
+
+    name: str
+    phones: dict[str, PhoneInfo]
+    unknown: tuple[str, ...]
+
+    def having(self, *features: str) -> frozenset[str]:
+        """Return the phones that have all of these features."""
+        return frozenset(self.phones).intersection(*(self._members.get(feature, ()) for feature in features))
+
+    @cached_property
+    def _members(self) -> dict[str, set[str]]:
+        return {
+            name: {phone for phone, info in self.phones.items() if name in info.features} for name in self.features()
+        }
+
+    def features(self) -> list[str]:
+        return sorted({feature for info in self.phones.values() for feature in info.features})
+
+    def questions(self) -> dict[str, frozenset[str]]:
+        """Return the distinct sets of two or more phones: classes, features, and subclasses like `voiced stop`."""
+        classes = sorted({info.broad_class for info in self.phones.values()})
+        candidates: list[tuple[str, ...]] = [(name,) for name in (*classes, *self.features())]
+        candidates += [(feature, name) for name in classes for feature in SUBCLASS_FEATURES]
+        names: dict[frozenset[str], str] = {}
+        for features in candidates:
+            names.setdefault(self.having(*features), " ".join(features))
+        return {name: phones for phones, name in names.items() if len(phones) > 1}
+
+
+def load_phone_set(labels: Iterable[str], choice: str | Path | None = None) -> PhoneSet:
+    """Describe the speech phones of a corpus. `choice` is one of `NAMES`, a CSV file, or None to recognise them."""
+    phones = sorted(set(labels))
+    if choice is None or choice == "auto":
+        return _recognise(phones)
+    name = str(choice).lower().replace("xsampa", "x-sampa")
+    if name in ALPHABETS:
+        return _spell(phones, name)
+    if not Path(choice).is_file():
+        raise CoarticError(f"{choice} is neither a file nor a phone set; give a CSV file or one of {', '.join(NAMES)}")
+    from coartic.ingest.phonology.phonesets.table import read_phone_table
+
+    return _select(phones, Path(choice).name, read_phone_table(Path(choice)).get)
+
+
+def _select(phones: list[str], name: str, describe: Callable[[str], PhoneInfo | None]) -> PhoneSet:
+    known = {phone: info for phone in phones if (info := describe(phone))}
+    return PhoneSet(name, known, tuple(phone for phone in phones if phone not in known))
+
+
+def _spell(phones: list[str], name: str) -> PhoneSet:
+    return _select(phones, name, lambda phone: describe_ipa(ALPHABETS[name](phone) or ""))
+
+
+def _recognise(phones: list[str]) -> PhoneSet:
+    extended = any(mark in phone for phone in phones for mark in "\\`_")
+    best = max((_spell(phones, name) for name in NAMES if name != ("sampa" if extended else "x-sampa")), key=_fit)
+    if not phones or len(best.phones) < MIN_SHARE_KNOWN * len(phones):
+        return PhoneSet("none", {}, tuple(phones))
+    return best
+
+
+def _fit(candidate: PhoneSet) -> float:
+    """Count the known labels. Open alphabets read `aa` or `iy` as two letters, which is weaker evidence."""
+    if candidate.name in {"arpabet", "festvox-ru"}:
+        return len(candidate.phones)
+    return sum(1 if count_letters(info.ipa or "") <= 1 else 0.875 for info in candidate.phones.values())

@@ -1,0 +1,1 @@
+"""The language of rewrite rules, and the variants that they give a word."""

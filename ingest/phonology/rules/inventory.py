@@ -1,0 +1,88 @@
+"""The phones that a rule file and a lexicon have between them, and the ways in which each is spelt."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+
+from coartic.ingest.phonology.phonesets import load_phone_set
+from coartic.ingest.phonology.phonesets.chart import BACKNESS, HEIGHTS, PLACES
+from coartic.ingest.phonology.phonesets.ipa import BROAD_CLASSES
+
+_FIRST_CODE = 0x100  # past every character that means something in a regular expression
+_STRESSED_ARPABET = re.compile(r"([AEIOU][A-Z]R?)([012])")
+# A change of features keeps a phone's value on each of these scales, unless it names the scale.
+_SCALES = [
+    *map(set, (BROAD_CLASSES, PLACES, HEIGHTS, BACKNESS)),
+    {"voiced", "voiceless"},
+    *({feature} for feature in ("round", "nasalised", "palatalised", "long")),
+]
+
+
+class Inventory:
+    """Labels that spell the same phone share a name. ARPAbet's case and stress digits do not make another phone."""
+
+    def __init__(
+        self, declared: Sequence[Sequence[str]], ignored: Collection[str], written: Iterable[str], heard: Iterable[str]
+    ) -> None:
+        """`declared` lists each phone's spellings, `written` the lexicon's labels, and `heard` any other labels."""
+        self._uses = Counter(label for label in written if label not in ignored)
+        self._is_arpabet = load_phone_set(self._uses).name == "arpabet"
+        self._names = {self._split(spelling)[0]: self._split(group[0])[0] for group in declared for spelling in group}
+        spellings = [spelling for group in declared for spelling in group]
+        labels = [*self._uses, *spellings]
+        if any(self._split(label)[1] for label in self._uses):
+            labels += [self._split(label)[0] + digit for label in labels if label[0] in "AEIOUaeiou" for digit in "012"]
+        if self._is_arpabet and all(label.islower() for label in self._uses):
+            labels = [label.lower() for label in labels]
+        self.ignored = frozenset(ignored)
+        self._writable = list(dict.fromkeys(labels))
+        self.labels = [label for label in dict.fromkeys([*labels, *heard]) if label not in ignored]
+        self._codes = {label: chr(_FIRST_CODE + n) for n, label in enumerate(self.labels)} | dict.fromkeys(ignored, "")
+
+    def encode(self, labels: Iterable[str]) -> str:
+        return "".join(map(self._codes.__getitem__, labels))
+
+    def decode(self, text: str) -> tuple[str, ...]:
+        return tuple(self.labels[ord(code) - _FIRST_CODE] for code in text)
+
+    def name(self, label: str) -> str:
+        base = self._split(label)[0]
+        return self._names.get(base, base)
+
+    def knows(self, symbol: str) -> bool:
+        return any(self.name(label) == self.name(symbol) for label in self.labels)
+
+    def matching(self, symbol: str) -> list[str]:
+        """Return the labels that a phone in a rule stands for."""
+        name, stress = self.name(symbol), self._split(symbol)[1]
+        return [label for label in self.labels if self.name(label) == name and stress in {"", self._split(label)[1]}]
+
+    def spell(self, symbol: str, replacing: str = "") -> str:
+        """Return a phone as the lexicon would write it, with the stress of the label that it replaces."""
+        stress = self._split(symbol)[1] or self._split(replacing)[1]
+        choices = [label for label in self._writable if self.name(label) == self.name(symbol)] or [symbol]
+        is_ascii = all(label.isascii() for label in self._uses)
+        return max(choices, key=lambda s: (self._split(s)[1] == stress, self._uses[s], is_ascii and s.isascii()))
+
+    @cached_property
+    def features(self) -> dict[str, frozenset[str]]:
+        """The features of each phone, by name, where its alphabet is known."""
+        described = load_phone_set({self.name(label) for label in self.labels}).phones
+        return {name: info.features for name, info in described.items()}
+
+    def having(self, present: set[str], absent: set[str]) -> list[str]:
+        return [name for name, features in self.features.items() if present <= features and not absent & features]
+
+    def altered(self, symbol: str, present: set[str], absent: set[str]) -> str | None:
+        """Return the phone that is most like this one but for these features, if there is one."""
+        features = self.features.get(self.name(symbol), frozenset())
+        kept = set().union(*(scale for scale in _SCALES if not scale & (present | absent)))
+        distances = {name: features ^ self.features[name] for name in self.having(present, absent)}
+        alike = [name for name, distance in distances.items() if not distance & kept]
+        return min(alike, key=lambda name: len(distances[name]), default=None)
+
+    def _split(self, label: str) -> tuple[str, str]:
+        label = label.upper() if self._is_arpabet else label
+        found = _STRESSED_ARPABET.fullmatch(label)
+        return (found[1], found[2]) if found else (label, "")

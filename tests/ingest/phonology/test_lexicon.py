@@ -1,0 +1,88 @@
+import unicodedata
+
+import pytest
+
+from coartic.ingest.errors import InputError
+from coartic.ingest.phonology.graphemes import read_graphemes
+from coartic.ingest.phonology.lexicon import Pronunciation, read_lexicon
+from tests.shared import shared_data
+
+
+def lexicon_of(tmp_path, text, name="words.dict", encoding="utf-8"):
+    (tmp_path / name).write_bytes(text.encode(encoding))
+    return read_lexicon(tmp_path / name)
+
+
+def said(lexicon, word):
+    return [" ".join(pronunciation.phones) for pronunciation in lexicon.lookup(word)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.dict", "it's IH1 T S\nit's(2) IH0 T S\n"),
+        ("a.dict", ";;; a note\r\nIT'S  IH1 T S\r\n\r\nIT'S(1)  IH0 T S # weak\r\n"),
+        ("a.dict", "# a note\nit’s\tIH1 T S\nIt's\tIH0 T S\nit's\tIH1 T S\n"),
+        ("a.dict", "it's 1 IH1 T S\nit's 0,5 IH0 T S\n"),
+        ("a.dict", "it's\t1\t0.1\t1.2\t1\tIH1 T S\nit's\tIH0 T S\n"),
+        ("a.dict", "IT'S [it's] IH1 T S\nIT'S [it's] 0.2 IH0 T S\n"),
+        ("a.csv", "My words\n\nWord;Phones;Probability\nit's;IH1 T S;1\n;;\nit's;IH0 T S;0,5\n"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_every_style_gives_the_same_pronunciations(tmp_path, name, text, encoding):
+    assert said(lexicon_of(tmp_path, text, name, encoding), "It’s") == ["IH1 T S", "IH0 T S"]
+
+
+def test_digits_are_phones_and_decimals_are_probabilities(tmp_path):
+    lexicon = lexicon_of(tmp_path, "eux 2\noeuf 9 f\nun 0.25 9~\nnull n y l\n")
+    assert lexicon.entries["eux"] == [Pronunciation(("2",))]
+    assert lexicon.entries["oeuf"] == [Pronunciation(("9", "f"))]
+    assert lexicon.entries["un"] == [Pronunciation(("9~",), 0.25)]
+    assert said(lexicon, "NULL") == ["n y l"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("a AH\nb\n", r':2: "b" has no phones'), ("a 1.5 AH\n", ":1: .*from 0 to 1"), (";;; only\n", "has no words")],
+)
+def test_a_bad_lexicon_names_its_line(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        lexicon_of(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("transcript", "words"),
+    [
+        ("“Well,” he said -- ‘well’...", "well he said well"),
+        ("Said 'em, at 9:30 A.M.", "said 'em at 9:30 a.m."),
+        ("well-said,he—well x-ray", "well said he well x-ray"),
+        ("L’eau! John's well's", "l' eau john's well 's"),
+        ("<s> he [Laughter] {NS} 50% </s>", "he [laughter] {ns} 50%"),
+        (unicodedata.normalize("NFD", "ÉTÉ?"), "été"),
+    ],
+)
+def test_only_the_punctuation_that_the_lexicon_spells_with_is_kept(tmp_path, transcript, words):
+    known = ["well", "he", "said", "'em", "em", "a.m.", "x-ray", "l'", "eau", "'s", "été", "laughter"]
+    assert lexicon_of(tmp_path, "".join(f"{word} a\n" for word in known)).words_of(transcript) == words.split()
+
+
+def test_the_french_lexicon_keeps_its_phones_whole():
+    lexicon = read_lexicon(shared_data("lexicons/french-wikipron.tsv"))
+    assert lexicon.words_of("L’enfant, aujourd’hui.") == ["l'", "enfant", "aujourd'hui"]
+    assert "ɑ̃ f ɑ̃" in said(lexicon, "enfant")
+
+
+def test_graphemes_spell_by_the_longest_match(tmp_path):
+    (tmp_path / "table.csv").write_text("grapheme,phones\nng,ŋ\nng',ŋ ɡ\nx,k s\nh,\n", encoding="utf-8")
+    graphemes = read_graphemes(tmp_path / "table.csv")
+    words = graphemes.words_of("“Ngoma,” ng'ombe hex-ɛ̃ 12 [cough] вол+ос")
+    assert [said(graphemes, word) for word in words] == [
+        *(["ŋ o m a"], ["ŋ ɡ o m b e"], ["e k s"], ["ɛ̃"], [], [], ["в о л о с"])
+    ]
+
+
+def test_a_grapheme_listed_twice_is_refused(tmp_path):
+    (tmp_path / "table.csv").write_text("grapheme,phones\nch,x\nCH,k\n")
+    with pytest.raises(InputError, match=r":3: .*twice"):
+        read_graphemes(tmp_path / "table.csv")

@@ -1,0 +1,167 @@
+import shutil
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+from coartic.warehouse import build, connect
+from coartic.warehouse.analyses.heldout import study
+from coartic.warehouse.analyses.heldout.folds import LEVELS
+from coartic.warehouse.building.study import update_study
+from coartic.warehouse.store.database import transaction
+
+ERRORS = f"select {', '.join(LEVELS)} from stored_heldout_errors"
+IN_ORDER = "order by feature_set, train_share, transition_id"
+FOLDED = "stored_transitions inner join stretch_folds using (recording_id, speaker, stretch)"
+
+
+@pytest.fixture
+def studied(heldout_db):
+    with connect(heldout_db) as con:
+        yield con
+
+
+def test_nothing_of_a_test_fold_reaches_its_references(heldout_db, studied, tmp_path):
+    """Wreck all of fold 0 but a few probes. Their errors must not move, while the other folds' do."""
+    probes = f"select transition_id from {FOLDED} where fold = 0 and transition_id % 8 = 0"
+    others = f"select transition_id from {FOLDED} where fold != 0"
+    queries = [f"{ERRORS} where transition_id in ({chosen}) {IN_ORDER}" for chosen in (probes, others)]
+    with transaction(shutil.copy(heldout_db, tmp_path / "wrecked.duckdb")) as con:
+        con.execute(f"""
+            update stored_fits set start_level = start_level + 90, end_level = -end_level, start_residual = 50,
+                start_break = 0, end_break = 1
+            where transition_id not in ({probes} union all {others});
+            update stored_state_moments set moments = (select max(moments) from stored_state_moments)
+            where phone_id in (
+                select phone_id from stored_phones inner join stretch_folds using (recording_id, speaker, stretch)
+                where fold = 0
+            )""")
+        update_study(con, True, heldout=True)
+        wrecked = [np.array(con.execute(query).fetchall()) for query in queries]
+    clean = [np.array(studied.execute(query).fetchall()) for query in queries]
+    assert len(clean[0]) > 50
+    assert (wrecked[0] == clean[0]).all()
+    assert (wrecked[1] != clean[1]).any(0).all()
+
+
+@pytest.mark.parametrize("share", [1, 0.25])
+def test_backing_off_matches_a_plain_loop(studied, share):
+    rows = studied.execute(f"""
+        select transition_id, stretch_number, before_phone, first_phone, second_phone, after_phone, n_frames,
+            start_frames, end_frames, start_level, end_level, sse, start_residual, end_residual, channel_number
+        from {FOLDED} inner join normalised_fits using (transition_id)""").fetchall()
+
+    def keys(row, side):
+        triphone = (row[3], row[4], row[2]) if side == 0 else (row[4], row[3], row[5])
+        return [(side, row[-1], *triphone[:size]) for size in (3, 2, 1)]
+
+    errors, kinds = defaultdict(float), {}
+    for fold in range(5):
+        trained = defaultdict(lambda: np.zeros(3))
+        for row in (row for row in rows if row[1] % 5 != fold and row[1] // 5 % round(1 / share) == 0):
+            for side in (0, 1):
+                for key in keys(row, side):
+                    trained[key] += (1, row[7 + side], row[7 + side] * row[9 + side])
+        for row in (row for row in rows if row[1] % 5 == fold):
+            ramp = np.clip((np.arange(row[6]) - row[7] + 1) / (row[6] - row[7] - row[8] + 1), 0, 1)
+            chains = [[trained[key] for key in keys(row, side)] for side in (0, 1)]
+            fewest = min(chain[0][0] for chain in chains)
+            kinds[row[0]] = "unseen" if fewest == 0 else "rare" if fewest < 3 else "seen"
+            for level, needs in (("triphone", (1, 1, 1)), ("backoff", (3, 3, 1))):
+                s, e = (
+                    next(
+                        (total / frames for (n, frames, total), need in zip(chain, needs, strict=True) if n >= need), 0
+                    )
+                    - row[9 + side]
+                    for side, chain in enumerate(chains)
+                )
+                squared = row[11] + ((s * (1 - ramp) + e * ramp) ** 2).sum() - 2 * s * row[12] - 2 * e * row[13]
+                errors[level, row[0]] += squared / row[6] / 13
+    query = "select level, transition_id, mse, contexts from heldout_errors where train_share = ? and level in ?"
+    stored = studied.execute(query, [share, ["triphone", "backoff"]]).fetchall()
+    assert {row[:2]: row[2] for row in stored} == pytest.approx(dict(errors), rel=1e-4)
+    assert {row[1]: row[3] for row in stored} == kinds
+
+
+@pytest.mark.parametrize("level", ["monophone", "biphone", "broad_class"])
+def test_the_macro_for_any_level_agrees_with_the_stored_study(studied, level):
+    figures = "n_transitions, mse_mean, mse_low, mse_high"
+    stored = (
+        f"select {figures} from heldout_mse_by_level where level = '{level}' and train_share = 1 and contexts = 'all'"
+    )
+    computed = studied.execute(f"select {figures} from heldout_level_mse('{level}_keys')").fetchone()
+    assert computed == pytest.approx(studied.execute(stored).fetchone(), rel=1e-5)
+
+
+def test_the_interval_matches_a_bootstrap_over_stretches(studied):
+    chosen = "level = 'tree' and train_share = 1"
+    query = (
+        f"select sum(mse), count(*) from heldout_errors where {chosen} group by stretch_number order by stretch_number"
+    )
+    stretches = np.array(studied.execute(query).fetchall())
+    resampled = np.random.default_rng(0).choice(stretches, (4000, len(stretches))).sum(1)
+    query = f"select mse_high - mse_low from heldout_mse_by_level where {chosen} and contexts = 'all'"
+    assert studied.execute(query).fetchone()[0] == pytest.approx(
+        4 * (resampled[:, 0] / resampled[:, 1]).std(), rel=0.08
+    )
+
+
+def test_predicted_wins_where_context_effects_are_planted(studied):
+    query = "select level, mse_mean from heldout_mse_by_level where train_share = 1 and contexts = 'all'"
+    errors = dict(studied.execute(query).fetchall())
+    assert min(errors, key=errors.get) == "predicted"
+    assert errors["predicted"] < errors["predicted_timing"] < errors["monophone"]
+    table = dict(studied.execute("select level, mse_mean from mse_by_level where reference = 'dynamic'").fetchall())
+    assert all(errors[level] > table[level] for level in table)
+
+
+def test_a_frequent_triphone_is_predicted_near_its_own_fits(studied):
+    phones = "before_phone, first_phone, second_phone, after_phone"
+    [(*context, count)] = studied.execute(
+        f"select {phones}, count(*) from transitions group by all order by count(*) desc, {phones} limit 1"
+    ).fetchall()
+    own = studied.execute(
+        f"""select avg(start_level), avg(end_level), avg(start_time - boundary_time) from normalised_fits
+        inner join transitions using (transition_id) where [{phones}] = ?
+        group by channel_number order by channel_number""",
+        [context],
+    ).fetchall()
+    query = """select start_level, end_level, start_time, start_tokens
+        from predicted_transition(?, ?, ?, ?) order by channel_number"""
+    predicted, own = np.array(studied.execute(query, context).fetchall()), np.array(own)
+    assert np.abs(predicted[:, :2] - own[:, :2]).mean() < 0.2
+    assert predicted[:, 2] == pytest.approx(own[:, 2], rel=0.2)
+    assert (predicted[:, 3] >= count).all()
+
+
+def test_an_unseen_triphone_has_a_trajectory(studied):
+    query = "select time, n_tokens from predicted_trajectory(?, 'AA', 'M') where channel = 'c1' order by point"
+    times, tokens = np.array(studied.execute(query, ["IY"]).fetchall()).T
+    assert len(times) == 8
+    assert (np.diff(times) >= 0).all()
+    assert times[3] == times[4] == tokens.max() == 0
+    assert len(studied.execute(query, ["sil"]).fetchall()) == 4
+    assert studied.execute(query, ["no such phone"]).fetchall() == []
+
+
+def test_later_builds_keep_the_study_current_for_any_features(demo_corpus, tmp_path, monkeypatch):
+    corpus, db = tmp_path / "corpus", tmp_path / "small.duckdb"
+    corpus.mkdir()
+    counts = """select feature_set, n_transitions, isfinite(mse_mean) from {} where level = 'tree' and {} order by 1"""
+    heldout = counts.format("heldout_mse_by_level", "train_share = 1 and contexts = 'all'")
+    for number, options in ((1, {"heldout": True, "features": "intensity,f0", "pause_transitions": True}), (2, {})):
+        for path in demo_corpus.glob(f"synth_f1/*_00{number}.*"):
+            shutil.copy(path, corpus)
+        build(corpus, db, **options)
+        with connect(db) as con:
+            rows = con.execute(heldout).fetchall()
+            assert rows == con.execute(counts.format("mse_by_level", "reference = 'dynamic'")).fetchall()
+            assert [row[2] for row in rows] == [True, True]
+            whole = np.array(con.execute(f"{ERRORS} {IN_ORDER}").fetchall())
+    monkeypatch.setattr(study, "BLOCK_CHANNELS", 1)
+    with transaction(db) as con:
+        update_study(con, True, heldout=True)
+        assert np.array(con.execute(f"{ERRORS} {IN_ORDER}").fetchall()) == pytest.approx(whole, rel=0.01, abs=1e-4)
+    build(corpus, db, heldout=False)
+    with connect(db) as con:
+        assert con.execute(heldout).fetchall() == []

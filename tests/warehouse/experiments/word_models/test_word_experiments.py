@@ -1,0 +1,175 @@
+import csv
+import shutil
+from types import SimpleNamespace
+
+import jiwer
+import numpy as np
+import pytest
+import soundfile
+
+from coartic.warehouse import connect
+from coartic.warehouse.experiments.word_models.rescoring import run_digits
+from coartic.warehouse.experiments.word_models.setup import Setup
+from tests.shared import shared_data
+
+RATE = 8000
+# A word is a glide of pitch under one resonance. `ma1` and `ma4` differ in pitch alone.
+WORDS = {"ma1": (150, 150, 700), "ma4": (190, 110, 700), "mi2": (120, 180, 2200), "mu3": (120, 110, 1300)}
+
+
+def say(words, voice, random):
+    pieces = [np.zeros(RATE // 5)]
+    for word in words:
+        first, last, resonance = WORDS[word]
+        pitch = np.linspace(first, last, int(RATE * random.uniform(0.2, 0.3))) * voice
+        harmonics = np.arange(1, 18)[:, None]
+        gains = 0.1 + np.exp(-(((harmonics * pitch - resonance * voice) / 300) ** 2))
+        sound = (gains * np.sin(2 * np.pi * harmonics * pitch.cumsum() / RATE)).sum(axis=0)
+        pieces.append(sound * np.hanning(len(sound)) ** 0.5)
+    samples = np.concatenate([*pieces, pieces[0]])
+    return 0.1 * (samples + random.normal(0, 0.3, len(samples)))
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """Synthetic strings, recognised once. A tenth of the test transcripts are wrong, so there are errors to count."""
+    root, random = tmp_path_factory.mktemp("digits"), np.random.default_rng(0)
+    truth = {}
+    for speaker in range(6):
+        (folder := root / "corpus" / f"s{speaker}").mkdir(parents=True)
+        for number in range(20):
+            words = list(random.choice(list(WORDS), 1 + number % 4))
+            soundfile.write(folder / f"{number}.wav", say(words, 0.95 + 0.02 * speaker, random), RATE)
+            truth[folder / f"{number}.wav"] = " ".join(words)
+            if speaker in (2, 3) and number >= 18:
+                words = [[*words, "mu3"], words[1:]][number % 2]
+            (folder / f"{number}.txt").write_text(" ".join(words).upper() + ".")
+    paths = SimpleNamespace(corpus=root / "corpus", db=root / "a.duckdb", model=root / "model.npz", truth=truth)
+    run_digits(Setup(paths.corpus, test="s[23]/*", threads=1), paths.db, paths.model, [0.1, 1000], [0, 2])
+    return paths
+
+
+def rows_of(result):
+    assert result.code == 0, result.err
+    return list(csv.DictReader(result.out.splitlines()))
+
+
+def test_every_systems_error_counts_match_jiwer(run):
+    with connect(run.db) as con:
+        scores = {
+            row[:2]: row[2] for row in con.execute("select system, metric, value from experiment_scores").fetchall()
+        }
+        texts = con.execute(
+            "select system, list(reference), list(hypothesis) from hypotheses group by system"
+        ).fetchall()
+    assert len(texts) == 2 * (5 + 4)
+    for system, said, heard in texts:
+        peer = jiwer.process_words(said, heard)
+        n_words = peer.hits + peer.substitutions + peer.deletions
+        assert scores[system, "word_error"] == pytest.approx(peer.wer)
+        assert scores[system, "string_accuracy"] == pytest.approx(np.mean(np.array(said) == heard))
+        if system.endswith("posterior"):
+            for kind in ("deletions", "insertions", "substitutions"):
+                assert scores[system, kind] * n_words == pytest.approx(getattr(peer, kind))
+    assert all(0.85 <= scores[f"{kind}/posterior", "string_accuracy"] <= 0.9 for kind in ("uniphone", "triphone"))
+    assert scores["uniphone/confidence/0", "word_error"] == scores["uniphone/one_pass", "word_error"]
+
+
+def test_test_speakers_change_no_weight(run, tmp_path):
+    corpus = shutil.copytree(run.corpus, tmp_path / "corpus")
+    shutil.rmtree(corpus / "s3")
+    run_digits(Setup(corpus, test="s2/*", threads=1), tmp_path / "b.duckdb", tmp_path / "b.npz", [], [])
+    assert (tmp_path / "b.npz").read_bytes() == run.model.read_bytes()
+
+
+def test_reports_and_the_rejection_curve(run, cli, tmp_path):
+    report = {
+        name: rows_of(cli("report", name, "--db", run.db, "--format", "csv"))
+        for name in ("digits-linear", "digits-confidence", "rejection")
+    }
+    assert [row["alpha"] for row in report["digits-linear"][:4]] == ["", "0.1", "1000.0", ""]
+    assert [row["lambda"] for row in report["digits-confidence"][:4]] == ["", "0.0", "2.0", ""]
+    with connect(run.db) as con:
+        judged = con.execute(
+            "select confidence, n_errors > 0 from stored_confidences inner join hypotheses using (system, utterance) "
+            "where system = 'uniphone/one_pass' and measure = 'string_posterior'"
+        ).fetchall()
+    curve = [
+        row
+        for row in report["rejection"]
+        if (row["system"], row["measure"]) == ("uniphone/one_pass", "string_posterior")
+    ]
+    assert len(curve) > 5 and float(curve[0]["rejected"]) == 0
+    for row in curve:
+        accepted = [wrong for confidence, wrong in judged if confidence >= float(row["threshold"])]
+        assert float(row["rejected"]) == pytest.approx(1 - len(accepted) / 40)
+        assert float(row["string_error"]) == pytest.approx(np.mean(accepted))
+    assert cli("plot", "rejection", "--db", run.db, "--out", tmp_path / "a.svg").code == 0
+
+
+def test_a_saved_model_recognises_new_audio(run, cli, tmp_path):
+    files = sorted((run.corpus / "s2").glob("*.wav"))
+    soundfile.write(tmp_path / "quiet.wav", np.zeros(RATE), RATE)
+    rows = rows_of(cli("recognise", run.model, *files, "--n-best", 2, "--reject", 0.5, "--format", "csv"))
+    assert [row["words"] for row in rows if row["rank"] == "1"] == [run.truth[file] for file in files]
+    assert all((row["rank"] == "1") == (row["rejected"] == "False") for row in rows)
+    assert rows_of(cli("recognise", run.model, files[3], "--format", "csv"))[0]["words"] == run.truth[files[3]]
+    assert rows_of(cli("recognise", run.model, tmp_path / "quiet.wav", "--format", "csv"))[0]["words"] == ""
+
+
+def test_graphs_give_the_stored_results_and_survive_slf(run, cli, tmp_path):
+    chosen, other = ("--origin", "triphone", "--utterance", "s2/1*"), tmp_path / "b.duckdb"
+    with connect(run.db) as con:
+        stored = dict(
+            con.execute("select utterance, hypothesis from hypotheses where system = 'triphone/posterior'").fetchall()
+        )
+    rescored = rows_of(cli("graphs", "best", *chosen, "--rescored", "--db", run.db, "--format", "csv"))
+    assert len(rescored) == 11 and all(row["words"] == stored[row["utterance"]] for row in rescored)
+
+    assert cli("graphs", "export", *chosen, "--out", tmp_path / "out", "--db", run.db).code == 0
+    assert "not empty" in cli("graphs", "export", "--out", tmp_path / "out", "--db", run.db).err
+    assert cli("graphs", "import", *tmp_path.glob("out/triphone/*.slf"), "--db", other).code == 0
+    before = rows_of(cli("graphs", "best", *chosen, "--n-best", 3, "--db", run.db, "--format", "csv"))
+    after = rows_of(cli("graphs", "best", "--n-best", 3, "--db", other, "--format", "csv"))
+    assert [(row["utterance"], row["words"]) for row in after] == [(row["utterance"], row["words"]) for row in before]
+
+
+def test_a_damaged_model_is_refused_and_no_other_file_is_replaced(run, cli, tmp_path):
+    arrays = dict(np.load(run.model))
+    for name in ("best_Polynomials_degree", "paper_counts", "rate", "best_Normaliser_average"):
+        np.savez(tmp_path / "bad.npz", **arrays | {name: arrays[name] * -3})
+        assert "damaged" in cli("recognise", tmp_path / "bad.npz", run.corpus / "s2/0.wav").err
+    (notes := tmp_path / "notes.txt").write_text("mine")
+    assert cli("experiment", "digits", run.corpus, "--model", notes, "--db", tmp_path / "b.duckdb").code == 1
+    assert notes.read_text() == "mine"
+
+
+def test_ptm_cuts_strings_by_alignment_and_pitch_tells_the_tones_apart(run, cli, tmp_path):
+    result = cli("experiment", "ptm", run.corpus, "--test", "s[14]/*", "--db", tmp_path / "b.duckdb", "--format", "csv")
+    accuracy = {row["system"]: float(row["accuracy"]) for row in rows_of(result)}
+    assert list(accuracy) == ["uniphone", "triphone", "pitch", "duration", "deltas", "best"]
+    assert accuracy["pitch"] > accuracy["triphone"] and accuracy["best"] == 1
+
+
+def test_ptm_takes_the_times_of_a_word_tier(demo_corpus, con, cli, tmp_path):
+    rows = rows_of(
+        cli("experiment", "ptm", demo_corpus, "--folds", 2, "--db", tmp_path / "b.duckdb", "--format", "csv")
+    )
+    assert con.execute("select count(*) from words").fetchall() == [(int(rows[-1]["n_tokens"]),)]
+    assert float(rows[-1]["accuracy"]) > 0.8
+
+
+def test_best_reaches_99_percent_on_the_official_split_of_fsdd(cli, tmp_path):
+    options = ("--pattern", "{text}_{speaker}_{index}", "--test", "*_[0-4]", "--db", tmp_path / "b.duckdb")
+    best = rows_of(cli("experiment", "ptm", shared_data("fsdd"), *options, "--format", "csv"))[-1]
+    assert best["n_tokens"] == "300" and float(best["accuracy"]) >= 0.99
+
+
+@pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
+def test_synthetic_mandarin_is_repeatable_and_has_a_test_set(cli, tmp_path):
+    for name in "ab":
+        assert cli("synthesise", tmp_path / name, "--speakers", 2, "--strings", 3).code == 0
+    first, second = (sorted((tmp_path / name).glob("*/*/*.*")) for name in "ab")
+    assert [file.read_bytes() for file in first] == [file.read_bytes() for file in second]
+    assert [len(file.read_text().split()) for file in sorted(tmp_path.glob("a/test/*/*.txt"))] == [1, 2, 3]
+    assert "not empty" in cli("synthesise", tmp_path / "a").err

@@ -1,0 +1,1 @@
+"""Tables derived from what a warehouse already holds."""

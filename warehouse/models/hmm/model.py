@@ -1,0 +1,94 @@
+"""An acoustic model: units, the tree that ties their states, and a mixture for each tied state."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from coartic.warehouse.models.hmm.mixtures import Mixtures
+from coartic.warehouse.models.search.graph import Graph, GraphCompiler
+from coartic.warehouse.models.search.network import Network
+from coartic.warehouse.models.search.scores import FrameScores
+from coartic.warehouse.models.search.trellis import Trellis
+from coartic.warehouse.models.search.viterbi import viterbi
+from coartic.warehouse.models.tree.model import Tree
+
+# In natural-log likelihood. The second is for a retry.
+ALIGNMENT_BEAMS = (200.0, 2000.0)
+
+
+@dataclass(frozen=True)
+class Units:
+    """Phones or words, each with its number of states. `pause` ignores its context; `noise` is any speech."""
+
+    names: tuple[str, ...]
+    n_states: tuple[int, ...]
+    pause: int = 0
+    noise: int | None = None
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {name: unit for unit, name in enumerate(self.names)}
+
+
+@dataclass(frozen=True)
+class Model:
+    """A pdf for each of the tree's clusters, and a last one of all speech, for noise and for untrained units."""
+
+    units: Units
+    tree: Tree
+    mixtures: Mixtures
+    stay: np.ndarray
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        """Leave the caches behind when a model is sent to a worker."""
+        return Model, (self.units, self.tree, self.mixtures, self.stay)
+
+    def is_trained(self, unit: int) -> bool:
+        return bool(self.tree.roots[unit, 0] >= 0)
+
+    def pdfs_of(self, left: int, unit: int, right: int) -> list[int]:
+        roots, nodes = self._walkable_tree
+        pdfs = []
+        for node in roots[unit]:
+            members, side, onward = nodes[node]
+            while members:
+                members, side, onward = nodes[onward + (not members[right if side else left])]
+            pdfs.append(onward)
+        return pdfs
+
+    def graph(self, network: Network) -> Graph:
+        return self._compiler(network)
+
+    def scores(self, frames: np.ndarray) -> FrameScores:
+        return self.mixtures.scores(frames, self.stay)
+
+    def log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
+        return self.mixtures.log_likelihoods(frames)
+
+    def background_log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
+        return self.mixtures.log_likelihoods(frames, self.tree.n_clusters)[:, 0]
+
+    def align(self, graph: Graph, frames: np.ndarray) -> tuple[Trellis | None, float]:
+        """Return the best path, or None, and the last beam tried: a wider one where the first found no path."""
+        scores = self.scores(frames)
+        for beam in ALIGNMENT_BEAMS:
+            if trellis := viterbi(graph, scores, beam):
+                break
+        return trellis, beam
+
+    @cached_property
+    def _compiler(self) -> GraphCompiler:
+        return GraphCompiler(self.pdfs_of, self.units.pause)
+
+    @cached_property
+    def _walkable_tree(self) -> tuple[list[list[int]], list[tuple[list[bool], int, int]]]:
+        """The tree in lists, since the graph compiler asks for one context at a time. Node -1 is untrained."""
+        tree = self.tree
+        members: list[list[bool]] = [*tree.members.tolist(), []]
+        onward = np.where(tree.question < 0, tree.cluster, tree.yes).tolist()
+        nodes = list(zip([members[question] for question in tree.question], tree.side.tolist(), onward, strict=True))
+        roots = [
+            (row + [-1] * count)[:count] for row, count in zip(tree.roots.tolist(), self.units.n_states, strict=True)
+        ]
+        return roots, [*nodes, ([], 0, tree.n_clusters)]

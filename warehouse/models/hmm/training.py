@@ -1,0 +1,191 @@
+"""Viterbi training from a flat start: context-free units first, then units in context, tied by a tree."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from coartic.ingest.errors import CoarticError
+from coartic.warehouse.models.hmm import estimation
+from coartic.warehouse.models.hmm.estimation import Groups
+from coartic.warehouse.models.hmm.mixtures import Mixtures
+from coartic.warehouse.models.hmm.model import Model, Units
+from coartic.warehouse.models.hmm.state_spans import StateSpans, aligned_spans, even_spans
+from coartic.warehouse.models.search.graph import Graph
+from coartic.warehouse.models.search.network import Network
+from coartic.warehouse.models.tree.growth import MIN_GAIN, MIN_OCCUPANCY, StateStatistics, grow_tree
+from coartic.warehouse.models.tree.model import Tree
+from coartic.warehouse.runtime import progress
+
+_STEPS_PER_SIZE = 3  # of expectation and maximisation
+_TRANSFORM_ROUNDS = 3
+_BACKGROUND_STEP = 8  # the pdf of all speech is trained on one frame in this many
+_BACKGROUND_STAY = 0.9
+
+
+class Example(NamedTuple):
+    """An utterance: finite (frames, channels), what may have been said, and which frames seem to be speech."""
+
+    frames: np.ndarray
+    network: Network
+    loud: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class TrainingRecipe:
+    """A state gets `gaussians`, or one for every `frames_per_gaussian` where that is fewer.
+
+    `questions` names sets of units for the tree, which also asks about each unit. `min_gain` and `min_occupancy`
+    are HTK's TB and RO. Without `contexts`, training stops at the context-free model.
+
+    That model is aligned `flat_passes` times with single Gaussians, then `passes_per_size` times at each size. The
+    tied one is aligned only `tied_passes` times: each lets a unit take more of the neighbours that it knows about.
+    """
+
+    gaussians: int = 7
+    contexts: bool = True
+    questions: Mapping[str, Collection[str]] = field(default_factory=dict)
+    min_gain: float = MIN_GAIN
+    min_occupancy: float = MIN_OCCUPANCY
+    semi_tied: bool = True
+    frames_per_gaussian: int = 20
+    flat_passes: int = 4
+    passes_per_size: int = 1
+    tied_passes: int = 1
+
+
+class Trained(NamedTuple):
+    """The context-free model and the tied one, which is the same where the recipe has no contexts."""
+
+    monophone: Model
+    triphone: Model
+
+
+def train(examples: Sequence[Example], units: Units, recipe: TrainingRecipe | None = None, threads: int = 1) -> Trained:
+    """Train both models. The same examples give the same models, with any number of threads."""
+    recipe = recipe or TrainingRecipe()
+    with ThreadPoolExecutor(threads) as pool:
+        trainer = Trainer(examples, units, pool)
+        monophone = trainer.train_context_free(recipe)
+        return Trained(monophone, trainer.train_in_context(monophone, recipe) if recipe.contexts else monophone)
+
+
+class Trainer:
+    """Holds the frames of a training set. One context-free model can start many tied ones."""
+
+    def __init__(self, examples: Sequence[Example], units: Units, pool: Executor) -> None:
+        if not sum(len(example.frames) for example in examples):
+            raise CoarticError("there is no speech to train on")
+        self.units, self.pool = units, pool
+        self.networks = [example.network for example in examples]
+        self.loud = [np.ones(len(frames), bool) if loud is None else loud for frames, _, loud in examples]
+        self.frames = np.concatenate([example.frames for example in examples], dtype=np.float32)
+        self.offsets = np.cumsum([0, *(len(example.frames) for example in examples)]).tolist()
+        sample = self.frames[:: 1 + len(self.frames) // 100_000].astype(np.float64)
+        self.mean, self.variance = sample.mean(axis=0), sample.var(axis=0) + 1e-6
+        if not math.isfinite(self.frames.sum()):
+            raise ValueError("the frames hold undefined values")
+
+    def train_context_free(self, recipe: TrainingRecipe) -> Model:
+        sizes = [1] * recipe.flat_passes + sorted(_growth(recipe.gaussians) * recipe.passes_per_size)
+        steps = math.ceil(_STEPS_PER_SIZE / recipe.passes_per_size)
+        with progress.step("Training context-free models", len(sizes)) as advance:
+            spans = self._join(list(map(even_spans, self.networks, repeat(self.units), self.loud, self.offsets)))
+            model = self._flat_model(self._context_free_tree())
+            graphs = [model.graph(network) for network in self.networks]
+            for index, size in enumerate(sizes):
+                if index:
+                    spans = self._align(model, graphs)
+                model = self._estimate(model, spans, size, recipe, steps, semi_tied=False)
+                advance(1)
+            for _ in range(_TRANSFORM_ROUNDS * recipe.semi_tied):
+                model = self._estimate(model, spans, recipe.gaussians, recipe, steps, semi_tied=True)
+        return model
+
+    def train_in_context(self, start: Model, recipe: TrainingRecipe) -> Model:
+        """Train on the alignment that `start` gives. The tree is grown before any transform, which generalises best."""
+        sizes = [1, *_growth(recipe.gaussians)]
+        with progress.step("Training tied models in context", len(sizes)) as advance:
+            spans = self._align(start, [start.graph(network) for network in self.networks])
+            model = self._flat_model(self._grow_tree(spans, recipe))
+            graphs = [model.graph(network) for network in self.networks]
+            for index, size in enumerate(sizes):
+                if index >= max(len(sizes) - recipe.tied_passes, 1):
+                    spans = self._align(model, graphs)
+                model = self._estimate(model, spans, size, recipe, _STEPS_PER_SIZE, recipe.semi_tied)
+                advance(1)
+        return model
+
+    def _align(self, model: Model, graphs: Sequence[Graph]) -> StateSpans:
+        def align(graph: Graph, start: int, end: int) -> StateSpans | None:
+            trellis, _ = model.align(graph, self.frames[start:end])
+            return aligned_spans(trellis, self.units.pause, start) if trellis else None
+
+        return self._join(list(self.pool.map(align, graphs, self.offsets, self.offsets[1:])))
+
+    def _join(self, alignments: Sequence[StateSpans | None]) -> StateSpans:
+        """Join the utterances that aligned, less their noise, which has no states of its own to train."""
+        if not (found := [spans for spans in alignments if spans]):
+            raise CoarticError("every transcript is too long for its audio; check that they belong together")
+        spans = StateSpans(*(np.concatenate(column, dtype=np.int64) for column in zip(*found, strict=True)))
+        kept = spans.unit != self.units.noise
+        return StateSpans(*(column[kept] for column in spans))
+
+    def _estimate(
+        self, model: Model, spans: StateSpans, size: int, recipe: TrainingRecipe, steps: int, semi_tied: bool
+    ) -> Model:
+        """Grow the mixtures towards `size`, and fit them to one alignment."""
+        background = model.tree.n_clusters
+        pdfs = model.tree.lookup(*spans[:4]) % (background + 1)
+        frames = spans.frames()
+        speech = frames[np.repeat(spans.unit != self.units.pause, spans.length)][::_BACKGROUND_STEP]
+        owners = np.append(np.repeat(pdfs, spans.length), np.full(len(speech), background))
+        groups = Groups.of(np.append(frames, speech), owners, background + 1)
+        occupancy = np.diff(groups.bounds)
+        mixtures = estimation.split(model.mixtures, np.minimum(size, occupancy // recipe.frames_per_gaussian))
+        for _ in range(steps if size > 1 else 1):
+            statistics = estimation.gather_statistics(mixtures, self.frames, groups, self.pool)
+            mixtures = estimation.update(mixtures, statistics)
+        if semi_tied:
+            statistics = estimation.gather_statistics(mixtures, self.frames, groups, self.pool)
+            mixtures = estimation.update_transform(mixtures, self.frames, groups, statistics)
+            mixtures = estimation.update(
+                mixtures, estimation.gather_statistics(mixtures, self.frames, groups, self.pool)
+            )
+        visits = np.bincount(pdfs, minlength=background + 1)
+        stay = (occupancy - visits + 1) / (occupancy + 2)
+        stay[background] = _BACKGROUND_STAY
+        return replace(model, mixtures=mixtures, stay=stay)
+
+    def _flat_model(self, tree: Tree) -> Model:
+        mixtures = Mixtures.flat(tree.n_clusters + 1, self.mean, self.variance)
+        return Model(self.units, tree, mixtures, np.full(mixtures.n_pdfs, 0.5))
+
+    def _context_free_tree(self) -> Tree:
+        """Return a tree with one leaf for each state of each unit that may have been said."""
+        said = {self.units.pause}.union(*(network.units for network in self.networks)) - {self.units.noise}
+        unit, state = np.array([(unit, state) for unit in sorted(said) for state in range(self.units.n_states[unit])]).T
+        ones = np.ones((len(unit), 1))
+        return grow_tree(self.units.names, StateStatistics(unit, unit, unit, state, ones[:, 0], 0 * ones, ones), {})
+
+    def _grow_tree(self, spans: StateSpans, recipe: TrainingRecipe) -> Tree:
+        shape = (*[len(self.units.names)] * 3, max(self.units.n_states))
+        keys, row = np.unique(np.ravel_multi_index(spans[:4], shape), return_inverse=True)
+        groups = Groups.of(spans.frames(), np.repeat(row, spans.length), len(keys))
+        singles = Mixtures.flat(len(keys), self.mean, self.variance)
+        counts, sums, squares, _ = estimation.gather_statistics(singles, self.frames, groups, self.pool)
+        left, unit, right, state = np.unravel_index(keys, shape)
+        statistics = StateStatistics(left, unit, right, state, counts, sums, squares)
+        return grow_tree(self.units.names, statistics, recipe.questions, recipe.min_gain, recipe.min_occupancy)
+
+
+def _growth(gaussians: int) -> list[int]:
+    """Return the mixture size of each pass: half as many again each time, and the full size twice."""
+    sizes = [min(2, gaussians)]
+    while sizes[-1] < gaussians:
+        sizes.append(min(math.ceil(1.5 * sizes[-1]), gaussians))
+    return [*sizes, gaussians]

@@ -1,0 +1,152 @@
+"""The multilayer perceptron, and its training. PyTorch is imported here and nowhere else."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from coartic.ingest.errors import CoarticError
+from coartic.warehouse.models.windows import PaddedFrames
+from coartic.warehouse.runtime.progress import step
+
+try:
+    import torch
+    from torch import Tensor, nn
+except ModuleNotFoundError:
+    raise CoarticError(
+        "the hybrid models need PyTorch; install it from the clone with: pip install '.[hybrid]'"
+    ) from None
+
+HIDDEN_LAYERS = 3
+# Chosen on the training part of festvox-ru.
+BATCH, PEAK_RATE, WARM_UP, MOMENTUM, WEIGHT_DECAY = 2048, 0.01, 0.05, 0.9, 0.15
+GAIN_NOISE, OFFSET_NOISE, FRAME_NOISE, MAX_BLEND = 0.15, 0.2, 0.2, 0.5
+_LEAST_STEPS_AN_EPOCH = 50
+_SCORING_BATCH = 4096
+
+Batch = tuple[Tensor, Tensor]
+
+
+class Shape(NamedTuple):
+    inputs: int
+    hidden: int
+    outputs: int
+
+    @classmethod
+    def with_weights(cls, inputs: int, outputs: int, weights: int) -> "Shape":
+        """Return the shape nearest to a number of weights, so that nets with any window or outputs are of one size."""
+        square, linear = HIDDEN_LAYERS - 1, inputs + outputs + HIDDEN_LAYERS
+        root = math.sqrt(linear**2 + 4 * square * max(weights - outputs, 0))
+        return cls(inputs, max(round((root - linear) / (2 * square)), 1), outputs)
+
+
+class Net:
+    """Estimates the posterior of each unit from a window of frames. It runs on a GPU where there is one."""
+
+    def __init__(self, width: int, channels: int, outputs: int, weights: int) -> None:
+        self.width, self.shape = width, Shape.with_weights(width * channels, outputs, weights)
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.precision = torch.bfloat16 if _has_fast_bfloat16(self.device) else torch.float32
+        sizes = [self.shape.inputs, *[self.shape.hidden] * HIDDEN_LAYERS]
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            hidden = [part for pair in pairwise(sizes) for part in (nn.Linear(*pair), nn.ReLU(inplace=True))]
+            self.layers = nn.Sequential(*hidden, nn.Linear(sizes[-1], outputs)).to(self.device)
+
+    @property
+    def n_weights(self) -> int:
+        return sum(weights.numel() for weights in self.layers.parameters())
+
+    def train(self, frames: PaddedFrames, targets: np.ndarray, epochs: float, name: str = "a net") -> None:
+        """Train on the rows of `frames` whose target is not negative."""
+        n_rows = int(np.count_nonzero(targets >= 0))
+        size = min(BATCH, math.ceil(n_rows / _LEAST_STEPS_AN_EPOCH))
+        steps = math.ceil(epochs * n_rows / size)
+        with step(f"Training {name}: {self.n_weights:,} weights, {n_rows:,} frames", steps) as advance:
+            for _ in self.descend(self.batches(frames, targets, size), steps):
+                advance(1)
+
+    def batches(self, frames: PaddedFrames, targets: np.ndarray, size: int) -> Iterator[Batch]:
+        """Yield shuffled windows and their targets without end. Only the current batch's windows ever exist."""
+        random, rows = np.random.default_rng(0), np.flatnonzero(targets >= 0).astype(np.int32)
+        while True:
+            random.shuffle(rows)
+            for start in range(0, len(rows) - size + 1, size):
+                chosen = rows[start : start + size]
+                windows = self._tensor(frames.windows(chosen, self.width, random))
+                yield windows, torch.from_numpy(targets[chosen]).to(self.device, torch.long)
+
+    def descend(self, batches: Iterable[Batch], steps: int) -> Iterator[None]:
+        """Take a step for each batch: Muon for the hidden layers' matrices, and AdamW for the rest."""
+        *hidden, output = (layer for layer in self.layers if isinstance(layer, nn.Linear))
+        momenta = [torch.zeros_like(layer.weight) for layer in hidden]
+        others = [*(layer.bias for layer in hidden), *output.parameters()]
+        adam = torch.optim.AdamW(others, weight_decay=WEIGHT_DECAY, fused=True)
+        random = torch.Generator(self.device).manual_seed(0)
+        for n, (windows, targets) in zip(range(steps), batches, strict=False):
+            done = (n + 0.5) / steps
+            adam.param_groups[0]["lr"] = rate = PEAK_RATE * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+            self.layers.zero_grad()
+            nn.functional.cross_entropy(self._logits(_disturbed(windows, random)), targets).backward()
+            adam.step()
+            for layer, momentum in zip(hidden, momenta, strict=True):
+                _muon_step(layer.weight, momentum, rate, self.precision)
+            yield
+
+    @torch.inference_mode()
+    def posteriors(self, frames: PaddedFrames, rows: np.ndarray) -> np.ndarray:
+        result = np.empty((len(rows), self.shape.outputs), np.float32)
+        for start in range(0, len(rows), _SCORING_BATCH):
+            span = slice(start, start + _SCORING_BATCH)
+            result[span] = self._logits(self._tensor(frames.windows(rows[span], self.width))).softmax(1).cpu().numpy()
+        return result
+
+    def _tensor(self, windows: np.ndarray) -> Tensor:
+        return torch.from_numpy(windows).to(self.device, torch.float32)
+
+    def _logits(self, windows: Tensor) -> Tensor:
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16):
+            return self.layers(windows.flatten(1)).float()
+
+
+def use_threads(threads: int) -> None:
+    torch.set_num_threads(threads)
+
+
+def _disturbed(windows: Tensor, random: torch.Generator) -> Tensor:
+    """Rescale and shift each window's channels, add noise, and blend in another window: an hour is soon memorised."""
+    size, width, channels = windows.shape
+    gain, offset = torch.randn((2, size, 1, channels), generator=random, device=windows.device)
+    # Drawing a number for every value would cost a tenth of the step, so windows overlap in one run of noise.
+    noise = torch.randn((size + width - 1, channels), generator=random, device=windows.device)
+    windows = torch.addcmul(OFFSET_NOISE * offset, windows, 1 + GAIN_NOISE * gain)
+    windows.add_(noise.unfold(0, width, 1).transpose(1, 2), alpha=FRAME_NOISE)
+    blend = MAX_BLEND * torch.rand((size, 1, 1), generator=random, device=windows.device) ** 2
+    return windows.lerp_(windows.roll(1, 0), blend)
+
+
+@torch.no_grad()
+def _muon_step(weights: Tensor, momentum: Tensor, rate: float, precision: torch.dtype) -> None:
+    """Move along the momentum with its singular values brought near 1, by five Newton-Schulz iterations.
+
+    PyTorch's own Muon always works in bfloat16, which most processors must emulate.
+    """
+    assert weights.grad is not None
+    momentum.lerp_(weights.grad, 1 - MOMENTUM)
+    is_tall = weights.shape[0] > weights.shape[1]
+    update = weights.grad.lerp(momentum, MOMENTUM)
+    update = (update / update.norm().clamp(min=1e-7)).to(precision)
+    update = update.T if is_tall else update
+    for _ in range(5):
+        gram = update @ update.T
+        update = torch.addmm(update, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), update, beta=3.4445)
+    weights.mul_(1 - rate * WEIGHT_DECAY)
+    weights.add_(update.T if is_tall else update, alpha=-rate * 0.2 * math.sqrt(max(weights.shape)))
+
+
+def _has_fast_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()

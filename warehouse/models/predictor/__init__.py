@@ -1,0 +1,1 @@
+"""Predicts the transitions of triphones, seen or not."""

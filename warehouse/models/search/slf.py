@@ -1,0 +1,128 @@
+"""Word graphs in HTK's Standard Lattice Format."""
+
+import math
+import re
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+import numpy as np
+
+from coartic.ingest.errors import InputError
+from coartic.ingest.text import read_text
+from coartic.ingest.timing import to_seconds, to_ticks
+from coartic.warehouse.models.search.word_graph import NO_WORD, WordGraph
+
+NOT_WORDS = {"!NULL", "!ENTER", "!EXIT", "!SENT_START", "!SENT_END", "<s>", "</s>", "<sil>"}
+_FIELD = re.compile(r"""\s*(\w+)=("(?:\\.|[^"\\])*"(?!\S)|'(?:\\.|[^'\\])*'(?!\S)|(?:\\.|[^\s\\])*)""")
+_SHORT_NAMES = {
+    "NODES": "N", "LINKS": "L", "START": "S", "END": "E", "WORD": "W", "UTTERANCE": "U",
+    "time": "t", "acoustic": "a", "language": "l",
+}  # fmt: skip
+
+
+class _Item(dict[str, str]):
+    """The fields of the header, a node or a link."""
+
+    def __init__(self, path: Path, line: int) -> None:
+        self.path, self.line = path, line
+
+    def number(self, name: str, default: float | None = None) -> float:
+        try:
+            value = float(self[name]) if default is None or name in self else default
+        except (KeyError, ValueError):
+            value = math.nan
+        if not abs(value) < 1e11:
+            raise InputError(self.path, f"expected a number in {name}=, and found {self.get(name, 'none')}", self.line)
+        return value
+
+
+def write_slf(path: Path, utterance: str, graph: WordGraph) -> None:
+    names = [*map(_escape, graph.words), "!NULL"]
+    lines = ["VERSION=1.0", f"UTTERANCE={_escape(utterance)}", f"N={graph.n_nodes} L={len(graph.labels)}"]
+    lines += [f"I={node} t={to_seconds(tick)}" for node, tick in enumerate(graph.node_ticks.tolist())]
+    arcs = zip(graph.sources, graph.targets, graph.labels, graph.acoustic, graph.language, strict=True)
+    lines += [
+        f"J={arc} S={source} E={target} W={names[label]} a={acoustic:.4f} l={language:.4f}"
+        for arc, (source, target, label, acoustic, language) in enumerate(arcs)
+    ]
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def read_slf(path: Path) -> tuple[str, WordGraph]:
+    """Return a lattice's utterance and graph. Its `lmscale`, `acscale` and `wdpenalty` are applied to the scores."""
+    header, nodes, links = _read_items(path)
+    base = header.number("base", math.e)
+    if base <= 0 or base == 1:
+        raise InputError(path, "the scores must be logarithms; write the lattice without base=0")
+    ends = [(int(link.number("S")), int(link.number("E"))) for link in links]
+    order = _node_order(path, nodes, links, ends)
+    place = {node: index for index, node in enumerate(order)}
+    names = [link.get("W", nodes[end].get("W", "!NULL")) for link, (_, end) in zip(links, ends, strict=True)]
+    words = {word: label for label, word in enumerate(sorted(set(names) - NOT_WORDS))}
+    sources, targets = np.array([(place[start], place[end]) for start, end in ends]).T
+    labels = np.array([words.get(name, NO_WORD) for name in names])
+    acoustic, language = np.array([[link.number(name, 0) for link in links] for name in "al"]) * math.log(base)
+    penalties = header.number("wdpenalty", 0) * math.log(base) * np.array([name != "!NULL" for name in names])
+    graph = WordGraph(
+        tuple(words),
+        np.array([to_ticks(nodes[node].number("t", 0) * header.number("tscale", 1)) for node in order]),
+        sources,
+        targets,
+        labels,
+        acoustic * header.number("acscale", 1),
+        language * header.number("lmscale", 1) + penalties,
+    )
+    return header.get("U", path.stem), graph.with_arcs(np.argsort(targets, kind="stable"))
+
+
+def _read_items(path: Path) -> tuple[_Item, dict[int, _Item], list[_Item]]:
+    items = [_Item(path, 1)]
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        if line.lstrip().startswith("#"):
+            continue
+        if _FIELD.sub("", line).strip():
+            raise InputError(path, "expected the NAME=value fields of an HTK lattice, with no sub-lattices", number)
+        for name, value in _FIELD.findall(line):
+            if name in ("I", "J"):
+                items.append(_Item(path, number))
+            items[-1][_SHORT_NAMES.get(name, name)] = _unescape(value)
+    header = items[0]
+    nodes = {int(item.number("I")): item for item in items if "I" in item}
+    links = [item for item in items if "J" in item]
+    if not links or (header.number("N"), header.number("L")) != (len(nodes), len(links)):
+        raise InputError(
+            path,
+            f"found {len(nodes)} nodes and {len(links)} links, where the header says N={header.get('N', '?')} "
+            f"L={header.get('L', '?')}; give one whole lattice a file",
+        )
+    return header, nodes, links
+
+
+def _node_order(path: Path, nodes: dict[int, _Item], links: list[_Item], ends: list[tuple[int, int]]) -> list[int]:
+    before: dict[int, list[int]] = {node: [] for node in nodes}
+    for link, (start, end) in zip(links, ends, strict=True):
+        if start not in nodes or end not in nodes:
+            raise InputError(path, "this link joins a node that the lattice does not define", link.line)
+        before[end].append(start)
+    if any(len(nodes.keys() - set(side)) > 1 for side in zip(*ends, strict=True)):
+        raise InputError(path, "a lattice needs one start node and one end node; join them with !NULL links")
+    if all(start < end for start, end in ends):
+        return sorted(nodes)
+    try:
+        return list(TopologicalSorter(before).static_order())
+    except CycleError as error:
+        raise InputError(path, "the links form a loop, as in a grammar; give a recogniser's lattice") from error
+
+
+def _escape(text: str) -> str:
+    plain = re.sub(r"""^["']|\\""", r"\\\g<0>", text)
+    return re.sub(r"\s", lambda space: "".join(f"\\{byte:03o}" for byte in space[0].encode()), plain)
+
+
+def _unescape(value: str) -> str:
+    """Undo HTK's quotes and backslashes. It writes each byte outside ASCII as three octal digits."""
+    if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
+        value = value[1:-1]
+    escaped = re.compile(rb"\\(?:([0-3][0-7]{2})|(.))")
+    raw = escaped.sub(lambda found: found[2] or bytes([int(found[1], 8)]), value.encode())
+    return raw.decode(errors="backslashreplace")

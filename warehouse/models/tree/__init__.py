@@ -1,0 +1,1 @@
+"""Decision trees that cluster the states of units in context."""

@@ -1,0 +1,1 @@
+"""What every layer needs while it runs: the release, options, progress and threads."""

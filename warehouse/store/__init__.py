@@ -1,0 +1,1 @@
+"""Owns the warehouse file: its connections, tables, views and SQL functions."""

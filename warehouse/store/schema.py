@@ -1,0 +1,88 @@
+"""Brings a warehouse's tables, views and macros up to this release."""
+
+import hashlib
+
+from duckdb import DuckDBPyConnection
+
+from coartic.ingest.errors import CoarticError
+from coartic.warehouse.runtime.release import RELEASE
+from coartic.warehouse.store.definitions import SQL_ROOT, SqlFile, definitions, with_dependencies
+from coartic.warehouse.store.quoting import identifier, literal
+
+MIGRATIONS = SQL_ROOT / "migrations"
+
+
+def latest_format() -> int:
+    return max(int(folder.name) for folder in MIGRATIONS.iterdir() if folder.name.isdigit())
+
+
+def fingerprint() -> str:
+    """Digest all that decides what an empty warehouse holds."""
+    files = [*sorted(MIGRATIONS.glob("*/*.sql")), SQL_ROOT / "columns.toml"]
+    texts = [RELEASE, *(path.read_text(encoding="utf-8") for path in files), *(d.text for d in definitions().values())]
+    return hashlib.sha256(repr((texts, list(definitions()))).encode()).hexdigest()[:16]
+
+
+def object_names(con: DuckDBPyConnection) -> set[str]:
+    """Return the names of the file's tables and views, the analyst's included."""
+    rows = con.execute(
+        """select lower(table_name) from duckdb_tables() where database_name = current_database()
+        union all select lower(view_name) from duckdb_views() where database_name = current_database() and not internal
+        """
+    ).fetchall()
+    return {name for (name,) in rows}
+
+
+def upgrade(con: DuckDBPyConnection, stored_format: int) -> None:
+    """Run the migrations after `stored_format` and apply changed definitions, in the caller's transaction."""
+    for version in range(stored_format + 1, latest_format() + 1):
+        for path in sorted((MIGRATIONS / f"{version:03}").glob("*.sql")):
+            con.execute(path.read_text(encoding="utf-8"))
+        con.execute("insert into stored_migrations values (?, ?)", [version, RELEASE])
+    _apply_definitions(con)
+
+
+def _apply_definitions(con: DuckDBPyConnection) -> None:
+    rows = con.execute("select name, kind, version, definition from stored_definitions where is_current").fetchall()
+    applied = {name: text for name, _, _, text in rows}
+    shipped, present = definitions(), object_names(con)
+    for name, kind, version, _ in rows:
+        if name not in shipped:
+            con.execute(f"drop {kind} if exists {identifier(name)}")
+            con.execute("update stored_definitions set is_current = false where name = ?", [name])
+        elif version > shipped[name].version:
+            raise CoarticError(f"a newer release of coartic wrote this warehouse's {kind} {name}; upgrade coartic")
+    changed = {
+        name
+        for name, definition in shipped.items()
+        if applied.get(name) != definition.text or (definition.kind == "view" and name not in present)
+    }
+    if not changed:
+        return
+    if taken := sorted((changed & present) - applied.keys()):
+        raise CoarticError(f"this release needs the names of your own {', '.join(taken)}; rename them and run it again")
+    for definition in with_dependencies(shipped):
+        if definition.name in changed or definition.uses & changed:
+            changed.add(definition.name)  # a view keeps the column types that it was created with
+            _create(con, definition)
+
+
+def _create(con: DuckDBPyConnection, definition: SqlFile) -> None:
+    name, comment = identifier(definition.name), literal(f"{definition.description} Version {definition.version}.")
+    if definition.kind == "macro":
+        con.execute(definition.body)
+        con.execute(f"comment on macro {'table ' if is_table_macro(definition) else ''}{name} is {comment}")
+    else:
+        con.execute(f"create or replace view {name} as {definition.body}")
+        con.execute(f"comment on view {name} is {comment}")
+        for column in con.view(definition.name).columns:
+            if meaning := definition.meaning_of(column):
+                con.execute(f"comment on column {name}.{identifier(column)} is {literal(meaning)}")
+    con.execute("delete from stored_definitions where name = ? and version = ?", [definition.name, definition.version])
+    con.execute("update stored_definitions set is_current = false where name = ?", [definition.name])
+    row = [definition.name, definition.kind, definition.version, definition.checksum, definition.description]
+    con.execute("insert into stored_definitions values (?, ?, ?, ?, ?, ?, ?, true)", [*row, definition.text, RELEASE])
+
+
+def is_table_macro(definition: SqlFile) -> bool:
+    return ") as table" in " ".join(definition.body.split())

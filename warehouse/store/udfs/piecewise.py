@@ -1,0 +1,52 @@
+"""The piecewise-linear fit as SQL functions.
+
+`fit_transition(list(channels), list(frame), min_stable)` fits every channel of a group of frames, in any order.
+`fit_track([1, 1, 2, 3, 3], min_stable := 1)` fits one list of numbers.
+"""
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from coartic.ingest.errors import CoarticError
+from coartic.warehouse.store.arrow import list_array, list_parts, struct_array, to_numpy
+from coartic.warehouse.store.frames import grouped_frames
+from coartic.warehouse.store.udfs import add_function
+
+MAX_FRAMES = 20_000  # the search is quadratic in a transition's length
+_BREAKS = ["start_break", "end_break"]
+_RESULTS = ["start_level", "end_level", "sse", "start_residual", "end_residual"]
+_FIT = "struct({})".format(", ".join([f"{name} integer" for name in _BREAKS] + [f"{name} double" for name in _RESULTS]))
+
+
+def register(con: duckdb.DuckDBPyConnection) -> None:
+    add_function(con, "fit_transition", _fit_transition, ["float[][]", "integer[]", "integer"], f"{_FIT}[]")
+    add_function(con, "fit_numbers", _fit_numbers, ["double[]", "integer"], _FIT)
+    con.execute("create temp macro fit_track(track, min_stable := 1) as fit_numbers(track::double[], min_stable)")
+
+
+def _fit_transition(groups: pa.ChunkedArray, frame_numbers: pa.ChunkedArray, min_stable: pa.ChunkedArray) -> pa.Array:
+    frames, order, offsets = grouped_frames(groups, frame_numbers)
+    return list_array(np.arange(len(groups) + 1) * frames.shape[1], _fit(frames, order, offsets, min_stable))
+
+
+def _fit_numbers(tracks: pa.ChunkedArray, min_stable: pa.ChunkedArray) -> pa.Array:
+    offsets, values = list_parts(tracks)
+    return _fit(to_numpy(values).reshape(-1, 1), np.arange(len(values)), offsets, min_stable)
+
+
+def _fit(frames: np.ndarray, order: np.ndarray, offsets: np.ndarray, min_stable: pa.ChunkedArray) -> pa.Array:
+    """Return a struct for each group and channel, NULL where there is no fit."""
+    from coartic.warehouse.models.fits.kernels import fit_transitions
+
+    stable = to_numpy(min_stable)
+    if not (stable[0] >= 1 and np.all(stable == stable[0])):
+        raise CoarticError("min_stable must be one whole number, 1 or more")
+    if np.diff(offsets).max() > MAX_FRAMES:
+        raise CoarticError(f"a track to fit may have at most {MAX_FRAMES:,} frames")
+    shape = (len(offsets) - 1, frames.shape[1])
+    breaks, results = np.full((2, *shape), -1, np.int32), np.zeros((5, *shape))
+    frames.setflags(write=False)  # one signature to compile, whether or not the values were copied
+    fit_transitions(frames, order, offsets, int(stable[0]), breaks, results)
+    fields = {name: field.ravel() for name, field in zip(_BREAKS + _RESULTS, (*breaks, *results), strict=True)}
+    return struct_array(fields, breaks[0].ravel() < 0)
