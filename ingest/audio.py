@@ -2,14 +2,13 @@
 
 import os
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
 
 import numpy as np
 
 from coartic.ingest import limits
-from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import InputError
 from coartic.ingest.text import unreadable
 from coartic.ingest.timing import ticks_to_samples
@@ -19,8 +18,21 @@ if TYPE_CHECKING:
 
 BLOCK_VALUES = 1 << 20
 FULL_SCALE = 32768
+TELEPHONE_RATE = 8000
+WIDE_RATE = 16000
 _HEADER_BYTES = 1024
 _STREAMED_SIZE = 0x7FFF0000  # programs that write to a pipe put this size or more in the header
+
+
+class AudioSource(Protocol):
+    """Where a recording's sound lies. `path` stands for it in messages."""
+
+    audio_file: str | None
+
+    @property
+    def path(self) -> str: ...
+
+    def locate(self, path: str) -> str: ...
 
 
 class AudioInfo(NamedTuple):
@@ -31,12 +43,21 @@ class AudioInfo(NamedTuple):
     pcm_offset: int | None = None  # of plain 16-bit samples, which need no decoder
 
 
-def read_info(source: Source) -> AudioInfo:
+def choose_rate(durations: Iterable[tuple[int, float]]) -> int:
+    """Return the rate at which to analyse audio of these sample rates and durations.
+
+    That is 8 kHz where most of it is telephone speech, and otherwise 16 kHz.
+    """
+    balance = sum(duration if rate < WIDE_RATE else -duration for rate, duration in durations)
+    return TELEPHONE_RATE if balance > 0 else WIDE_RATE
+
+
+def read_info(source: AudioSource) -> AudioInfo:
     with _opened(source) as file:
         return _info(file, source.path)
 
 
-def read_samples(source: Source, rate: int, audio_channel: int = 0) -> np.ndarray:
+def read_samples(source: AudioSource, rate: int, audio_channel: int = 0) -> np.ndarray:
     """Return one channel, counted from 1, or with 0 the mean of all, as float32 at `rate`.
 
     The file is converted a block at a time, so only the result is ever held whole.
@@ -51,14 +72,14 @@ def read_samples(source: Source, rate: int, audio_channel: int = 0) -> np.ndarra
     return samples[:filled]
 
 
-def sample_blocks(source: Source, rate: int, audio_channel: int = 0) -> Iterator[np.ndarray]:
+def sample_blocks(source: AudioSource, rate: int, audio_channel: int = 0) -> Iterator[np.ndarray]:
     """Yield the samples of `read_samples` in order, about a million at a time."""
     with _opened(source) as file:
         for block in _converted_blocks(file, _info(file, source.path), source.path, rate, audio_channel):
             yield block.astype(np.float32, copy=False)
 
 
-def read_span(source: Source, start: int, end: int, audio_channel: int = 0) -> tuple[np.ndarray, int]:
+def read_span(source: AudioSource, start: int, end: int, audio_channel: int = 0) -> tuple[np.ndarray, int]:
     """Return the samples of `read_samples` between two ticks, at the file's own rate, and that rate."""
     with _opened(source) as file, _decoder(file, source.path) as sound:
         first, last = (min(ticks_to_samples(tick, sound.samplerate), sound.frames) for tick in (start, end))
@@ -70,7 +91,7 @@ def read_span(source: Source, start: int, end: int, audio_channel: int = 0) -> t
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[BinaryIO]:
+def _opened(source: AudioSource) -> Iterator[BinaryIO]:
     if source.audio_file is None:
         raise InputError(source.path, "has no audio; add a sound file of the same name")
     try:

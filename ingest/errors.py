@@ -33,3 +33,29 @@ class InputError(CoarticError):
 
     def as_problem(self) -> Problem:
         return Problem(self.path, self.line, "error", self.message)
+
+
+class Problems(list[Problem]):
+    """The faults that a command met in its input."""
+
+    SHOWN = 5
+
+    def distinct(self) -> "Problems":
+        """Return each problem once, errors first. A file that is read twice shows its faults twice."""
+        return Problems(sorted(set(self), key=lambda one: (one.severity, one.path, one.line or 0, one.message)))
+
+    def errors(self) -> "Problems":
+        return Problems(problem for problem in self.distinct() if problem.severity == "error")
+
+    def tally(self) -> str:
+        skipped = len(self.errors())
+        return f"{len(self.distinct()):,}" + (f" ({skipped:,} skipped)" if skipped else "")
+
+    def listing(self, where_to_see_all: str = "") -> str:
+        """Return the first few problems, each on a new line."""
+        problems = self.distinct()
+        lines = [str(problem) for problem in problems[: self.SHOWN]]
+        if len(problems) > self.SHOWN:
+            pointer = f"; see them with: {where_to_see_all}" if where_to_see_all else ""
+            lines.append(f"and {len(problems) - self.SHOWN:,} more{pointer}")
+        return "".join(f"\n  {line}" for line in lines)

@@ -1,13 +1,15 @@
 """What a user can say about how a corpus is to be read."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Self
 
 from coartic.ingest.errors import CoarticError
 
 SPEAKER_RULES = ("auto", "folder", "tier", "recording", "one")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CorpusOptions:
     """Every field is text or None, so the options are their own JSON."""
 
@@ -18,6 +20,12 @@ class CorpusOptions:
     labels: str | None = None  # the folder, file or suffix whose phones count, where there are several
     audio_channel: str | None = None  # 2 for everyone, or Ann=1,Bob=2
     speaker_table: str | None = None
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, object]) -> Self:
+        """Gather these options from a command's keywords."""
+        names = [field.name for field in fields(cls)]
+        return cls(**{name: str(keywords[name]) for name in names if keywords.get(name) is not None})
 
     def __post_init__(self) -> None:
         if self.speaker not in (None, *SPEAKER_RULES) and "{speaker" not in str(self.speaker):

@@ -1,8 +1,9 @@
 """The built-in feature sets: their names, channels and frame times."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
+from coartic.ingest import limits
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.timing import FrameGrid, samples_to_ticks
 
@@ -10,6 +11,8 @@ WINDOW_MS = 25
 CEPSTRA = 13
 MEL_BANDS = 23
 FORMANTS = 4
+
+Adapted = Literal["pitch", "formants"]  # the finest of a speaker's settings that a set depends on
 
 
 class SpeakerSettings(NamedTuple):
@@ -39,7 +42,7 @@ class _Base(NamedTuple):
     units: dict[str, str]
     modifiers: tuple[str, ...] = ("smooth", "deltas")
     version: int = 1
-    adapts: bool = False
+    adapts: Adapted | None = None
     sonorants_only: bool = False
 
 
@@ -52,12 +55,34 @@ _BASES = {
     "mfcc": _Base(_CEPSTRAL, _MEL_MODIFIERS),
     "plp": _Base(_CEPSTRAL, _MEL_MODIFIERS),
     "fbank": _Base({f"mel{n + 1}": "ln power" for n in range(MEL_BANDS)}, _MEL_MODIFIERS),
-    "f0": _Base({"f0": "Hz", "voicing": ""}, adapts=True),
-    "formants": _Base(_FORMANT_UNITS, adapts=True, sonorants_only=True),
+    "f0": _Base({"f0": "Hz", "voicing": ""}, adapts="pitch"),
+    "formants": _Base(_FORMANT_UNITS, adapts="formants", sonorants_only=True),
     "intensity": _Base({"intensity": "dB"}),
     "moments": _Base({"cog": "Hz", "spread": "Hz", "skewness": "", "kurtosis": ""}),
 }
 BASE_NAMES = tuple(_BASES)
+
+
+class FrameSet(Protocol):
+    """What a warehouse needs to know of any feature set, computed here or imported. Its `repr` shows its recipe."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def channels(self) -> tuple[str, ...]: ...
+
+    @property
+    def units(self) -> tuple[str, ...]: ...
+
+    @property
+    def grid(self) -> FrameGrid: ...
+
+    @property
+    def adapts(self) -> Adapted | None: ...
+
+    @property
+    def sonorants_only(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -74,7 +99,7 @@ class FeatureSet:
     channels: tuple[str, ...]
     units: tuple[str, ...]
     version: int
-    adapts: bool
+    adapts: Adapted | None
     sonorants_only: bool
 
     @property
@@ -107,8 +132,10 @@ def feature_set(name: str, rate: int, step_ms: float = 5) -> FeatureSet:
     base_name, *asked = (part.strip() for part in name.lower().split("+"))
     if base_name not in _BASES:
         raise CoarticError(f'unknown feature set "{name}"; choose among {", ".join(_BASES)}')
-    if rate < 8000 or not 1 <= step_ms <= 100:
-        raise CoarticError("features need an analysis rate of 8000 Hz or more, and a step of 1 to 100 ms")
+    if rate < limits.ANALYSIS_RATES.start or not 1 <= step_ms <= 100:
+        raise CoarticError(
+            f"features need an analysis rate of {limits.ANALYSIS_RATES.start} Hz or more, and a step of 1 to 100 ms"
+        )
     base = _BASES[base_name]
     for modifier in asked:
         if modifier not in base.modifiers:

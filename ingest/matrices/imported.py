@@ -31,7 +31,7 @@ class ImportedSet:
     units: tuple[str, ...]
     grid: FrameGrid
     version: int = 1
-    adapts: bool = False
+    adapts: None = None
     sonorants_only: bool = False
 
 

@@ -1,14 +1,42 @@
-"""Progress on standard error: a bar on a terminal, a line a step elsewhere."""
+"""Messages on standard error. Progress is a bar on a terminal, and a line for each step elsewhere."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from coartic.ingest.errors import Problems
+
 Advance = Callable[[float], None]
+
+_is_quiet = False
+
+
+def set_quiet(quiet: bool = True) -> bool:
+    """Hide progress and notes from now on, or show them again, and return the earlier setting.
+
+    Warnings, such as of files that were left out, are always shown.
+    """
+    global _is_quiet
+    earlier = _is_quiet
+    _is_quiet = quiet
+    return earlier
 
 
 def say(message: str) -> None:
+    """Tell the user something that they could do without."""
+    if not _is_quiet:
+        warn(message)
+
+
+def warn(message: str) -> None:
+    """Tell the user something that bears on a result, even when asked to be quiet."""
     print(message, file=sys.stderr, flush=True)
+
+
+def warn_of(problems: Problems, where_to_see_all: str = "") -> None:
+    """Tell the user of the files that were skipped or repaired, if there are any."""
+    if problems:
+        warn(f"Problems: {problems.tally()}{problems.listing(where_to_see_all)}")
 
 
 def counted(number: int, noun: str) -> str:
@@ -18,7 +46,7 @@ def counted(number: int, noun: str) -> str:
 @contextmanager
 def step(description: str, total: float | None = None) -> Iterator[Advance]:
     """Show a step while it runs, and yield a function that advances it towards `total`."""
-    if not sys.stderr.isatty():
+    if _is_quiet or not sys.stderr.isatty():
         say(description)
         yield lambda amount: None
         return

@@ -20,7 +20,7 @@ class PhoneInfo(NamedTuple):
     features: frozenset[str]
 
 
-class _Segment(NamedTuple):
+class _MarkedLetter(NamedTuple):
     letter: str
     manner: str
     features: set[str]
@@ -52,7 +52,7 @@ def count_letters(text: str) -> int:
     return len(_segments(text))
 
 
-def _segments(text: str) -> list[_Segment]:
+def _segments(text: str) -> list[_MarkedLetter]:
     """Split text into letters with their marks applied; empty if any character is foreign to IPA."""
     table = letters()
     marked: list[tuple[str, list[str]]] = []
@@ -64,7 +64,7 @@ def _segments(text: str) -> list[_Segment]:
             (marked[-1][1] if marked else leading).append(character)
         else:
             return []
-    return [_Segment(letter, table[letter][0], _apply(marks, set(table[letter][1]))) for letter, marks in marked]
+    return [_MarkedLetter(letter, table[letter][0], _apply(marks, set(table[letter][1]))) for letter, marks in marked]
 
 
 def _apply(marks: Iterable[str], features: set[str]) -> set[str]:
@@ -73,7 +73,7 @@ def _apply(marks: Iterable[str], features: set[str]) -> set[str]:
     return features
 
 
-def _join(segments: list[_Segment]) -> tuple[str, set[str]] | None:
+def _join(segments: list[_MarkedLetter]) -> tuple[str, set[str]] | None:
     """Return the class and features of letters that spell one phone together."""
     first, last = segments[0], segments[-1]
     if len(segments) == 1:
@@ -100,5 +100,5 @@ def _join(segments: list[_Segment]) -> tuple[str, set[str]] | None:
     return None
 
 
-def _same_organ(first: _Segment, second: _Segment) -> bool:
+def _same_organ(first: _MarkedLetter, second: _MarkedLetter) -> bool:
     return bool(first.features & second.features & {"labial", "coronal", "dorsal", *PLACES})
