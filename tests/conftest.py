@@ -1,3 +1,4 @@
+import os
 import shutil
 from types import SimpleNamespace
 
@@ -5,8 +6,10 @@ import pytest
 from hypothesis import settings
 
 import coartic.warehouse
-from coartic.warehouse.cli import main
+from coartic.warehouse.cli import run as run_command
+from tests.shared import ROOT
 
+os.environ.setdefault("XDG_CACHE_HOME", str(ROOT / ".cache"))  # the tests leave the user's own cache alone
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -41,14 +44,13 @@ def con(demo_db):
 
 
 @pytest.fixture
-def cli(monkeypatch, capsys):
+def cli(capsys):
     """Runs the command line in this process, and returns its exit code and both outputs."""
 
     def run(*arguments):
         capsys.readouterr()
-        monkeypatch.setattr("sys.argv", ["coartic", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
-            main()
+            run_command(list(map(str, arguments)))
         out, err = capsys.readouterr()
         return SimpleNamespace(code=stop.value.code or 0, out=out, err=err)
 

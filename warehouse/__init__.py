@@ -1,46 +1,69 @@
-"""The warehouse: building it, opening it and reporting on it.
+"""coartic's Python interface: `Warehouse`, and a function for each command.
 
 Names load on first use, so that a command imports only the libraries that it needs.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from coartic.warehouse.runtime.lazy import lazy_names
+from coartic.warehouse.runtime.release import RELEASE
 
 if TYPE_CHECKING:
+    from coartic.ingest.errors import CoarticError, InputError
+    from coartic.warehouse import alignment, experiments, export, page, plots
+    from coartic.warehouse.analyses.clusterings.editing import (
+        drop_clusters,
+        grow_clusters,
+        import_clusters,
+        use_clusters,
+    )
+    from coartic.warehouse.analyses.trajectories import fit_trajectories
+    from coartic.warehouse.api import Warehouse
     from coartic.warehouse.building.pipeline import build
     from coartic.warehouse.checks.suite import check
     from coartic.warehouse.export.clips import export_clips
     from coartic.warehouse.export.tables import export_table
     from coartic.warehouse.export.textgrids import export_textgrids
+    from coartic.warehouse.page.study import write_page
+    from coartic.warehouse.runtime.progress import set_quiet
     from coartic.warehouse.store.database import connect, upgrade
     from coartic.warehouse.store.queries import query, report
 
+__version__ = RELEASE
 
-__all__ = [
-    "build",
-    "check",
-    "connect",
-    "export_clips",
-    "export_table",
-    "export_textgrids",
-    "query",
-    "report",
-    "upgrade",
-]
 _HOMES = {
-    "build": "building.pipeline",
-    "check": "checks.suite",
-    "connect": "store.database",
-    "export_clips": "export.clips",
-    "export_table": "export.tables",
-    "export_textgrids": "export.textgrids",
-    "query": "store.queries",
-    "report": "store.queries",
-    "upgrade": "store.database",
+    "Warehouse": ".api",
+    "CoarticError": "coartic.ingest.errors",
+    "InputError": "coartic.ingest.errors",
+    "set_quiet": ".runtime.progress",
+    # Making a warehouse
+    "build": ".building.pipeline",
+    "check": ".checks.suite",
+    "upgrade": ".store.database",
+    # Asking it
+    "connect": ".store.database",
+    "query": ".store.queries",
+    "report": ".store.queries",
+    "write_page": ".page.study",
+    "export_table": ".export.tables",
+    "export_textgrids": ".export.textgrids",
+    "export_clips": ".export.clips",
+    # Adding analyses
+    "fit_trajectories": ".analyses.trajectories",
+    "grow_clusters": ".analyses.clusterings.editing",
+    "import_clusters": ".analyses.clusterings.editing",
+    "use_clusters": ".analyses.clusterings.editing",
+    "drop_clusters": ".analyses.clusterings.editing",
+    # Aligning, and pronunciations
+    # Recognising words
+    # Packages
+    "experiments": ".experiments",
+    "alignment": ".alignment",
+    "export": ".export",
+    "page": ".page",
+    "plots": ".plots",
 }
+__all__ = list(_HOMES)
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+if not TYPE_CHECKING:  # so that type checkers still find a misspelt name
+    __getattr__, __dir__ = lazy_names(__name__, _HOMES)

@@ -31,8 +31,6 @@ create temp table staged_states as
 select recording_id, tier, start_tick as phone_start_tick, start_tick, end_tick, 0::tinyint as state
 from staged_tokens;
 
-create temp table failed_recordings (recording_id bigint);
-
 -- Analysts keep these ids in their own tables, so the formula never changes.
 create or replace temp macro token_id(recording_id, tier, kind, tick) as
 (md5_number_upper(concat_ws('/', recording_id, kind, tick, tier)) >> 1)::bigint

@@ -12,7 +12,7 @@ from coartic.warehouse.alignment.phone_loop import TRIPHONE_PENALTY, recognise_p
 from coartic.warehouse.alignment.phone_models import PAUSE, load_phone_model, train_phone_model, unit_of
 from coartic.warehouse.alignment.spelling import load_speller
 from coartic.warehouse.alignment.utterances import load_utterances
-from coartic.warehouse.models.folds import speaker_folds
+from coartic.warehouse.models.folds import deal
 from coartic.warehouse.models.search.errors import count_errors
 from coartic.warehouse.models.search.network import Spelling, loop_network
 from coartic.warehouse.models.search.viterbi import viterbi
@@ -103,7 +103,7 @@ def an4_word_error(bench, step=1):
         heard = [[words[token.label].text for token in path.tokens()] if path else [] for path in paths]
         return error_rate([[word.text for word in one.stretch.words] for one in utterances], heard)
 
-    folds = speaker_folds([one.speaker for one in training], 5)
+    folds = deal([one.speaker for one in training], 5)
     rest, tuning = (
         [one for one, fold in zip(training, folds, strict=True) if (fold == 0) == tunes] for tunes in (0, 1)
     )

@@ -62,7 +62,8 @@ def test_a_build_on_the_file_keeps_ids_notes_and_experiments(old_db, cli, tmp_pa
     write_demo(tmp_path / "demo", **SMALL_DEMO)
     assert cli("build", "demo", *LEXICON.split(), "--db", old_db).code == 0
     found, expected = summarise(old_db), frozen("warehouse")
-    kept = ("noted", "phones", "words", "experiment_scores", "pronunciation_pairs")
+    assert found.keys() >= expected.keys()
+    kept = ("noted", "phones", "words", "trajectories", "experiment_scores", "pronunciation_pairs")
     assert_holds(found, {view: expected[view] for view in kept}, 1e-4)
 
 

@@ -12,7 +12,9 @@ from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.errors import InputError, Problem
+from coartic.ingest.phonology.rules.reader import find_rules
 from coartic.ingest.records import Interval, Phone, Recording, State, Voice
+from coartic.ingest.stamps import content_stamp
 from coartic.ingest.timing import TICKS_PER_MS, to_seconds
 from coartic.warehouse.alignment import phone_models
 from coartic.warehouse.alignment.front_end import front_end
@@ -66,7 +68,13 @@ class Aligner:
     model: PhoneModel
     reading: CorpusOptions
     options: AlignOptions
-    stamp: str = ""
+
+    @property
+    def stamp(self) -> str:
+        rules = find_rules(self.options.rules).read_bytes() if self.options.rules else None
+        hmm = self.model.hmm
+        model = hmm.mixtures.means.tobytes(), hmm.units.names, self.model.lag
+        return content_stamp(load_speller(self.options).stamp, rules, model)
 
     def align(self, source: Source) -> Aligned:
         """Align a recording. With rules, each word may take any variant that its neighbours allow."""
@@ -173,9 +181,9 @@ def obtain_model(
     return model
 
 
-def describe_missing(counts: Counter[str], shown: int = 10) -> str:
-    if not counts:
-        return ""
-    commonest = sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:shown]
-    listed = ", ".join(f"{word} ({count:,})" for word, count in commonest) + ", ..." * (len(counts) > shown)
-    return f"Words with no pronunciation, aligned as spoken noise ({len(counts):,}): {listed}"
+def training_stamp(sources: Sequence[Source], options: AlignOptions) -> str:
+    """Digest all that a model trained on these recordings depends on."""
+    files = [(source.name, source.audio_stamp, source.label_stamp) for source in sources]
+    phone_set = options.phone_set
+    classes = Path(phone_set).read_bytes() if phone_set and Path(phone_set).is_file() else phone_set
+    return content_stamp(files, load_speller(options).stamp, classes)

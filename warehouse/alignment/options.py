@@ -1,9 +1,12 @@
 """What a user can say about how transcripts are to be aligned."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any, Self
 
 from coartic.ingest.errors import CoarticError
+from coartic.warehouse.runtime.signatures import chosen
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,12 @@ class AlignOptions:
     phone_strings: bool = False
     model: str | Path | None = None  # loaded if it exists, else trained and saved there
     rules: str | Path | None = None  # rewrite rules, whose variants are aligned but not trained on
+    phone_set: str | Path | None = None  # whose classes the model's tree asks about
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> Self:
+        """Gather these options from a command's keywords."""
+        return cls(**chosen(keywords, [field.name for field in fields(cls)]))
 
     def __post_init__(self) -> None:
         if bool(self.lexicon) + self.spells_out + self.phone_strings > 1:

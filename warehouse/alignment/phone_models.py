@@ -1,5 +1,6 @@
 """Phone HMMs for a corpus: their units, the network of each utterance, their training and their file."""
 
+import io
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coartic.ingest.errors import CoarticError
+from coartic.ingest.limits import ANALYSIS_RATES
 from coartic.ingest.phonology.labels import role_of_labels
 from coartic.ingest.phonology.phonesets import load_phone_set
 from coartic.ingest.records import Phone
@@ -129,7 +131,7 @@ def phone_model_arrays(model: PhoneModel) -> dict[str, np.ndarray]:
 def phone_model_from(arrays: Mapping[str, np.ndarray]) -> PhoneModel:
     model = PhoneModel(model_from_arrays(arrays), int(arrays["rate"]), int(arrays["lag"]))
     units, n_channels = model.hmm.units, len(model.hmm.mixtures.transform)
-    if model.rate not in range(4000, 96001, 1000) or (units.pause, units.noise) != (PAUSE, NOISE):
+    if model.rate not in ANALYSIS_RATES or (units.pause, units.noise) != (PAUSE, NOISE):
         raise ValueError("its rate or its units are not an aligner's")
     if abs(model.lag) > REACH * front_end(model.rate).grid.step:
         raise ValueError(f"its lag is over {REACH} frames")
@@ -145,3 +147,14 @@ def save_phone_model(path: str | Path, model: PhoneModel) -> None:
 def load_phone_model(path: str | Path) -> PhoneModel:
     with open_arrays(path, KIND) as arrays:
         return phone_model_from(arrays)
+
+
+def phone_model_bytes(model: PhoneModel) -> bytes:
+    """Return a model as a warehouse keeps it."""
+    packed = io.BytesIO()
+    np.savez(packed, allow_pickle=False, **phone_model_arrays(model))
+    return packed.getvalue()
+
+
+def phone_model_of_bytes(content: bytes) -> PhoneModel:
+    return phone_model_from(np.load(io.BytesIO(content), allow_pickle=False))

@@ -17,7 +17,7 @@ from coartic.warehouse.alignment.aligner import Aligner, obtain_model
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.spelling import load_speller
 from coartic.warehouse.runtime import progress
-from coartic.warehouse.runtime.parallel import core_count
+from coartic.warehouse.runtime.parallel import thread_count
 
 # The checksum of each TextGrid as it was written, which tells a user's corrections from our own earlier output.
 _CHECKSUMS = ".coartic-align.json"
@@ -41,7 +41,7 @@ def align(
 ) -> AlignmentOutcome:
     """Write a TextGrid of words and phones for each recording, in folders under `out` that mirror the corpus's."""
     options, reading, out = options or AlignOptions(), reading or CorpusOptions(), Path(out)
-    threads = threads or core_count()
+    threads = thread_count(threads)
     found = find_corpus(corpus, reading)
     checksums = _read_checksums(out)
     targets = _targets(found, out, None if overwrite else checksums)

@@ -11,7 +11,7 @@ import pyarrow.parquet as parquet
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.building.workers import Job, Tables, Workers
-from coartic.warehouse.runtime.parallel import core_count
+from coartic.warehouse.runtime.parallel import thread_count
 from coartic.warehouse.runtime.release import RELEASE
 
 _WAIT_SECONDS = 600  # a batch queue may take minutes to start the first worker
@@ -21,8 +21,9 @@ class ClusterWorkers(Workers):
     """A shard is a folder named for its job's stamp, so a later build finds those that an interrupted one finished."""
 
     def __init__(self, executor: Executor, count_threads: Callable[[], int], shards: Path) -> None:
-        super().__init__(executor, core_count())
-        self.count_threads, self.shards = count_threads, shards
+        super().__init__(executor, thread_count())
+        self.count_threads = count_threads
+        self.shards = shards
 
     def jobs_ahead(self, is_python_bound: bool) -> int:
         return 2 * self.count_threads() + 1  # workers come and go

@@ -7,18 +7,6 @@ import numpy as np
 from coartic.warehouse.runtime.progress import say
 
 
-def _skip_blas_probe() -> None:
-    """Numba imports SciPy's BLAS, in a tenth of a second, only to learn that it is there. A real use still loads it."""
-    from numba.np import linalg
-
-    probe, linalg.ensure_blas = linalg.ensure_blas, lambda: None
-    try:
-        import numba.np.arraymath as arraymath
-    finally:
-        linalg.ensure_blas = probe
-    arraymath.ensure_blas = probe
-
-
 @cache
 def load_kernels() -> None:
     from numba.core import event
@@ -37,6 +25,5 @@ def load_kernels() -> None:
             pass
 
     event.register("numba:compile", Notice())
-    _skip_blas_probe()
     # The first call of any kernel loads the rest of Numba.
     span_sums(np.zeros((0, 1), np.float32), np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((3, 0, 1)))

@@ -1,82 +1,82 @@
 """The build, from start to end."""
 
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Annotated, Any, Unpack
 
-from duckdb import DuckDBPyConnection
-
-from coartic.ingest.corpus.finding import Corpus, find_corpus
+from coartic.ingest.corpus.finding import find_corpus
+from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
-from coartic.ingest.phonology.phonesets import load_phone_set
-from coartic.warehouse.analyses.phone_set import speech_phones
-from coartic.warehouse.building import labels, speakers
-from coartic.warehouse.building.feature_sources import find_features
-from coartic.warehouse.building.frames import FRAME_TABLES, FramePlan, update_frames
 from coartic.warehouse.building.guard import Guard
-from coartic.warehouse.building.kernel_loading import load_kernels
-from coartic.warehouse.building.settings import Settings, choose_settings
-from coartic.warehouse.building.study import update_study
+from coartic.warehouse.building.settings import SettingKeywords, choose_settings, follow_corpus
+from coartic.warehouse.building.state import Build
+from coartic.warehouse.building.steps import run_steps
 from coartic.warehouse.building.summary import Summary, summarise
 from coartic.warehouse.building.workers import Workers, local_workers
-from coartic.warehouse.runtime.progress import step
-from coartic.warehouse.runtime.release import DEFAULT_DB, RELEASE
-from coartic.warehouse.store.database import is_synthetic, transaction
-from coartic.warehouse.store.problems import delete_recordings, replace_problems
+from coartic.warehouse.runtime.options import RUNNING, Db, MemoryLimit, Threads
+from coartic.warehouse.runtime.progress import say
+from coartic.warehouse.runtime.release import DEFAULT_DB
+from coartic.warehouse.runtime.signatures import Argument, Option, public
+from coartic.warehouse.store.audio import demo_folder
+from coartic.warehouse.store.builds import PastBuild, last_build, record_build
+from coartic.warehouse.store.database import transaction
 
 
+@public
 def build(
-    corpus: StrPath | None = None,
-    db: StrPath = DEFAULT_DB,
+    corpus: Annotated[
+        StrPath | None, Argument("The corpus's folder; by default the last build's, or at first a synthetic demo.")
+    ] = None,
+    db: Db = DEFAULT_DB,
     *,
-    strict: bool = False,
-    replace: bool = False,
-    defaults: bool = False,
-    threads: int | None = None,
-    memory_limit: str | None = None,
-    scheduler: str | None = None,
-    shards: StrPath | None = None,
-    **settings: Any,
+    defaults: Annotated[bool, Option("Forget the last build's settings.")] = False,
+    strict: Annotated[bool, Option("Fail, changing nothing, if any file is skipped.")] = False,
+    replace: Annotated[bool, Option("Let another corpus take the warehouse over.")] = False,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+    scheduler: Annotated[
+        str | None, Option("Run each recording's work on this Dask cluster.", "ADDRESS", group=RUNNING)
+    ] = None,
+    shards: Annotated[
+        StrPath | None, Option("Storage that the cluster shares; by default beside --db.", "DIR", group=RUNNING)
+    ] = None,
+    **given: Unpack[SettingKeywords],
 ) -> Summary:
-    """Build or update a warehouse from a corpus, or with none from the synthetic demo.
-
-    The options are those of `coartic build`, such as `features="mfcc,f0"` or `phone_tier="MAU"`.
-    """
-    with ExitStack() as stack:
-        root = _write_demo(stack) if corpus is None else Path(corpus)
-        # The workers outlast the transaction, so that a cluster's shards do.
-        workers = stack.enter_context(_start_workers(Path(db), threads, scheduler, shards))
-        con = stack.enter_context(transaction(db, memory_limit=memory_limit, threads=threads))
-        holds_demo = is_synthetic(con)
-        is_other_corpus = replace or (holds_demo and corpus is not None)
-        last = con.execute(
-            "select settings, analysis_rate, corpus from stored_builds order by build desc limit 1"
-        ).fetchall()
-        last_settings, last_rate, last_root = (
-            last[0] if last and not (is_other_corpus or defaults) else (None, None, None)
-        )
-        chosen = choose_settings(last_settings, settings, root, last_root)
-        found = find_corpus(root, chosen.reading, needs_audio=not chosen.frames)
+    """Build a warehouse from a corpus, or bring it up to date. Settings that you leave out stay as they last were."""
+    # The workers outlast the transaction, so that a cluster's shards do.
+    with (
+        _start_workers(Path(db), threads, scheduler, shards) as workers,
+        transaction(db, threads=threads, memory_limit=memory_limit) as con,
+    ):
+        last = last_build(con)
+        own_root = Path(corpus) if corpus is not None else _last_root(last)
+        if own_root is None:
+            say("No corpus given: synthesising the demo")
+        root = own_root or demo_folder()
+        holds_demo = last is not None and last.corpus is None
+        is_other_corpus = replace or (holds_demo and own_root is not None)
+        settings = choose_settings({} if is_other_corpus or defaults else _remembered(last, root), given, root)
+        found = find_corpus(root, settings.reading, needs_audio=not settings.frames)
         guard = Guard(con, root, strict=strict, may_drop=replace or holds_demo)
-        if last_rate is None:
-            con.execute("update stored_recordings set stamp = ''")  # the analysis rate is chosen again
-        rate = _update(con, found, chosen, chosen.analysis_rate or last_rate, workers, guard)
-        con.execute(
-            "insert into stored_builds select count(*) + 1, make_timestamp(epoch_us(now())), ?, ?, ?, ? "
-            "from stored_builds",
-            [RELEASE, None if corpus is None else str(root.absolute()), rate, chosen.to_json()],
-        )
+        state = Build(con, found, settings, workers, guard, last)
+        run_steps(state)
+        record_build(con, str(own_root.absolute()) if own_root else None, state.analysis_rate, settings.to_json())
         return summarise(con)
 
 
-def _write_demo(stack: ExitStack) -> Path:
-    from coartic.ingest.demo import write_demo
+def _last_root(last: PastBuild | None) -> Path | None:
+    if last is None or last.corpus is None:
+        return None
+    if not Path(last.corpus).is_dir():
+        raise CoarticError(f"the last build's corpus, {last.corpus}, is not there; name the folder where it is now")
+    say(f"No corpus given: building {last.corpus} again")
+    return Path(last.corpus)
 
-    root = Path(stack.enter_context(TemporaryDirectory())) / "demo"
-    with step("No corpus given: synthesising the demo"):
-        write_demo(root)
-    return root
+
+def _remembered(last: PastBuild | None, root: Path) -> dict[str, Any]:
+    if last is None:
+        return {}
+    return follow_corpus(last.settings, last.corpus, root) if last.corpus else last.settings
 
 
 def _start_workers(
@@ -87,45 +87,3 @@ def _start_workers(
     from coartic.warehouse.building.cluster import cluster_workers
 
     return cluster_workers(scheduler, Path(shards or db.parent) / f"{db.name}.shards")
-
-
-def _update(
-    con: DuckDBPyConnection, corpus: Corpus, settings: Settings, rate: int | None, workers: Workers, guard: Guard
-) -> int:
-    """Redo what is stale, and return the analysis rate."""
-    replace_problems(con, "corpus", corpus.problems)
-    speakers.store_attributes(con, corpus.speaker_attributes)
-    aligner = None
-    if settings.aligning.is_on:
-        from coartic.warehouse.building.aligning import prepare_aligner
-
-        aligner = prepare_aligner(
-            con, corpus.sources, settings.reading, settings.aligning, settings.analysis_rate, workers.threads
-        )
-    changed = labels.read_labels(con, corpus.sources, settings, aligner, workers)
-    if changed:
-        workers.prepare(load_kernels)
-    guard.check()
-    rate = rate or labels.choose_analysis_rate(con)
-    labels.store_tokens(con, rate, settings.pause_transitions)
-    delete_recordings(con, list(guard.dropped()), FRAME_TABLES)
-
-    features = find_features(corpus, settings, rate)
-    replace_problems(con, "imports", features.problems)
-    sources = {source.name: source for source in corpus.sources}
-    phone_set = load_phone_set(speech_phones(con), settings.phone_set)
-    ranges = speakers.adapt_speakers(con, features.computed, sources, phone_set.having("vowel"), settings, workers)
-    plan = FramePlan(features, sources, ranges, phone_set.having("obstruent"), settings.min_stable)
-    changed |= update_frames(con, plan, workers)
-
-    failed = [key for (key,) in con.execute("select recording_id from failed_recordings").fetchall()]
-    delete_recordings(con, failed, labels.LABEL_TABLES + FRAME_TABLES)
-    labels.flag_odd_audio(con, rate)
-    speakers.flag_unused_attributes(con)
-    guard.check()
-    update_study(con, changed, phone_set=settings.phone_set, heldout=settings.heldout, threads=workers.threads)
-    if changed and (aligner or con.execute("select 1 from stored_clusterings where kind = 'hmm'").fetchall()):
-        from coartic.warehouse.building.aligning import store_clusters
-
-        store_clusters(con, aligner)
-    return rate

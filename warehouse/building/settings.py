@@ -1,25 +1,73 @@
 """The settings that decide a warehouse's contents. A build keeps the last build's, except those that it is given."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.features.sets import SpeakerSettings, check_settings, feature_set
+from coartic.ingest.features.sets import BASE_NAMES, SpeakerSettings, check_settings, feature_set
+from coartic.ingest.files import StrPath
+from coartic.ingest.limits import ANALYSIS_RATES
 from coartic.ingest.matrices.request import anchored
 from coartic.warehouse.alignment.options import AlignOptions
+from coartic.warehouse.runtime.options import READING, AligningKeywords, Names, names_in
+from coartic.warehouse.runtime.signatures import Option
 
-_FILES = ("phone_set", "speaker_table", "lexicon", "grapheme_table", "rules", "model")
+_MEASURING = "Measuring"
+_ADAPTS = "By default it adapts to each speaker."
+
+_FILES = ("speaker_table", "lexicon", "grapheme_table", "model")
+_NAMES_OR_FILES = ("phone_set", "rules")
 _SPELLINGS = ("lexicon", "graphemes", "grapheme_table", "phone_strings")  # a newly given one replaces the last
 
 
-@dataclass(frozen=True)
+class SettingKeywords(AligningKeywords, total=False):
+    """The options of `build` that it remembers."""
+
+    features: Annotated[
+        Names | None,
+        Option(
+            f"Among {', '.join(BASE_NAMES)}, each with optional +deltas or +smooth; by default mfcc. "
+            "Sets left out of the list are dropped.",
+            "LIST",
+            group=_MEASURING,
+        ),
+    ]
+    frames: Annotated[
+        str | Sequence[str] | None,
+        Option(
+            "Import frames computed elsewhere; may be repeated. Add ,step=MS ,first=MS ,channels=a:b or ,transposed "
+            "where the files do not say.",
+            "NAME=PATH",
+            group=_MEASURING,
+        ),
+    ]
+    analysis_rate: Annotated[
+        int | None, Option("The rate for all audio: 16000, or 8000 for telephone speech.", "HZ", group=_MEASURING)
+    ]
+    pitch_floor: Annotated[float | None, Option(f"The lowest F0 looked for. {_ADAPTS}", "HZ", group=_MEASURING)]
+    pitch_ceiling: Annotated[float | None, Option(f"The highest F0 looked for. {_ADAPTS}", "HZ", group=_MEASURING)]
+    formant_ceiling: Annotated[
+        float | None, Option(f"The top of the range that holds five formants. {_ADAPTS}", "HZ", group=_MEASURING)
+    ]
+    min_stable: Annotated[
+        int | None, Option("The fewest frames in each stable part of a fit; 1 by default.", "N", group=_MEASURING)
+    ]
+    pause_transitions: Annotated[bool | None, Option("Also fit transitions into and out of pauses.", group=_MEASURING)]
+    heldout: Annotated[bool | None, Option("Also store the held-out study and the predicted level.", group=_MEASURING)]
+    speaker_table: Annotated[StrPath | None, Option("A table of speaker attributes.", "FILE", group=READING)]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Settings:
-    features: tuple[str, ...] = ("mfcc",)
-    frames: tuple[str, ...] = ()
+    """The keywords above, as they are stored: checked, and with paths that hold from any working folder."""
+
+    features: Sequence[str] = ("mfcc",)
+    frames: Sequence[str] = ()
     analysis_rate: int | None = None
     min_stable: int = 1
     pause_transitions: bool = False
@@ -28,8 +76,19 @@ class Settings:
     pitch_ceiling: float | None = None
     formant_ceiling: float | None = None
     heldout: bool = False
-    reading: CorpusOptions = field(default_factory=CorpusOptions)
-    aligning: AlignOptions = field(default_factory=AlignOptions)
+    phone_tier: str | None = None
+    word_tier: str | None = None
+    speaker: str | None = None
+    pattern: str | None = None
+    labels: str | None = None
+    audio_channel: str | None = None
+    speaker_table: str | None = None
+    lexicon: str | None = None
+    graphemes: bool = False
+    grapheme_table: str | None = None
+    phone_strings: bool = False
+    model: str | None = None
+    rules: str | None = None
 
     def __post_init__(self) -> None:
         check_settings(self.pitch_floor, self.pitch_ceiling, self.formant_ceiling)
@@ -39,42 +98,54 @@ class Settings:
             raise CoarticError("--features is empty; name a feature set, such as mfcc")
         if self.min_stable < 1:
             raise CoarticError("--min-stable must be 1 or more")
-        if self.analysis_rate is not None and self.analysis_rate not in range(4000, 96001, 1000):
-            raise CoarticError("--analysis-rate must be a multiple of 1000 Hz, from 4000 to 96000")
+        if self.analysis_rate is not None and self.analysis_rate not in ANALYSIS_RATES:
+            raise CoarticError(
+                f"--analysis-rate must be a multiple of {ANALYSIS_RATES.step} Hz, "
+                f"from {ANALYSIS_RATES[0]} to {ANALYSIS_RATES[-1]}"
+            )
+
+    @cached_property
+    def reading(self) -> CorpusOptions:
+        return CorpusOptions.of(asdict(self))
+
+    @cached_property
+    def aligning(self) -> AlignOptions:
+        return AlignOptions.of(asdict(self))
 
     def to_json(self) -> str:
-        flat = asdict(self)
-        groups = [flat.pop(name) for name in ("reading", "aligning")]
-        return json.dumps(flat | groups[0] | groups[1])
+        return json.dumps(asdict(self))
 
 
-def choose_settings(stored: str | None, given: Mapping[str, Any], root: Path, last_root: str | None) -> Settings:
-    """Lay the given settings, where they are not None, over the stored ones."""
-    names = [{each.name for each in fields(kind)} for kind in (Settings, CorpusOptions, AlignOptions)]
-    names[0] -= {"reading", "aligning"}
-    if unknown := sorted(given.keys() - (known := set().union(*names))):
-        raise CoarticError(f"unknown setting {unknown[0]}; choose among {', '.join(sorted(known))}")
-    chosen = json.loads(stored or "{}")
-    for name in _FILES:
-        if chosen.get(name) and last_root and Path(chosen[name]).is_relative_to(last_root):
-            moved = root.absolute() / Path(chosen[name]).relative_to(last_root)
-            chosen[name] = str(moved) if moved.exists() else chosen[name]
+def choose_settings(remembered: Mapping[str, Any], given: Mapping[str, Any], root: Path) -> Settings:
+    """Lay the given settings, where they are not None, over the remembered ones."""
+    settings = dict(remembered)
     if any(given.get(name) for name in _SPELLINGS):
-        chosen = {name: value for name, value in chosen.items() if name not in _SPELLINGS}
-    chosen |= {name: _as_stored(name, value, root) for name, value in given.items() if value is not None}
-    chosen = {name: tuple(value) if isinstance(value, list) else value for name, value in chosen.items()}
-    own, reading, aligning = ({name: chosen[name] for name in group & chosen.keys()} for group in names)
-    return Settings(**own, reading=CorpusOptions(**reading), aligning=AlignOptions(**aligning))
+        settings = {name: value for name, value in settings.items() if name not in _SPELLINGS}
+    settings |= {name: _as_stored(name, value, root) for name, value in given.items() if value is not None}
+    return Settings(**settings)
+
+
+def follow_corpus(settings: Mapping[str, Any], old_root: str, new_root: Path) -> dict[str, Any]:
+    """Return the settings of a corpus that may have moved, with the files that lay inside it at their new places."""
+    followed = dict(settings)
+    for name in (*_FILES, *_NAMES_OR_FILES):
+        if settings.get(name) and Path(settings[name]).is_relative_to(old_root):
+            moved = new_root.absolute() / Path(settings[name]).relative_to(old_root)
+            if moved.exists():
+                followed[name] = str(moved)
+    return followed
 
 
 def _as_stored(name: str, value: Any, root: Path) -> Any:
-    """Return a value as it will come back from JSON, and in a form that holds from any working folder."""
     if name == "features":
-        return [each.strip() for each in (value.split(",") if isinstance(value, str) else value) if each.strip()]
+        return names_in(value)
     if name == "frames":
-        return [anchored(request, root) for request in ([value] if isinstance(value, str) else value) if request]
-    if name in _FILES and value and (name not in ("phone_set", "rules") or Path(value).is_file()):
+        requests = [value] if isinstance(value, str) else value
+        return [anchored(request, root) for request in requests if request]
+    if value and (name in _FILES or (name in _NAMES_OR_FILES and Path(value).is_file())):
         return str(Path(value).absolute())
     if name in SpeakerSettings._fields:
         return float(value)
-    return str(value) if isinstance(value, Path) else value
+    if name in ("analysis_rate", "min_stable"):
+        return int(value)
+    return value if isinstance(value, bool) else str(value)

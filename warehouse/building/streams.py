@@ -1,12 +1,14 @@
-"""The frames of one stream: an audio channel of a recording."""
+"""The frames of one stream, which is one audio channel of a recording: computed, imported or kept from before."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
 
+from coartic.ingest.audio import read_samples
 from coartic.ingest.corpus.sources import Source
+from coartic.ingest.errors import InputError
 from coartic.ingest.features.sets import FeatureSet, SpeakerSettings
 from coartic.warehouse.store.arrow import to_numpy
 
@@ -14,48 +16,144 @@ if TYPE_CHECKING:
     from coartic.ingest.matrices.frames import MatrixSource
 
 
-@dataclass
-class Stream:
-    """`stamps` has the frames' and the fits' stamp for each stale feature set; `kept` has frames that are not stale."""
+class UnreadableAudio(InputError):
+    """Costs the whole recording, where a bad imported matrix costs only its frames."""
 
+
+class Supply(Protocol):
+    """Where one stream's frames of one feature set come from. `stamp` changes when they would."""
+
+    @property
+    def stamp(self) -> str: ...
+
+    @property
+    def to_compute(self) -> list[FeatureSet]: ...
+
+    def frames(self, analysis: "Analysis") -> np.ndarray: ...
+
+
+class FromAudio(NamedTuple):
+    stamp: str
+    features: FeatureSet
+
+    @property
+    def to_compute(self) -> list[FeatureSet]:
+        return [self.features]
+
+    def frames(self, analysis: "Analysis") -> np.ndarray:
+        return analysis.frames_of(self.features)
+
+
+class FromFiles(NamedTuple):
+    matrix: "MatrixSource"
+
+    @property
+    def stamp(self) -> str:
+        return self.matrix.stamp
+
+    @property
+    def to_compute(self) -> list[FeatureSet]:
+        return []
+
+    def frames(self, analysis: "Analysis") -> np.ndarray:
+        return self.matrix.read(analysis.stream.duration)
+
+
+class Stale(NamedTuple):
+    """A feature set whose fits are stale for one stream. `supply` is None where the stored frames still hold."""
+
+    supply: Supply | None
+    frames_stamp: str
+    fits_stamp: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stream:
     source: Source
     recording_id: int
     audio_channel: int
+    is_first: bool  # among its recording's streams, for which it stores the stamps
     duration: int
     speakers: dict[str, SpeakerSettings | None]
-    stamps: dict[str, tuple[str, str]] = field(default_factory=dict)
-    kept: dict[str, np.ndarray] = field(default_factory=dict)
-    imported: dict[str, "MatrixSource"] = field(default_factory=dict)
+    stale: dict[str, Stale]  # by feature set
+    kept: dict[str, np.ndarray] = field(default_factory=dict)  # the stored frames that still hold, once loaded
 
 
-def compute_stream(
-    stream: Stream, samples: np.ndarray, feature_sets: list[FeatureSet], phones: pa.Table, obstruents: frozenset[str]
-) -> dict[str, np.ndarray]:
-    """Return a matrix for each feature set. `phones` holds the stream's speech phones."""
-    from coartic.ingest.features.compute import compute_frames
+class Analysis:
+    """Reads a stream's audio when frames are first asked of it, and computes all its sets together to share spectra.
 
-    settings = list(dict.fromkeys(stream.speakers.values()))
-    computed = compute_frames(feature_sets, samples, settings[0])
-    matrices = {features.name: matrix for features, matrix in zip(feature_sets, computed, strict=True)}
-    if not phones.num_rows:
+    `phones` holds the stream's speech phones. `oddity` then says what is strange about the audio, if anything.
+    """
+
+    def __init__(self, stream: Stream, phones: pa.Table, obstruents: frozenset[str]) -> None:
+        self.stream = stream
+        self.phones = phones
+        self.obstruents = obstruents
+        self.feature_sets = [one for stale in stream.stale.values() if stale.supply for one in stale.supply.to_compute]
+        self.oddity: str | None = None
+        self._matrices: dict[str, np.ndarray] | None = None
+
+    def frames_of(self, features: FeatureSet) -> np.ndarray:
+        # Not a cached_property, whose lock in Python 3.11 would let only one thread compute at a time.
+        if self._matrices is None:
+            self._matrices = self._analyse()
+        return self._matrices[features.name]
+
+    def _analyse(self) -> dict[str, np.ndarray]:
+        try:
+            samples = read_samples(self.stream.source, self.feature_sets[0].rate, self.stream.audio_channel)
+        except InputError as error:
+            raise UnreadableAudio(error.path, error.message, error.line) from None
+        self.oddity = _describe_oddity(samples, self.feature_sets[0])
+        first_settings, *other_settings = dict.fromkeys(self.stream.speakers.values())
+        matrices = _compute(self.feature_sets, samples, first_settings)
+        if self.phones.num_rows:
+            for settings in other_settings:
+                self._measure_again(matrices, samples, settings)
+            self._blank_obstruents(matrices)
         return matrices
-    if adapting := [features for features in feature_sets if features.adapts]:
-        for other in settings[1:]:
-            is_theirs = np.array([stream.speakers[speaker] == other for speaker in phones["speaker"].to_pylist()])
-            for features, matrix in zip(adapting, compute_frames(adapting, samples, other), strict=True):
-                theirs = _frames_inside(phones, is_theirs, features, len(matrix))
-                matrices[features.name][theirs] = matrix[theirs]
-    for features in feature_sets:
-        if features.sonorants_only:
-            is_sonorant = np.array([phone not in obstruents for phone in phones["phone"].to_pylist()])
+
+    def _measure_again(self, matrices: dict[str, np.ndarray], samples: np.ndarray, own: SpeakerSettings | None) -> None:
+        """Give the phones of speakers with other ranges of pitch and formants the frames that those ranges give."""
+        adapting = [features for features in self.feature_sets if features.adapts]
+        if not adapting:
+            return
+        is_theirs = np.array([self.stream.speakers[speaker] == own for speaker in self.phones["speaker"].to_pylist()])
+        theirs = _compute(adapting, samples, own)
+        for features in adapting:
             matrix = matrices[features.name]
-            matrix[~_frames_inside(phones, is_sonorant, features, len(matrix))] = np.nan
-    return matrices
+            inside = self._frames_inside(is_theirs, features, len(matrix))
+            matrix[inside] = theirs[features.name][inside]
+
+    def _blank_obstruents(self, matrices: dict[str, np.ndarray]) -> None:
+        for features in self.feature_sets:
+            if features.sonorants_only:
+                is_sonorant = np.array([phone not in self.obstruents for phone in self.phones["phone"].to_pylist()])
+                matrix = matrices[features.name]
+                matrix[~self._frames_inside(is_sonorant, features, len(matrix))] = np.nan
+
+    def _frames_inside(self, is_chosen: np.ndarray, features: FeatureSet, n_frames: int) -> np.ndarray:
+        """Mark the frames that lie inside any of the chosen phones."""
+
+        def count_at_each_frame(edge: str) -> np.ndarray:
+            frames = features.grid.frame_from(to_numpy(self.phones[edge])[is_chosen])
+            return np.bincount(np.clip(frames, 0, n_frames), minlength=n_frames + 1)
+
+        open_phones = np.cumsum(count_at_each_frame("start_tick") - count_at_each_frame("end_tick"))
+        return open_phones[:n_frames] > 0
 
 
-def _frames_inside(phones: pa.Table, chosen: np.ndarray, features: FeatureSet, count: int) -> np.ndarray:
-    starts, ends = (
-        np.clip(features.grid.frame_from(to_numpy(phones[edge])[chosen]), 0, count)
-        for edge in ("start_tick", "end_tick")
-    )
-    return np.cumsum(np.bincount(starts, minlength=count + 1) - np.bincount(ends, minlength=count + 1))[:count] > 0
+def _compute(sets: list[FeatureSet], samples: np.ndarray, speaker: SpeakerSettings | None) -> dict[str, np.ndarray]:
+    from coartic.ingest.features.compute import compute_frames  # loads Numba, which an unchanged build does without
+
+    return {
+        features.name: matrix for features, matrix in zip(sets, compute_frames(sets, samples, speaker), strict=True)
+    }
+
+
+def _describe_oddity(samples: np.ndarray, features: FeatureSet) -> str | None:
+    if not features.frame_count(len(samples)):
+        return "is shorter than one analysis window, so it has no frames"
+    if samples[len(samples) // 2] == 0 and not samples.any():  # one sample spares most recordings the whole pass
+        return "is digital silence; check that the right channel was recorded"
+    return None

@@ -1,49 +1,42 @@
-"""The build's last step: the phone set, the trees and the held-out study."""
+"""The steps that analyse what has been stored: the phone set, the trees, the held-out study and trajectories."""
 
-from pathlib import Path
-
-from duckdb import DuckDBPyConnection
-
-from coartic.warehouse.analyses.clusterings.catalogue import refresh_clusterings
+from coartic.warehouse.analyses.clusterings.catalogue import refresh_clusterings, set_aligner_tree
 from coartic.warehouse.analyses.clusterings.statistics import load_tokens
-from coartic.warehouse.analyses.phone_set import store_phone_set, stored_phone_set
-from coartic.warehouse.runtime.parallel import core_count
+from coartic.warehouse.analyses.phone_set import store_phone_set
+from coartic.warehouse.analyses.trajectories import fit_requested
+from coartic.warehouse.building.state import Build
 from coartic.warehouse.runtime.progress import step
-from coartic.warehouse.store.queries import feature_set_names
+from coartic.warehouse.store.connections import limited
+from coartic.warehouse.store.feature_sets import feature_set_names
+from coartic.warehouse.store.tables import HELDOUT_TABLES, clear
 
-HELDOUT_TABLES = ("stored_heldout_errors", "stored_effects", "stored_shrinkage")
-_LEAST_BYTES = 1_000_000_000
+_LEAST_BYTES = 1_000_000_000  # that the held-out study leaves to DuckDB
 
 
-def update_study(
-    con: DuckDBPyConnection,
-    changed: bool,
-    *,
-    phone_set: str | Path | None = None,
-    heldout: bool = False,
-    threads: int | None = None,
-) -> None:
-    """Redo what is stale. `changed` says whether any phone, frame or fit has come or gone."""
-    threads = threads or core_count()
-    before = stored_phone_set(con)
-    phones = store_phone_set(con, phone_set)
-    changed = changed or phones != before
-    if changed or not heldout:
-        for table in HELDOUT_TABLES:
-            con.execute(f"delete from {table}")
-    heldout = heldout and not con.execute("select 1 from stored_heldout_errors limit 1").fetchall()
-    if not (changed or heldout):
+def describe_phones(build: Build) -> None:
+    build.phone_set = store_phone_set(build.con, build.settings.phone_set)
+
+
+def grow_trees(build: Build) -> None:
+    with step("Growing trees"):
+        refresh_clusterings(build.con, load_tokens(build.con), build.workers.threads)
+        set_aligner_tree(build.con, build.aligner.model.hmm.tree if build.aligner else None)
+
+
+def study_heldout(build: Build) -> None:
+    con = build.con
+    clear(con, HELDOUT_TABLES)
+    if not build.settings.heldout:
         return
-    tokens = load_tokens(con)
-    if changed:
-        with step("Growing trees"):
-            refresh_clusterings(con, tokens, threads)
-    if heldout:
-        from coartic.warehouse.analyses.heldout.study import store_heldout
+    from coartic.warehouse.analyses.heldout.study import store_heldout  # loads kernels that few builds need
 
-        # The study's arrays need room that DuckDB would fill with cached frames.
-        [(limit,)] = con.execute("select parse_formatted_bytes(current_setting('memory_limit'))").fetchall()
-        con.execute(f"set memory_limit = '{max(limit // 2, min(limit, _LEAST_BYTES))}B'")
+    tokens = load_tokens(con)
+    # The study's arrays need room that DuckDB would fill with cached frames.
+    [(limit,)] = con.execute("select parse_formatted_bytes(current_setting('memory_limit'))").fetchall()
+    with limited(con, memory_limit=f"{max(limit // 2, min(limit, _LEAST_BYTES))}B"):
         for feature_set in feature_set_names(con):
-            store_heldout(con, feature_set, tokens, phones, threads)
-        con.execute(f"set memory_limit = '{limit}B'")
+            store_heldout(con, feature_set, tokens, build.phone_set, build.workers.threads)
+
+
+def refit_trajectories(build: Build) -> None:
+    fit_requested(build.con)

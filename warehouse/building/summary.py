@@ -1,18 +1,32 @@
 """What a build tells its user at the end."""
 
+from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 
 from duckdb import DuckDBPyConnection
 
-from coartic.ingest.errors import Problem
-from coartic.warehouse.store.database import is_synthetic
+from coartic.ingest.errors import Problems
+from coartic.warehouse.alignment.missing_words import describe_missing
+from coartic.warehouse.store.builds import is_synthetic
+from coartic.warehouse.store.feature_sets import feature_set_names
+from coartic.warehouse.store.problems import stored_problems
 
-_PROBLEMS_SHOWN = 5
+_TOTALS = """
+    select
+        count(*),
+        seconds(sum(duration)) / 3600,
+        (select count(distinct speaker) from stored_voices),
+        (select count(*) from stored_phones where kind = 'speech'),
+        (select count(*) from stored_transitions),
+        list_sort(list(distinct speaker_rule))
+    from stored_recordings
+"""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Summary:
+    """What the warehouse holds after a build. Printed, it is what the command line shows."""
+
     is_synthetic: bool
     recordings: int
     hours: float
@@ -21,66 +35,35 @@ class Summary:
     transitions: int
     feature_sets: list[str]
     speaker_rules: list[str]
-    missing_words: dict[str, int]
-    problems: list[Problem]
+    missing_words: Counter[str]
+    problems: Problems
 
-    def __str__(self) -> str:
-        skipped = sum(problem.severity == "error" for problem in self.problems)
+    def __repr__(self) -> str:
         lines = {
+            "missing": describe_missing(self.missing_words),
             "recordings": f"{self.recordings:,}" + (" (the synthetic demo)" if self.is_synthetic else ""),
             "speakers": f"{self.speakers:,} ({'; '.join(self.speaker_rules)})",
             "hours": f"{self.hours:.2f}" if self.hours >= 0.1 else f"{self.hours:.4f}",
             "phones": f"{self.phones:,}",
             "transitions": f"{self.transitions:,}",
             "features": ", ".join(self.feature_sets),
-            "problems": f"{len(self.problems):,}" + (f" ({skipped:,} skipped)" if skipped else ""),
+            "problems": self.problems.tally() + self.problems.listing('coartic sql "from ingest_problems"'),
         }
-        if self.missing_words:
-            commonest = ", ".join(f"{word} ({count})" for word, count in islice(self.missing_words.items(), 8))
-            lines = {"missing": f"{len(self.missing_words):,} words, aligned as spoken noise: {commonest}"} | lines
-        text = "\n".join(f"{name:<12} {value}" for name, value in lines.items())
-        if len(self.problems) > _PROBLEMS_SHOWN:
-            return f'{text}{list_problems(self.problems)}; see them with: coartic sql "from ingest_problems"'
-        return text + list_problems(self.problems)
+        return "\n".join(f"{name:<12} {value}" for name, value in lines.items() if value)
 
 
 def summarise(con: DuckDBPyConnection) -> Summary:
-    [(recordings, hours, speakers, phones, transitions, feature_sets, rules)] = con.execute(
-        """select
-            count(*),
-            seconds(sum(duration)) / 3600,
-            (select count(distinct speaker) from stored_voices),
-            (select count(*) from stored_phones where kind = 'speech'),
-            (select count(*) from stored_transitions),
-            (select list(feature_set order by feature_set) from stored_feature_sets),
-            list_sort(list(distinct speaker_rule))
-        from stored_recordings"""
-    ).fetchall()
-    missing = dict(con.execute("select word, n_tokens from missing_words order by 2 desc, 1").fetchall())
+    [(recordings, hours, speakers, phones, transitions, speaker_rules)] = con.execute(_TOTALS).fetchall()
+    missing = con.execute("select word, n_tokens from missing_words order by n_tokens desc, word").fetchall()
     return Summary(
-        is_synthetic(con),
-        recordings,
-        hours,
-        speakers,
-        phones,
-        transitions,
-        feature_sets or [],
-        rules,
-        missing,
-        stored_problems(con),
+        is_synthetic=is_synthetic(con),
+        recordings=recordings,
+        hours=hours,
+        speakers=speakers,
+        phones=phones,
+        transitions=transitions,
+        feature_sets=feature_set_names(con),
+        speaker_rules=speaker_rules,
+        missing_words=Counter(dict(missing)),
+        problems=stored_problems(con),
     )
-
-
-def stored_problems(con: DuckDBPyConnection) -> list[Problem]:
-    rows = con.execute(
-        "select path, line, severity, message from stored_problems order by severity, path, line, message"
-    )
-    return [Problem(*row) for row in rows.fetchall()]
-
-
-def list_problems(problems: list[Problem]) -> str:
-    """Return the first few problems, each on a new line."""
-    lines = [str(problem) for problem in problems[:_PROBLEMS_SHOWN]]
-    if len(problems) > _PROBLEMS_SHOWN:
-        lines.append(f"and {len(problems) - _PROBLEMS_SHOWN:,} more")
-    return "".join(f"\n  {line}" for line in lines)

@@ -2,19 +2,19 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from typing import Protocol
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from coartic.warehouse.runtime.parallel import core_count
+from coartic.warehouse.runtime.parallel import thread_count, thread_pool
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.store.arrow import insert
 
 Tables = list[tuple[str, pa.Table]]
-_BYTES_AN_INSERT = 1_000_000  # smaller tables wait for more, since each insert takes a millisecond
+_BYTES_PER_INSERT = 1_000_000  # smaller tables wait for more, since each insert takes a millisecond
 
 
 class Job(Protocol):
@@ -33,14 +33,15 @@ class Workers:
     """`threads` is how many this machine may use."""
 
     def __init__(self, executor: Executor, threads: int) -> None:
-        self.executor, self.threads = executor, threads
+        self.executor = executor
+        self.threads = threads
 
     def prepare(self, work: Callable[[], None]) -> None:
         """Start work that later jobs would otherwise wait for, and that they repeat if it fails."""
         self.executor.submit(work)
 
     def jobs_ahead(self, is_python_bound: bool) -> int:
-        """Threads that run only Python take twice as long together as in turn."""
+        """Return how many jobs may run while one is loaded. Jobs that run only Python are quicker one at a time."""
         return 0 if is_python_bound else self.threads + 1
 
     def start(self, job: Job) -> Callable[[], Tables]:
@@ -66,7 +67,7 @@ class Workers:
             for name, table in wait():
                 if table.num_rows:
                     waiting[name, table.schema].append(table)
-            flush(_BYTES_AN_INSERT)
+            flush(_BYTES_PER_INSERT)
             return size
 
         def flush(least_bytes: int) -> None:
@@ -87,9 +88,5 @@ class Workers:
 
 @contextmanager
 def local_workers(threads: int | None = None) -> Iterator[Workers]:
-    width = threads or core_count()
-    executor = ThreadPoolExecutor(width)
-    try:
-        yield Workers(executor, width)
-    finally:
-        executor.shutdown(cancel_futures=True)
+    with thread_pool(threads) as pool:
+        yield Workers(pool, thread_count(threads))

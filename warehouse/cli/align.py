@@ -59,7 +59,14 @@ def align(
     from coartic.warehouse.alignment.options import AlignOptions
 
     options = AlignOptions(lexicon, bool(graphemes), grapheme_table, model=model, rules=rules)
-    layout = CorpusOptions(phone_tier, word_tier, speaker, pattern, labels, audio_channel)
+    layout = CorpusOptions(
+        phone_tier=phone_tier,
+        word_tier=word_tier,
+        speaker=speaker,
+        pattern=pattern,
+        labels=labels,
+        audio_channel=audio_channel,
+    )
     outcome = textgrids.align(corpus, out, options, layout, overwrite=overwrite, threads=threads)
     for problem in outcome.problems:
         say(str(problem))

@@ -10,11 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from enum import StrEnum
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 from coartic.warehouse.runtime.cells import cell_text
+from coartic.warehouse.runtime.signatures import Option
 
 if TYPE_CHECKING:
+    import polars as pl
     from duckdb import DuckDBPyRelation
 
 Row = Sequence[Any]
@@ -38,6 +40,13 @@ class Format(StrEnum):
     JSON = "json"
     MARKDOWN = "markdown"
     LATEX = "latex"
+
+
+RowFormat = Annotated[Format, Option("How to print the rows.", flags=("--format",))]
+
+
+def print_frame(frame: "pl.DataFrame", form: Format = Format.TABLE) -> None:
+    print_rows(frame.columns, frame.iter_rows(), form)
 
 
 def print_relation(relation: "DuckDBPyRelation", form: Format = Format.TABLE) -> None:

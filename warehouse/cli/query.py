@@ -1,97 +1,78 @@
-"""`coartic sql`, `coartic report` and `coartic upgrade`."""
+"""`coartic sql` and `coartic report`. They print rows as DuckDB gives them, since importing Polars would slow them."""
 
 import sys
 from itertools import chain
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import typer
-
+from coartic import warehouse
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.cli.formats import Format, print_rows
-from coartic.warehouse.cli.options import DB, Db, FeatureSetName, MemoryLimit, RowFormat
-from coartic.warehouse.runtime.progress import say
+from coartic.ingest.files import StrPath
+from coartic.warehouse.cli.adapter import options_of
+from coartic.warehouse.cli.formats import Format, RowFormat, print_rows
+from coartic.warehouse.runtime.progress import say, warn
+from coartic.warehouse.runtime.signatures import Argument, Option
 
-app = typer.Typer()
+_ROWS_PER_FETCH = 2048
 
 
-@app.command()
+@options_of("query", leave_out=("parameters",))
 def sql(
-    query: Annotated[str, typer.Argument(help="The SQL, or - to read it from standard input.")],
-    db: Db = DB,
+    sql: Annotated[str, Argument("The SQL, or - to read it from standard input.")],
     form: RowFormat = Format.TABLE,
-    write: Annotated[bool, typer.Option("--write", help="Allow changes, such as a table of your own.")] = False,
-    memory_limit: MemoryLimit = None,
+    **options: Any,
 ) -> None:
     """Run SQL on the warehouse and print the rows.
 
     Example: coartic sql "select phone, median(duration) from phones group by phone"
     """
-    import duckdb
+    from coartic.warehouse.store.queries import analyst_connection, gives_rows
 
-    from coartic.warehouse.store.database import connect
-
-    with connect(db, read_only=not write, memory_limit=memory_limit) as con:
-        try:
-            result = con.execute(sys.stdin.read() if query == "-" else query)
-        except duckdb.Error as error:
-            if "read-only mode" in str(error):
-                raise CoarticError("this statement would change the warehouse; add --write to allow it") from error
-            raise
+    text = sys.stdin.read() if sql == "-" else sql
+    with analyst_connection(**options) as con:
+        result = con.execute(text)
         if result is None:
             raise CoarticError('the SQL is empty; try: coartic sql "from phones limit 5"')
         names = [column[0] for column in result.description or []]
-        rows = chain.from_iterable(iter(lambda: result.fetchmany(2048), []))
-        if names and not (write and names in (["Count"], ["Success"])):
-            print_rows(names, rows, form)
+        if gives_rows(text, names):
+            print_rows(names, chain.from_iterable(iter(lambda: result.fetchmany(_ROWS_PER_FETCH), [])), form)
         result.complete()
 
 
-@app.command()
+@options_of("report")
 def report(
-    name: Annotated[str | None, typer.Argument(help="The report; leave it out to list them.")] = None,
-    db: Db = DB,
     form: RowFormat = Format.TABLE,
-    feature_set: FeatureSetName = None,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the context-size study as one page.")] = None,
-    memory_limit: MemoryLimit = None,
+    html: Annotated[StrPath | None, Option("Write the context-size study as one page.", "FILE")] = None,
+    **options: Any,
 ) -> None:
     """Print a report, or list the reports.
 
     Example: coartic report levels --format markdown
     """
-    from coartic.warehouse.store import queries
-    from coartic.warehouse.store.database import is_synthetic, open_warehouse
+    from coartic.warehouse.store.queries import report_list
 
+    name = options.pop("name")
+    if html is not None and name is not None:
+        raise CoarticError("--html writes the whole study; leave out the report's name")
     if html is not None:
-        from coartic.warehouse.page.study import write_page
+        say(f"Wrote {warehouse.write_page(html, **options)}")
+    elif name is None:
+        print_rows(["report", "description"], report_list(), form)
+    else:
+        _print_report(name, form, **options)
 
-        if name is not None:
-            raise CoarticError("--html writes the whole study; leave out the report's name")
-        say(f"Wrote {write_page(html, db, feature_set=feature_set, memory_limit=memory_limit)}")
-        return
-    if name is None:
-        print_rows(["report", "description"], queries.report_list(), form)
-        return
+
+def _print_report(name: str, form: Format, feature_set: str | None, **options: Any) -> None:
+    from coartic.warehouse.store import queries
+    from coartic.warehouse.store.builds import is_synthetic
+    from coartic.warehouse.store.database import open_warehouse
+
     definition = queries.find_report(name)
-    with open_warehouse(db, memory_limit=memory_limit) as con:
+    with open_warehouse(**options) as con:
         say(definition.description + (" The speech is the synthetic demo." if is_synthetic(con) else ""))
         relation = queries.report_rows(con, name, feature_set)
         rows = con.execute(relation.sql_query()).fetchall()  # fetching from a relation would bind it twice more
         print_rows(relation.columns, rows, form)
         sys.stdout.flush()
         if not rows:
-            say(f"No rows: {definition.fields.get('if_empty', 'nothing in this warehouse qualifies')}.")
+            warn(f"No rows: {definition.fields.get('if_empty', 'nothing in this warehouse qualifies')}.")
         say("From " + ", ".join(f"{view} v{version}" for view, version in queries.versions_used(con, name).items()))
-
-
-@app.command()
-def upgrade(db: Db = DB) -> None:
-    """Give a warehouse this release's tables and views, without its corpus. A build does so too.
-
-    Example: coartic upgrade --db old.duckdb
-    """
-    from coartic.warehouse.store import database
-
-    database.upgrade(db)
-    say(f"{db} is up to date.")

@@ -1,26 +1,16 @@
 """`coartic trajectories`."""
 
-from typing import Annotated, Literal
+from typing import Any
 
-import typer
-
-from coartic.warehouse.cli.options import DB, Db, FeatureSetName
+from coartic import warehouse
+from coartic.warehouse.cli.adapter import options_of
 from coartic.warehouse.runtime.progress import say
 
-app = typer.Typer()
 
-
-@app.command()
-def trajectories(
-    tier: Annotated[Literal["phones", "words"], typer.Option(help="The tokens to fit.")] = "phones",
-    degree: Annotated[int, typer.Option(help="The polynomials' degree.")] = 2,
-    feature_set: FeatureSetName = None,
-    db: Db = DB,
-) -> None:
-    """Fit a polynomial to each channel of every phone or word, into the view `trajectories`.
+@options_of("fit_trajectories")
+def trajectories(**options: Any) -> None:
+    """Fit a polynomial to each channel of every phone or word. The view `trajectories` shows them.
 
     Example: coartic trajectories --tier words --degree 3 --feature-set f0
     """
-    from coartic.warehouse.analyses.trajectories import fit_trajectories
-
-    say(f"Fitted {fit_trajectories(db, tier, degree, feature_set):,} polynomials. Try `coartic plot polynomials`.")
+    say(f"Fitted {warehouse.fit_trajectories(**options):,} polynomials. Try `coartic plot polynomials`.")

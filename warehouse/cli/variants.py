@@ -69,7 +69,7 @@ def variants(
     from coartic.warehouse.store.database import open_warehouse
     from coartic.warehouse.store.queries import report_rows
 
-    reading = CorpusOptions(phone_tier, word_tier, speaker, pattern, labels)
+    reading = CorpusOptions(phone_tier=phone_tier, word_tier=word_tier, speaker=speaker, pattern=pattern, labels=labels)
     problems = compare_pronunciations(
         corpus,
         lexicon,

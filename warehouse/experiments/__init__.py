@@ -1,1 +1,17 @@
-"""The experiments."""
+"""The experiments. Each trains and tests recognisers on a corpus, stores the results, and returns its report."""
+
+from typing import TYPE_CHECKING
+
+from coartic.warehouse.runtime.lazy import lazy_names
+
+_HOMES = {
+    "phones": ".phone_recognition",
+    "ptm": ".word_models.classification",
+    "digits": ".word_models.rescoring",
+    "context": ".hybrid.context",
+    "words": ".hybrid.words",
+}
+__all__ = list(_HOMES)
+
+if not TYPE_CHECKING:
+    __getattr__, __dir__ = lazy_names(__name__, _HOMES)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from itertools import product
 from pathlib import Path
@@ -23,13 +22,13 @@ from coartic.warehouse.alignment.phone_models import RECIPE, stretch_network
 from coartic.warehouse.alignment.spelling import load_speller
 from coartic.warehouse.alignment.utterances import FramedUtterance, choose_rate, load_utterances
 from coartic.warehouse.experiments.run import Hypothesis, start_run, store_hypotheses
-from coartic.warehouse.models.folds import speaker_folds
+from coartic.warehouse.models.folds import deal
 from coartic.warehouse.models.hmm.model import Model
 from coartic.warehouse.models.hmm.training import Trainer, TrainingRecipe
 from coartic.warehouse.runtime import progress
-from coartic.warehouse.runtime.parallel import core_count
+from coartic.warehouse.runtime.parallel import thread_count
 from coartic.warehouse.runtime.release import DEFAULT_DB
-from coartic.warehouse.store.database import open_warehouse, transaction
+from coartic.warehouse.store.database import check_writable, transaction
 
 METRICS = ("accuracy", "substitutions", "deletions", "insertions")
 
@@ -51,7 +50,7 @@ def run_phone_experiment(
 
     `triphone` has the first TB and RO. A sweep adds a system for every pair, named like `triphone_tb80_ro24`.
     """
-    options, reading, threads = options or AlignOptions(), reading or CorpusOptions(), threads or core_count()
+    options, reading, threads = options or AlignOptions(), reading or CorpusOptions(), thread_count(threads)
     min_gains, min_occupancies = min_gains or [RECIPE.min_gain], min_occupancies or [RECIPE.min_occupancy]
     if folds < 2 or only_fold not in (None, *range(folds)):
         raise CoarticError("--folds must be 2 or more, and --only-fold from 0 to one less than that")
@@ -59,7 +58,7 @@ def run_phone_experiment(
         raise CoarticError("--tb and --ro must be 0 or more, and --gaussians from 1 to 256")
     sources = find_corpus(corpus, reading).sources
     if Path(db).exists() and Path(db).stat().st_size:
-        open_warehouse(db, read_only=False).close()  # so that a file in use fails now, and not after the training
+        check_writable(db)  # so that a file in use fails now, and not after the training
     utterances = load_utterances(sources, reading, load_speller(options), choose_rate(sources), threads)
     fold_of = assign_utterances(utterances, folds)
     sweep = {
@@ -85,7 +84,7 @@ def assign_utterances(utterances: Sequence[FramedUtterance], n_folds: int) -> np
     """Deal out speakers to the folds; with too few of those, recordings; with too few of those, utterances."""
     for groups in ([one.speaker for one in utterances], [one.recording for one in utterances], range(len(utterances))):
         if len(set(groups)) >= n_folds:
-            return speaker_folds(np.array(groups), n_folds)
+            return deal(np.array(groups), n_folds)
     raise CoarticError(f"{len(utterances)} utterances are too few for {n_folds} folds; give fewer with --folds")
 
 
@@ -118,13 +117,12 @@ def _run_fold(
     names = [f"{one.recording} {one.speaker} {one.first_frame}" for one in tests]
     if len({one.recording for one in utterances}) == len(utterances):
         names = [one.recording for one in tests]
-    with ThreadPoolExecutor(threads) as pool:
-        trainer = Trainer(phone_models.training_examples(training, units), units, pool)
-        monophone = trainer.train_context_free(next(iter(sweep.values())))
-        heard = {"monophone": recognise_phones(monophone, tests, MONOPHONE_PENALTY, threads)}
-        for system, recipe in sweep.items():
-            triphone = trainer.train_in_context(monophone, phone_models.with_questions(recipe, units))
-            heard[system] = recognise_phones(triphone, tests, TRIPHONE_PENALTY, threads)
+    trainer = Trainer(phone_models.training_examples(training, units), units, threads)
+    monophone = trainer.train_context_free(next(iter(sweep.values())))
+    heard = {"monophone": recognise_phones(monophone, tests, MONOPHONE_PENALTY, threads)}
+    for system, recipe in sweep.items():
+        triphone = trainer.train_in_context(monophone, phone_models.with_questions(recipe, units))
+        heard[system] = recognise_phones(triphone, tests, TRIPHONE_PENALTY, threads)
     references = [reference_phones(one, monophone) for one in tests]
     return {
         system: [

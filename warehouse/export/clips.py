@@ -76,7 +76,8 @@ def export_clips(
     if not 0 <= margin <= 3600:
         raise CoarticError("--margin is in seconds, from 0 to 3600")
     folder = Path(out)
-    with connect(db, memory_limit=memory_limit) as con, corpus_folder(con, corpus) as root:
+    with connect(db, memory_limit=memory_limit) as con:
+        root = corpus_folder(con, corpus)
         sources: dict[str, Source] = {}
         clips: dict[str, list[Clip]] = defaultdict(list)
         names = []

@@ -14,7 +14,9 @@ from coartic.warehouse.runtime.cells import cell_text
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.runtime.release import DEFAULT_DB, RELEASE
 from coartic.warehouse.store import queries
-from coartic.warehouse.store.database import is_synthetic, open_warehouse
+from coartic.warehouse.store.builds import is_synthetic
+from coartic.warehouse.store.database import open_warehouse
+from coartic.warehouse.store.feature_sets import choose_feature_set
 from coartic.warehouse.store.quoting import literal
 
 # Each section's reports and plots, in order.
@@ -57,14 +59,19 @@ _CORPUS = """
 
 
 def write_page(
-    out: StrPath, db: StrPath = DEFAULT_DB, *, feature_set: str | None = None, memory_limit: str | None = None
+    out: StrPath,
+    db: StrPath = DEFAULT_DB,
+    *,
+    feature_set: str | None = None,
+    memory_limit: str | None = None,
+    threads: int | None = None,
 ) -> Path:
     """Write the study of one feature set, by default `mfcc`."""
     path = Path(out)
     if path.suffix.lower() not in (".html", ".htm"):
         raise CoarticError(f"{path} is not the name of a page; end it in .html")
-    with open_warehouse(db, memory_limit=memory_limit) as con:
-        page = "\n".join(_page(con, queries.choose_feature_set(con, feature_set)))
+    with open_warehouse(db, memory_limit=memory_limit, threads=threads) as con:
+        page = "\n".join(_page(con, choose_feature_set(con, feature_set)))
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(page, encoding="utf-8")
     return path

@@ -38,7 +38,7 @@ def describe_plot(name: str) -> str:
 def render_plot(con: DuckDBPyConnection, name: str, file_format: str = "png", **options: Any) -> bytes:
     """Return a plot as the content of a PNG, SVG or PDF file."""
     from coartic.warehouse.plots._style import render
-    from coartic.warehouse.store.database import is_synthetic
+    from coartic.warehouse.store.builds import is_synthetic
 
     draw = find_plot(name).draw
     return render(lambda figure: draw(con, figure, **options), file_format, "Synthetic demo speech" * is_synthetic(con))

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.features.sets import BASE_NAMES, feature_set
-from coartic.warehouse.store.queries import choose_feature_set
+from coartic.warehouse.store.feature_sets import choose_feature_set
 
 Speaker = Annotated[str | None, typer.Option(metavar="NAME", help="This speaker alone.")]
 

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._study import Channels, FeatureSet, channel_panels, check_phones
 from coartic.warehouse.store.definitions import script
-from coartic.warehouse.store.queries import choose_feature_set
+from coartic.warehouse.store.feature_sets import choose_feature_set
 
 MAX_TOKENS = 500
 PLACES = np.linspace(-1, 1, 41)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._study import NO_HELDOUT, FeatureSet, require
-from coartic.warehouse.store.queries import choose_feature_set
+from coartic.warehouse.store.feature_sets import choose_feature_set
 
 LINES = {
     "monophone": ("C7", "o-"),

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._study import FeatureSet, require
-from coartic.warehouse.store.queries import choose_feature_set
+from coartic.warehouse.store.feature_sets import choose_feature_set
 
 LEVELS = ("triphone", "tree", "biphone", "monophone")
 # The level set against biphone, and whether only the diphones of Table II are shown.

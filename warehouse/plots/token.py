@@ -79,9 +79,8 @@ def draw(
     start, end = max(0, token.start_time - margin), min(to_seconds(token.recording_ticks), token.end_time + margin)
     if end - start > MAX_SECONDS:
         raise CoarticError(f"that is over {MAX_SECONDS} s of sound; choose a shorter token or --margin")
-    with corpus_folder(con, corpus) as folder:
-        source = audio_source(folder, token.recording, token.audio_path, token.recording_ticks)
-        samples, rate = read_span(source, to_ticks(start), to_ticks(end), token.audio_channel)
+    source = audio_source(corpus_folder(con, corpus), token.recording, token.audio_path, token.recording_ticks)
+    samples, rate = read_span(source, to_ticks(start), to_ticks(end), token.audio_channel)
     shown = {"recording": token.recording, "speaker": token.speaker, "start": start, "end": end}
     tiers = {
         view: con.execute(f"select start_time, end_time, {label} from {view} where {_SHOWN}", shown).fetchall()

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._study import NO_HELDOUT, Channels, FeatureSet, channel_panels, check_phones
-from coartic.warehouse.store.queries import choose_feature_set
+from coartic.warehouse.store.feature_sets import choose_feature_set
 
 # Of the triphones that the corpus lacks, the one whose two diphones are commonest.
 _LIKELIEST_UNSEEN = """

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._study import FeatureSet, require
-from coartic.warehouse.store.queries import choose_feature_set
+from coartic.warehouse.store.feature_sets import choose_feature_set
 
 _TREES = """
     select clustering from clusterings where kind in ('grown', 'hmm')

@@ -3,9 +3,11 @@
 Arrays are made from buffers because `pyarrow.array` imports pandas, which takes longer than a small build.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
@@ -114,6 +116,17 @@ def insert(con: DuckDBPyConnection, table: str, rows: pa.Table | Mapping[str, Co
     if stored_next.num_rows:
         extras = "".join(f", ? as {identifier(name)}" for name in constants)
         con.execute(f"insert into {identifier(table)} by name select *{extras} from stored_next", [*constants.values()])
+
+
+@contextmanager
+def lent(con: DuckDBPyConnection, name: str, rows: pa.Table) -> Iterator[None]:
+    """Let SQL read a table under a name, during the block."""
+    con.register(name, rows)
+    try:
+        yield
+    finally:
+        with suppress(duckdb.Error):  # after an error, the transaction takes no more statements
+            con.unregister(name)
 
 
 def _from_sequence(values: Sequence[Any]) -> pa.Array:

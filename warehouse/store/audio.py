@@ -1,9 +1,10 @@
 """Finds a warehouse's audio again. The warehouse stores frames and paths, but no sound."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import atexit
+import shutil
+from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 from duckdb import DuckDBPyConnection
 
@@ -12,36 +13,43 @@ from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import CoarticError, InputError
 from coartic.ingest.files import StrPath
 from coartic.ingest.timing import samples_to_ticks, to_seconds
+from coartic.warehouse.store.builds import last_build
 
 
-@contextmanager
-def corpus_folder(con: DuckDBPyConnection, moved_to: StrPath | None = None) -> Iterator[Path]:
-    """Yield the folder of the last build's corpus, or the one that it was moved to."""
-    last = con.execute("select corpus from stored_builds order by build desc limit 1").fetchone()
+def corpus_folder(con: DuckDBPyConnection, moved_to: StrPath | None = None) -> Path:
+    """Return the folder of the last build's corpus, or the one that it was moved to."""
+    last = last_build(con)
     if last is None:
         raise CoarticError("this warehouse has no recordings yet; run `coartic build CORPUS`")
-    if folder := moved_to or last[0]:
-        yield Path(folder)
-        return
-    from coartic.ingest.demo import write_demo
+    folder = moved_to or last.corpus
+    return Path(folder) if folder else demo_folder()
 
-    with TemporaryDirectory() as temporary:
-        write_demo(temporary)
-        yield Path(temporary)
+
+@cache
+def demo_folder() -> Path:
+    """Synthesise the demo in a folder that lasts as long as this process."""
+    from coartic.ingest.demo import write_demo  # loads a synthesiser that real corpora do without
+
+    temporary = mkdtemp(prefix="coartic-")
+    atexit.register(shutil.rmtree, temporary, ignore_errors=True)
+    write_demo(Path(temporary, "demo"))
+    return Path(temporary, "demo")
 
 
 def audio_source(folder: Path, recording: str, audio_path: str | None, duration: int) -> Source:
     """Return a stored recording's audio, once it is seen to be there and as long as it was."""
     if audio_path is None:
         raise CoarticError(f"{recording} was built from imported frames, without audio")
-    source, path = Source(recording, str(folder), audio_path), folder / audio_path
+    path = folder / audio_path
     if not path.is_file():
         raise InputError(path, "is not there; if the corpus has moved, name its folder with --corpus")
+    source = Source(recording, str(folder), audio_path)
     info = read_info(source)
-    if (now := samples_to_ticks(info.samples, info.rate)) != duration:
+    present_duration = samples_to_ticks(info.samples, info.rate)
+    if present_duration != duration:
         raise InputError(
             path,
-            f"lasts {to_seconds(now):g} s, but lasted {to_seconds(duration):g} s at the last build; "
+            f"lasts {to_seconds(present_duration):g} s, but lasted {to_seconds(duration):g} s at the last build; "
             "build again, or name the right folder with --corpus",
         )
     return source

@@ -57,6 +57,10 @@ class SqlFile:
             local.add(self.name)
         return ({"".join(groups) for groups in _MENTION.findall(self._code)} & definitions().keys()) - local
 
+    @property
+    def is_table_macro(self) -> bool:
+        return self.kind == "macro" and ") as table" in self._code
+
     def meaning_of(self, column: str) -> str | None:
         return self.fields.get(column) or _shared_meanings().get(column)
 

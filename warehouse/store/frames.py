@@ -1,70 +1,92 @@
-"""Turns stored frames back into matrices."""
+"""Turns stored frames back into matrices. A *stream* is one audio channel of one recording."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
+from coartic.ingest.timing import FrameGrid
 from coartic.warehouse.runtime.parallel import batches
-from coartic.warehouse.store.arrow import list_parts, to_matrix, to_numpy
+from coartic.warehouse.store.arrow import arrow_table, lent, to_matrix, to_numpy
+from coartic.warehouse.store.definitions import script
 
 StreamKey = tuple[int, int]  # a recording's id and an audio channel
 BATCH_VALUES = 8_000_000
 _NEAR_ROWS = 100_000  # reading past this many rows costs about as much as another query
 
 
-class StoredFrames:
-    """One feature set's streams, found by their row ids: ids are hashes, so a filter on them would read every frame.
+class Extent(NamedTuple):
+    """The row ids between which a stream's frames lie. Other rows may lie among them."""
 
-    Row ids hold only until the transaction ends.
+    first_row: int
+    last_row: int
+    n_frames: int
+
+
+class StoredFrames:
+    """One feature set's streams, or one recording's. It holds only until the transaction ends, as row ids do.
+
+    Recording ids are hashes, so a filter on them reads every frame. A filter on row ids reads only those between.
     """
 
-    def __init__(self, con: DuckDBPyConnection, feature_set: str) -> None:
-        self.con, self.feature_set = con, feature_set
-        query = "select count(*) from stored_channels where feature_set = ?"
-        [(self.width,)] = con.execute(query, [feature_set]).fetchall()
-        rows = con.execute(
-            """select recording_id, audio_channel, min(rowid) as first_row, max(rowid) from stored_frames
-            where feature_set = ? group by all order by first_row""",
-            [feature_set],
-        ).fetchall()
-        self.rows: dict[StreamKey, tuple[int, int]] = {(key, side): (first, last) for key, side, first, last in rows}
+    def __init__(self, con: DuckDBPyConnection, feature_set: str, recording_id: int | None = None) -> None:
+        self.con = con
+        self.feature_set = feature_set
+        self.channels = channels_of(con, feature_set)
+        self.extents: dict[StreamKey, Extent] = {}
+        rows = con.execute(script("store/frame_extents"), {"feature_set": feature_set, "recording_id": recording_id})
+        for stream_id, audio_channel, first_row, last_row, n_frames, is_whole in rows.fetchall():
+            if not is_whole:
+                raise CoarticError(f"some frames of {feature_set} are missing or repeated; `coartic check` says where")
+            self.extents[stream_id, audio_channel] = Extent(first_row, last_row, n_frames)
 
-    def batches(self, values: int) -> Iterator[list[StreamKey]]:
-        """Yield all streams in the order of their rows, about so many values at a time."""
-        return batches(self.rows, lambda stream: self.width * (self.rows[stream][1] - self.rows[stream][0] + 1), values)
+    def batches(self, values: int, streams: Sequence[StreamKey] | None = None) -> Iterator[list[StreamKey]]:
+        """Yield the streams, by default all in the order of their rows, about so many values at a time."""
+        chosen = self.extents if streams is None else streams
+        return batches(chosen, lambda stream: len(self.channels) * self.extents[stream].n_frames, values)
+
+    def row_ranges(self, streams: Sequence[StreamKey]) -> list[tuple[int, int]]:
+        """Return a few ranges of row ids, ends included, that do not overlap and that hold the streams' frames."""
+        ranges: list[tuple[int, int]] = []
+        for first_row, last_row, _ in sorted(self.extents[stream] for stream in streams if stream in self.extents):
+            if ranges and first_row - ranges[-1][1] <= _NEAR_ROWS:
+                ranges[-1] = ranges[-1][0], max(ranges[-1][1], last_row)
+            else:
+                ranges.append((first_row, last_row))
+        return ranges
 
     def load(self, streams: Sequence[StreamKey]) -> list[np.ndarray]:
-        """Return the raw float32 frames of each stream, with NaN where undefined."""
-        spans = np.array([self.rows.get(stream, (0, -1)) for stream in streams], np.int64).reshape(-1, 2)
-        offsets = np.cumsum([0, *(spans[:, 1] - spans[:, 0] + 1)])
-        frames = np.empty((offsets[-1], self.width), np.float32)
-        order = np.flatnonzero(np.diff(offsets))
-        order = order[np.argsort(spans[order, 0])]
-        gaps = np.flatnonzero(spans[order[1:], 0] - spans[order[:-1], 1] > _NEAR_ROWS)
-        for run in filter(len, np.split(order, gaps + 1)):
-            rows = self.con.sql(
-                "select rowid, frame, channels from stored_frames where rowid between ? and ? and feature_set = ?",
-                params=[int(spans[run[0], 0]), int(spans[run[-1], 1]), self.feature_set],
-            ).to_arrow_table()
-            ids = to_numpy(rows["rowid"])
-            stream = run[np.searchsorted(spans[run, 0], ids, "right") - 1]
-            asked = slice(None) if (inside := ids <= spans[stream, 1]).all() else inside
-            frames[(offsets[stream] + to_numpy(rows["frame"]))[asked]] = to_matrix(rows["channels"], self.width)[asked]
-        return np.split(frames, offsets[1:-1])[: len(streams)]
+        """Return the raw float32 frames of each stream, with NaN where undefined. One that is not stored has none."""
+        lengths = [self.extents[stream].n_frames if stream in self.extents else 0 for stream in streams]
+        offsets = np.cumsum([0, *lengths])
+        frames = np.empty((offsets[-1], len(self.channels)), np.float32)
+        with wanted_streams(self.con, streams):
+            for first_row, last_row in self.row_ranges(streams):
+                parameters = {"feature_set": self.feature_set, "first_row": first_row, "last_row": last_row}
+                rows = self.con.sql(script("store/frames"), params=parameters).to_arrow_table()
+                places = offsets[to_numpy(rows["stream"])] + to_numpy(rows["frame"])
+                frames[places] = to_matrix(rows["channels"], len(self.channels))
+        return [frames[start:end] for start, end in pairwise(offsets)]
 
 
-def grouped_frames(
-    groups: pa.ChunkedArray, frame_numbers: pa.ChunkedArray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return all the groups' frames, the order that sorts each group in time, and where each group starts."""
-    offsets, frames = list_parts(groups)
-    number_offsets, numbers = list_parts(frame_numbers)
-    frame_offsets, values = list_parts(frames)
-    width = int(frame_offsets[1]) if len(frames) else 0
-    if not np.array_equal(offsets, number_offsets) or numbers.null_count or np.any(np.diff(frame_offsets) != width):
-        raise CoarticError("a fit needs a number for each frame, and frames of one feature set")
-    rank = np.repeat(np.arange(len(groups)) << 32, np.diff(offsets)) + to_numpy(numbers)
-    return to_numpy(values).reshape(len(frames), width), np.argsort(rank, kind="stable"), offsets
+def wanted_streams(con: DuckDBPyConnection, streams: Sequence[StreamKey]) -> AbstractContextManager[None]:
+    """Let SQL join the relation `wanted_streams`, whose column `stream` is each one's place in the list."""
+    recording_ids, audio_channels = np.array(streams, np.int64).reshape(-1, 2).T
+    places = np.arange(len(streams))
+    table = arrow_table(recording_id=recording_ids, audio_channel=audio_channels.astype(np.uint8), stream=places)
+    return lent(con, "wanted_streams", table)
+
+
+def channels_of(con: DuckDBPyConnection, feature_set: str) -> list[str]:
+    query = "select channel from stored_channels where feature_set = ? order by channel_number"
+    return [channel for (channel,) in con.execute(query, [feature_set]).fetchall()]
+
+
+def grid_of(con: DuckDBPyConnection, feature_set: str) -> FrameGrid:
+    query = "select first_tick, step_ticks from stored_feature_sets where feature_set = ?"
+    [row] = con.execute(query, [feature_set]).fetchall()
+    return FrameGrid(*row)

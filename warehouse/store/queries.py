@@ -1,49 +1,100 @@
 """Runs an analyst's SQL and the named reports."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
+import duckdb
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
+from coartic.warehouse.runtime.options import Db, FeatureSetName, Limits
 from coartic.warehouse.runtime.release import DEFAULT_DB
-from coartic.warehouse.store.database import connect, open_warehouse
+from coartic.warehouse.runtime.signatures import Argument, Option, public
+from coartic.warehouse.store.connections import is_read_only, writable
+from coartic.warehouse.store.database import explained, open_warehouse
 from coartic.warehouse.store.definitions import SQL_ROOT, SqlFile, with_dependencies
+from coartic.warehouse.store.feature_sets import choose_feature_set
 from coartic.warehouse.store.quoting import literal
 from coartic.warehouse.store.schema import object_names
 
 if TYPE_CHECKING:
     import polars as pl
 
+Sql = Annotated[str, Argument("The SQL.")]
+SqlParameters = Annotated[Sequence[Any] | None, Option("A value for each `?` in the SQL.")]
+Write = Annotated[bool, Option("Allow changes, such as a table of your own.")]
+ReportName = Annotated[str | None, Argument("The report; leave it out to list them.")]
 
+
+@public
 def query(
-    sql: str, db: StrPath = DEFAULT_DB, *, parameters: Sequence[Any] | None = None, write: bool = False
+    sql: Sql, db: Db = DEFAULT_DB, *, parameters: SqlParameters = None, write: Write = False, **limits: Unpack[Limits]
 ) -> "pl.DataFrame":
     """Run SQL and return the last statement's rows. The warehouse is read-only unless `write` is set."""
-    import polars as pl
-
-    with connect(db, read_only=not write) as con:
-        rows = con.sql(sql, params=parameters)
-        return pl.DataFrame() if rows is None else rows.pl()
+    with analyst_connection(db, write, **limits) as con:
+        return run_query(con, Path(db), sql, parameters, write)
 
 
-def report(name: str | None = None, db: StrPath = DEFAULT_DB, *, feature_set: str | None = None) -> "pl.DataFrame":
+@public
+def report(
+    name: ReportName = None, db: Db = DEFAULT_DB, *, feature_set: FeatureSetName = None, **limits: Unpack[Limits]
+) -> "pl.DataFrame":
     """Return a report's rows, or with no name the list of reports."""
     import polars as pl
 
     if name is None:
         return pl.DataFrame(report_list(), schema=["report", "description"], orient="row")
-    with open_warehouse(db) as con:
+    with open_warehouse(db, **limits) as con:
         return report_rows(con, name, feature_set).pl()
+
+
+@contextmanager
+def analyst_connection(db: StrPath, write: bool = False, **limits: Unpack[Limits]) -> Iterator[DuckDBPyConnection]:
+    """Yield a connection for SQL that a user wrote, which may call the fitting functions."""
+    from coartic.warehouse.store import udfs  # slow to import, and reports do without it
+
+    with open_warehouse(db, read_only=not write, **limits) as con:
+        udfs.register_all(con)
+        yield con
+
+
+def run_query(
+    con: DuckDBPyConnection, path: Path, sql: str, parameters: Sequence[Any] | None, write: bool
+) -> "pl.DataFrame":
+    import polars as pl
+
+    with explained(path), writable(con, path) if write else _reading(con):
+        rows = con.sql(sql, params=parameters)
+        return pl.DataFrame() if rows is None else rows.pl()
+
+
+def gives_rows(sql: str, columns: list[str]) -> bool:
+    """Tell whether the last statement's result is rows, and not DuckDB's note of what it changed."""
+    is_query = duckdb.extract_statements(sql)[-1].type == duckdb.StatementType.SELECT
+    return is_query or columns not in ([], ["Count"], ["Success"])
+
+
+@contextmanager
+def _reading(con: DuckDBPyConnection) -> Iterator[None]:
+    """Refuse changes, even while another connection in this process has the file attached for writing."""
+    if is_read_only(con):
+        yield
+        return
+    con.execute("begin transaction read only")
+    try:
+        yield
+    finally:
+        con.commit()  # keeps temporary tables; after an error it rolls back
 
 
 @cache
 def reports() -> dict[str, SqlFile]:
-    return {
-        path.stem.replace("_", "-"): SqlFile.read(path, "report") for path in sorted(SQL_ROOT.glob("reports/*.sql"))
-    }
+    paths = sorted(SQL_ROOT.glob("reports/*.sql"))
+    return {path.stem.replace("_", "-"): SqlFile.read(path, "report") for path in paths}
 
 
 def report_list() -> list[tuple[str, str]]:
@@ -51,7 +102,8 @@ def report_list() -> list[tuple[str, str]]:
 
 
 def find_report(name: str) -> SqlFile:
-    if (found := reports().get(name.replace("_", "-"))) is None:
+    found = reports().get(name.replace("_", "-"))
+    if found is None:
         raise CoarticError(f'there is no report "{name}"; choose among {", ".join(reports())}')
     return found
 
@@ -73,22 +125,3 @@ def versions_used(con: DuckDBPyConnection, name: str) -> dict[str, int]:
     """Return the version, as this warehouse has it, of each view and macro behind a report."""
     applied = dict(con.execute("select name, version from stored_definitions where is_current").fetchall())
     return {used.name: applied[used.name] for used in with_dependencies(find_report(name).uses) if used.name in applied}
-
-
-def feature_set_names(con: DuckDBPyConnection) -> list[str]:
-    return [name for (name,) in con.execute("select feature_set from stored_feature_sets order by 1").fetchall()]
-
-
-def choose_feature_set(con: DuckDBPyConnection, name: str | None = None) -> str:
-    """Check that a feature set is stored. With no name, choose `mfcc`, or else the first."""
-    stored = feature_set_names(con)
-    if not stored:
-        raise CoarticError("this warehouse has no frames yet; run `coartic build CORPUS`")
-    if name is None:
-        return "mfcc" if "mfcc" in stored else stored[0]
-    if name not in stored:
-        raise CoarticError(
-            f'this warehouse has no feature set "{name}", only {", ".join(stored)}; add it with `coartic build '
-            f"CORPUS --features {','.join([*stored, name])}`"
-        )
-    return name

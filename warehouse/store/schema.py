@@ -1,10 +1,13 @@
 """Brings a warehouse's tables, views and macros up to this release."""
 
-import hashlib
+from functools import cache
+from pathlib import Path
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
+from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.runtime.release import RELEASE
 from coartic.warehouse.store.definitions import SQL_ROOT, SqlFile, definitions, with_dependencies
 from coartic.warehouse.store.quoting import identifier, literal
@@ -16,11 +19,12 @@ def latest_format() -> int:
     return max(int(folder.name) for folder in MIGRATIONS.iterdir() if folder.name.isdigit())
 
 
+@cache
 def fingerprint() -> str:
     """Digest all that decides what an empty warehouse holds."""
-    files = [*sorted(MIGRATIONS.glob("*/*.sql")), SQL_ROOT / "columns.toml"]
-    texts = [RELEASE, *(path.read_text(encoding="utf-8") for path in files), *(d.text for d in definitions().values())]
-    return hashlib.sha256(repr((texts, list(definitions()))).encode()).hexdigest()[:16]
+    files = [*sorted(MIGRATIONS.glob("*/*.sql")), SQL_ROOT / "columns.toml", Path(__file__)]
+    texts = {name: definition.text for name, definition in definitions().items()}
+    return content_stamp(RELEASE, duckdb.__version__, [path.read_bytes() for path in files], texts)
 
 
 def object_names(con: DuckDBPyConnection) -> set[str]:
@@ -68,10 +72,11 @@ def _apply_definitions(con: DuckDBPyConnection) -> None:
 
 
 def _create(con: DuckDBPyConnection, definition: SqlFile) -> None:
-    name, comment = identifier(definition.name), literal(f"{definition.description} Version {definition.version}.")
+    name = identifier(definition.name)
+    comment = literal(f"{definition.description} Version {definition.version}.")
     if definition.kind == "macro":
         con.execute(definition.body)
-        con.execute(f"comment on macro {'table ' if is_table_macro(definition) else ''}{name} is {comment}")
+        con.execute(f"comment on macro {'table' if definition.is_table_macro else ''} {name} is {comment}")
     else:
         con.execute(f"create or replace view {name} as {definition.body}")
         con.execute(f"comment on view {name} is {comment}")
@@ -82,7 +87,3 @@ def _create(con: DuckDBPyConnection, definition: SqlFile) -> None:
     con.execute("update stored_definitions set is_current = false where name = ?", [definition.name])
     row = [definition.name, definition.kind, definition.version, definition.checksum, definition.description]
     con.execute("insert into stored_definitions values (?, ?, ?, ?, ?, ?, ?, true)", [*row, definition.text, RELEASE])
-
-
-def is_table_macro(definition: SqlFile) -> bool:
-    return ") as table" in " ".join(definition.body.split())

@@ -6,7 +6,7 @@ import pytest
 from coartic.ingest.features.temporal import deltas
 from coartic.ingest.phonology.phonesets import load_phone_set
 from coartic.warehouse import build, connect, query
-from coartic.warehouse.analyses.clusterings.catalogue import store_tree
+from coartic.warehouse.analyses.clusterings.catalogue import set_aligner_tree
 from coartic.warehouse.analyses.clusterings.statistics import load_tokens, sum_states
 from coartic.warehouse.models.tree.growth import StateStatistics, grow_tree
 from coartic.warehouse.store.database import transaction
@@ -126,7 +126,7 @@ def test_a_models_tree_becomes_the_tree_level(own_db):
         symbols = ["pau", *(row[0] for row in con.execute("select phone from phone_classes").fetchall())]
         unit, zeros = np.arange(len(symbols)), np.zeros(len(symbols), int)
         statistics = StateStatistics(zeros, unit, zeros, zeros, zeros + 50, unit[:, None], unit[:, None] ** 2)
-        store_tree(con, "hmm", grow_tree(symbols, statistics, {}))
+        set_aligner_tree(con, grow_tree(symbols, statistics, {}))
     assert level(own_db, "tree") == pytest.approx(level(own_db, "monophone"))
 
 

@@ -5,10 +5,13 @@ import numpy as np
 import pytest
 
 from coartic.warehouse import build, connect
+from coartic.warehouse.analyses.clusterings.statistics import load_tokens
 from coartic.warehouse.analyses.heldout import study
 from coartic.warehouse.analyses.heldout.folds import LEVELS
-from coartic.warehouse.building.study import update_study
+from coartic.warehouse.analyses.phone_set import stored_phone_set
 from coartic.warehouse.store.database import transaction
+from coartic.warehouse.store.feature_sets import feature_set_names
+from coartic.warehouse.store.tables import HELDOUT_TABLES, clear
 
 ERRORS = f"select {', '.join(LEVELS)} from stored_heldout_errors"
 IN_ORDER = "order by feature_set, train_share, transition_id"
@@ -19,6 +22,12 @@ FOLDED = "stored_transitions inner join stretch_folds using (recording_id, speak
 def studied(heldout_db):
     with connect(heldout_db) as con:
         yield con
+
+
+def study_again(con):
+    clear(con, HELDOUT_TABLES)
+    for feature_set in feature_set_names(con):
+        study.store_heldout(con, feature_set, load_tokens(con), stored_phone_set(con), threads=2)
 
 
 def test_nothing_of_a_test_fold_reaches_its_references(heldout_db, studied, tmp_path):
@@ -36,7 +45,7 @@ def test_nothing_of_a_test_fold_reaches_its_references(heldout_db, studied, tmp_
                 select phone_id from stored_phones inner join stretch_folds using (recording_id, speaker, stretch)
                 where fold = 0
             )""")
-        update_study(con, True, heldout=True)
+        study_again(con)
         wrecked = [np.array(con.execute(query).fetchall()) for query in queries]
     clean = [np.array(studied.execute(query).fetchall()) for query in queries]
     assert len(clean[0]) > 50
@@ -160,7 +169,7 @@ def test_later_builds_keep_the_study_current_for_any_features(demo_corpus, tmp_p
             whole = np.array(con.execute(f"{ERRORS} {IN_ORDER}").fetchall())
     monkeypatch.setattr(study, "BLOCK_CHANNELS", 1)
     with transaction(db) as con:
-        update_study(con, True, heldout=True)
+        study_again(con)
         assert np.array(con.execute(f"{ERRORS} {IN_ORDER}").fetchall()) == pytest.approx(whole, rel=0.01, abs=1e-4)
     build(corpus, db, heldout=False)
     with connect(db) as con:

@@ -2,9 +2,17 @@ import shutil
 
 import numpy as np
 import pytest
+import soundfile
 
-from coartic.warehouse import build, connect
+from coartic.warehouse import build, connect, fit_trajectories, query, upgrade
 from coartic.warehouse.analyses import trajectories as fitting
+from tests.warehouse.tiny_corpus import WORD, contents, rows, write_recording
+
+AS_FORMAT_1 = """
+    delete from stored_migrations where format_version > 1;
+    drop table stored_steps; drop table stored_splits; drop table stored_run_problems;
+    drop table stored_trajectory_requests
+"""
 
 
 @pytest.mark.parametrize("tier", ["phones", "words"])
@@ -27,14 +35,34 @@ def test_stored_fits_are_those_of_the_tokens_frames(cli, own_db, tmp_path, monke
     assert cli("plot", "polynomials", "--top", 2, "--db", own_db, "--out", tmp_path / "a.svg").code == 0
 
 
-def test_a_rebuild_drops_only_the_fits_that_it_outdates(demo_corpus, tmp_path):
-    corpus, db = shutil.copytree(demo_corpus / "synth_f1", tmp_path / "corpus"), tmp_path / "a.duckdb"
-    build(corpus, db)
-    fitting.fit_trajectories(db)
+def test_a_rebuild_fits_what_it_outdates_and_keeps_nothing_of_what_has_gone(demo_corpus, tmp_path):
+    corpus = shutil.copytree(demo_corpus / "synth_f1", tmp_path / "corpus")
+    db, fresh = tmp_path / "a.duckdb", tmp_path / "fresh.duckdb"
+    build(corpus, db, features="mfcc,f0")
+    fit_trajectories(db)
     changed = corpus / "synth_f1_001.TextGrid"
     changed.write_text(changed.read_text() + "\n")
-    build(corpus, db)
-    with connect(db) as con:
-        assert con.execute("select recording from recordings except select recording from trajectories").fetchall() == [
-            ("synth_f1_001",)
-        ]
+    for gone in corpus.glob("synth_f1_002.*"):
+        gone.unlink()
+    build(corpus, db, features="mfcc")
+    build(corpus, fresh)
+    fit_trajectories(fresh)
+    assert contents(db)["stored_trajectories"] == contents(fresh)["stored_trajectories"]
+    assert rows(db, "select count(distinct recording) from trajectories") == [(11,)]
+
+
+def test_two_speakers_on_two_channels_have_each_trajectory_once(tmp_path):
+    path = write_recording(tmp_path / "corpus", "talk", Ann=WORD, Bob=WORD)
+    samples, rate = soundfile.read(path)
+    soundfile.write(path, np.stack([samples, samples[::-1]], axis=1), rate)
+    db = tmp_path / "a.duckdb"
+    build(path.parent, db, audio_channel="Ann=1,Bob=2")
+    assert fit_trajectories(db) == 2 * 4 * 13
+    assert rows(db, "select count(*), count(distinct (token_id, channel)) from trajectories") == [(104, 104)]
+
+    # Format 1 stored each stamp and each fit once for every channel.
+    query(f"{AS_FORMAT_1}; insert into stored_frame_stamps from stored_frame_stamps", db, write=True)
+    query("insert into stored_trajectories from stored_trajectories", db, write=True)
+    assert rows(db, "select count(*) from trajectories") == [(4 * 104,)]
+    upgrade(db)
+    assert rows(db, "select count(*), count(distinct (token_id, channel)) from trajectories") == [(104, 104)]

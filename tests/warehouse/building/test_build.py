@@ -27,8 +27,22 @@ def test_demo_is_labelled_synthetic_and_gives_way_to_a_corpus(cli, root, db):
     write_recording(root, "ann/one")
     summary = build(root, db)
     assert (summary.is_synthetic, summary.recordings, summary.phones, summary.transitions) == (False, 1, 4, 3)
-    with pytest.raises(CoarticError, match="--replace"):
-        build(None, db)
+
+
+def test_with_no_corpus_the_last_one_is_built_again(root, db):
+    write_recording(root, "ann/one")
+    build(root, db)
+    write_recording(root, "ann/two")
+    summary = build(db=db, features="mfcc,f0")
+    assert (summary.is_synthetic, summary.recordings, summary.feature_sets) == (False, 2, ["f0", "mfcc"])
+    root.rename(root.with_name("moved"))
+    with pytest.raises(CoarticError, match="name the folder where it is now"):
+        build(db=db)
+
+
+def test_an_analysis_rate_that_features_cannot_have_is_refused_at_once(root, db):
+    with pytest.raises(CoarticError, match="from 8000 to 96000"):
+        build(root / "never read", db, analysis_rate=4000)
 
 
 def test_pauses_gaps_and_unknown_speech_are_contexts_and_cut_no_transition(root, db):
@@ -93,16 +107,17 @@ def test_an_absurd_phone_costs_one_problem(root, db):
     assert rows(db, "select distinct first_phone from fits order by all") == [("a",), ("d",)]
 
 
-def test_the_analysis_rate_follows_the_first_build_and_then_stays(root, db):
+def test_the_analysis_rate_follows_the_corpus_as_it_now_is(root, db):
     write_recording(root, "phone", rate=8000)
-    build(root, db)
+    assert not build(root, db).problems
     for name in "abc":
         write_recording(root, name, rate=44100)
-    assert not build(root, db).problems
-    assert rows(db, "select distinct analysis_rate from builds") == [(8000,)]
-    [problem] = build(root, db, analysis_rate=16000).problems
+    [problem] = build(root, db).problems
     assert (problem.path, problem.severity) == ("phone.wav", "warning")
     assert rows(db, "select distinct n_transitions from mse_by_level") == [(9,)]
+    assert not build(root, db, analysis_rate=8000).problems
+    assert rows(db, "select distinct n_transitions from mse_by_level") == [(12,)]
+    assert rows(db, "select analysis_rate from builds order by build") == [(8000,), (16000,), (8000,)]
 
 
 def test_silence_and_a_clip_shorter_than_a_window_give_finite_values(root, db):

@@ -65,7 +65,7 @@ def test_an_interrupted_build_reuses_finished_shards(dask, demo_corpus, local_co
 
     options = {"features": FEATURES, "scheduler": dask.scheduler_address, "shards": tmp_path / "shared"}
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(pipeline, "update_study", interrupt)
+        patch.setattr(pipeline, "record_build", interrupt)
         build(demo_corpus, tmp_path / "cluster.duckdb", **options)
     monkeypatch.setattr(cluster, "write_shard", None)  # any job that is submitted again fails
     build(demo_corpus, tmp_path / "cluster.duckdb", **options)

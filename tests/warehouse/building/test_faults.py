@@ -12,7 +12,7 @@ import duckdb
 import pytest
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse import build, connect, query
+from coartic.warehouse import build, query
 from tests.benchmarks.harness import COARTIC
 from tests.warehouse.tiny_corpus import contents
 
@@ -76,7 +76,7 @@ def test_a_program_that_holds_the_file_is_named(demo_corpus, own_db):
         with pytest.raises(CoarticError, match=rf"another program has it open: .*python.*PID {holder.pid}.*Close"):
             build(demo_corpus, own_db)
         holder.communicate(b"\n")
-    with connect(own_db), pytest.raises(CoarticError, match="close that connection"):
+    with duckdb.connect(own_db, read_only=True), pytest.raises(CoarticError, match="close that connection"):
         build(demo_corpus, own_db)
 
 

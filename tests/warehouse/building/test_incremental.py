@@ -5,7 +5,7 @@ import pytest
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse import build, query
-from coartic.warehouse.building import frame_job
+from coartic.warehouse.building import streams
 from tests.warehouse.tiny_corpus import WORD, contents, rows, write_recording
 
 
@@ -25,9 +25,9 @@ def db(root):
 @pytest.fixture
 def rebuild(db, monkeypatch):
     """Builds again, checks the result against a fresh build's, and returns the recordings whose audio was read."""
-    read, read_samples = [], frame_job.read_samples
+    read, read_samples = [], streams.read_samples
     monkeypatch.setattr(
-        frame_job, "read_samples", lambda source, *rest: read.append(source.name) or read_samples(source, *rest)
+        streams, "read_samples", lambda source, *rest: read.append(source.name) or read_samples(source, *rest)
     )
 
     def run(root, **settings):

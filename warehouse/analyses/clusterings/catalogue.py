@@ -9,19 +9,21 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError, InputError
+from coartic.ingest.files import StrPath
 from coartic.warehouse.analyses.clusterings.assignment import assign_imported, assign_tree
 from coartic.warehouse.analyses.clusterings.recipes import PRESETS, TreeRecipe, frame_weight, grow_from_sums
 from coartic.warehouse.analyses.clusterings.statistics import PhoneTokens, load_tokens, sum_states
 from coartic.warehouse.analyses.phone_set import stored_phone_set
 from coartic.warehouse.models.tree.model import Tree
-from coartic.warehouse.store.queries import choose_feature_set, feature_set_names
+from coartic.warehouse.store.feature_sets import choose_feature_set, feature_set_names
+from coartic.warehouse.store.tables import CLUSTER_TABLES
 
 DEFAULT = "default"
 MIN_COVERAGE = 0.5  # below this, the clusters are for another phone set
-_RESULTS = ("stored_clusters", "stored_phone_clusters", "stored_tree_questions", "stored_tree_nodes")
+ALIGNER_TREE = "hmm"
 
 
-def grow_clusters(
+def add_grown(
     con: DuckDBPyConnection,
     name: str,
     *,
@@ -29,6 +31,7 @@ def grow_clusters(
     preset: str = DEFAULT,
     min_gain: float | None = None,
     min_occupancy: float | None = None,
+    threads: int = 1,
 ) -> None:
     """Grow one more tree, which later builds grow again."""
     if preset not in PRESETS:
@@ -37,10 +40,10 @@ def grow_clusters(
     recipe = PRESETS[preset]._asdict() | {key: value for key, value in given.items() if value is not None}
     if not all(0 <= recipe[key] < np.inf for key in given):
         raise CoarticError("--min-gain and --min-occupancy must be 0 or more")
-    _add(con, name, "grown", recipe, choose_feature_set(con, feature_set))
+    _add(con, name, "grown", recipe, choose_feature_set(con, feature_set), threads)
 
 
-def import_clusters(con: DuckDBPyConnection, name: str, path: str | Path, companion: str | Path | None = None) -> None:
+def add_imported(con: DuckDBPyConnection, name: str, path: StrPath, companion: StrPath | None = None) -> None:
     """Import HTK's `hmmdefs` with its `tiedlist`, Kaldi's `tree` with its `phones.txt`, or a table."""
     from coartic.ingest.clusters import read_clusters
 
@@ -53,10 +56,16 @@ def import_clusters(con: DuckDBPyConnection, name: str, path: str | Path, compan
         raise InputError(path, message)
 
 
-def store_tree(con: DuckDBPyConnection, name: str, tree: Tree) -> None:
-    """Store a trained model's tree, and make it the `tree` level."""
-    _add(con, name, "hmm", {key: array.tolist() for key, array in tree.to_arrays().items()})
-    use_clustering(con, name)
+def set_aligner_tree(con: DuckDBPyConnection, tree: Tree | None) -> None:
+    """Store the tree of a build's aligner, or with None forget it. The first one becomes the `tree` level."""
+    query = "select 1 from stored_clusterings where clustering = ? and kind = 'hmm'"
+    had_one = bool(con.execute(query, [ALIGNER_TREE]).fetchall())
+    if tree is not None:
+        _add(con, ALIGNER_TREE, "hmm", {key: array.tolist() for key, array in tree.to_arrays().items()})
+    if tree is not None and not had_one:
+        use_clustering(con, ALIGNER_TREE)
+    if tree is None and had_one:
+        drop_clustering(con, ALIGNER_TREE)
 
 
 def use_clustering(con: DuckDBPyConnection, name: str) -> None:
@@ -79,7 +88,7 @@ def refresh_clusterings(con: DuckDBPyConnection, tokens: PhoneTokens, threads: i
     _delete(con, DEFAULT)
     for feature_set in feature_set_names(con):
         _insert(con, DEFAULT, "grown", TreeRecipe()._asdict(), feature_set, chosen[:1] in ([], [(DEFAULT,)]))
-    for table in _RESULTS:
+    for table in CLUSTER_TABLES:
         con.execute(f"delete from {table}")
     # A tree whose feature set has gone stays empty until that set is built again.
     live = "feature_set is null or feature_set in (select feature_set from stored_feature_sets)"
@@ -88,7 +97,12 @@ def refresh_clusterings(con: DuckDBPyConnection, tokens: PhoneTokens, threads: i
 
 
 def _add(
-    con: DuckDBPyConnection, name: str, kind: str, definition: dict[str, Any], feature_set: str | None = None
+    con: DuckDBPyConnection,
+    name: str,
+    kind: str,
+    definition: dict[str, Any],
+    feature_set: str | None = None,
+    threads: int = 1,
 ) -> None:
     _refuse_default(name)
     was_chosen = con.execute(
@@ -96,7 +110,7 @@ def _add(
     ).fetchall()
     _delete(con, name)
     key = _insert(con, name, kind, definition, feature_set, bool(was_chosen))
-    _apply(con, key, load_tokens(con))
+    _apply(con, key, load_tokens(con), threads)
 
 
 def _insert(
@@ -129,7 +143,7 @@ def _apply(con: DuckDBPyConnection, key: int, tokens: PhoneTokens, threads: int 
 
 def _delete(con: DuckDBPyConnection, name: str) -> None:
     for (key,) in con.execute("select clustering_id from stored_clusterings where clustering = ?", [name]).fetchall():
-        for table in (*_RESULTS, "stored_clusterings"):
+        for table in (*CLUSTER_TABLES, "stored_clusterings"):
             con.execute(f"delete from {table} where clustering_id = ?", [key])
 
 

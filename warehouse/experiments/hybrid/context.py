@@ -23,7 +23,7 @@ from coartic.warehouse.experiments.hybrid.testing import evaluate, triphone_hypo
 from coartic.warehouse.experiments.run import start_run, store_hypotheses
 from coartic.warehouse.models.net import use_threads
 from coartic.warehouse.runtime import progress
-from coartic.warehouse.runtime.parallel import core_count
+from coartic.warehouse.runtime.parallel import thread_count
 from coartic.warehouse.runtime.release import DEFAULT_DB, RELEASE
 from coartic.warehouse.store.arrow import insert, rows_table
 from coartic.warehouse.store.database import transaction
@@ -46,7 +46,7 @@ def run_context_experiment(
     Where the latest run had the same inputs and settings, it is continued, and only the nets that it lacks are trained.
     """
     options, reading, settings = options or AlignOptions(), reading or CorpusOptions(), settings or HybridSettings()
-    threads, widest = threads or core_count(), max(map(window_frames, windows_ms))
+    threads, widest = thread_count(threads), max(map(window_frames, windows_ms))
     if automatic and not options.rules:
         raise CoarticError("--automatic chooses among the variants that rules make; give --rules")
     sources, speller = find_corpus(corpus, reading).sources, load_speller(options)

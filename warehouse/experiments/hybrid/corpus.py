@@ -20,12 +20,13 @@ from coartic.ingest.features.compute import compute_frames
 from coartic.ingest.features.sets import FeatureSet, feature_set
 from coartic.ingest.records import Interval, Phone, State
 from coartic.ingest.timing import to_seconds
-from coartic.warehouse.alignment.aligner import Aligner, describe_missing, obtain_model
+from coartic.warehouse.alignment.aligner import Aligner, obtain_model
+from coartic.warehouse.alignment.missing_words import describe_missing
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.phone_models import NOISE, STATES
 from coartic.warehouse.experiments.hybrid.settings import STEP_MS, HybridSettings
 from coartic.warehouse.experiments.hybrid.units import PAUSE, UNKNOWN
-from coartic.warehouse.models.folds import speaker_folds
+from coartic.warehouse.models.folds import deal
 from coartic.warehouse.models.windows import PaddedFrames
 from coartic.warehouse.runtime import progress
 
@@ -110,7 +111,7 @@ def held_out(sources: Sequence[Source], reading: CorpusOptions, every: int) -> l
             speakers[source.name] = read_recording(source, reading).voices[0].speaker
     for groups in (list(speakers.values()), list(speakers)):
         if len(set(groups)) >= every:
-            folds = dict(zip(speakers, speaker_folds(groups, every).tolist(), strict=True))
+            folds = dict(zip(speakers, deal(groups, every).tolist(), strict=True))
             return [folds.get(source.name) == every - 1 for source in sources]
     raise CoarticError(f"{len(speakers)} readable recordings are too few to hold out one in {every}; see --test-every")
 

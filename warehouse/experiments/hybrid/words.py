@@ -34,7 +34,7 @@ from coartic.warehouse.models.search.prefix_tree import PrefixTree, prefix_tree
 from coartic.warehouse.models.search.scores import matrix_scores
 from coartic.warehouse.models.search.viterbi import viterbi
 from coartic.warehouse.runtime import progress
-from coartic.warehouse.runtime.parallel import core_count
+from coartic.warehouse.runtime.parallel import thread_count
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.store.database import transaction
 
@@ -79,7 +79,7 @@ def run_word_experiment(
     reading, settings = reading or CorpusOptions(), settings or HybridSettings(wiener=True, rasta=True)
     options, threads, width = (
         AlignOptions(lexicon, rules=rules),
-        threads or core_count(),
+        thread_count(threads),
         window_frames(window_ms),
     )
     speller = load_speller(options)

@@ -17,7 +17,7 @@ from coartic.ingest.records import Interval, Recording
 from coartic.warehouse.experiments.variants.comparison import Comparer
 from coartic.warehouse.experiments.variants.stretches import Transcription, table_stretches, tier_stretches
 from coartic.warehouse.runtime import progress
-from coartic.warehouse.runtime.parallel import core_count
+from coartic.warehouse.runtime.parallel import thread_count
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.store.arrow import insert, rows_table
 from coartic.warehouse.store.database import transaction
@@ -105,7 +105,7 @@ def _aligned(
     from coartic.warehouse.alignment.options import AlignOptions
 
     options = AlignOptions(lexicon=str(lexicon), rules=str(rules))
-    aligner = Aligner(obtain_model(sources, reading, options, threads=core_count()), reading, options)
+    aligner = Aligner(obtain_model(sources, reading, options, threads=thread_count()), reading, options)
     with progress.step("Aligning with the rules' variants", len(sources)) as advance:
         for source in sources:
             try:

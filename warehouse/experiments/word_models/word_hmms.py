@@ -22,7 +22,7 @@ from coartic.warehouse.models.search.viterbi import viterbi
 from coartic.warehouse.models.search.word_ends import WordGraphBuilder
 from coartic.warehouse.models.search.word_graph import WordGraph
 from coartic.warehouse.models.tree.model import Tree
-from coartic.warehouse.runtime.parallel import core_count
+from coartic.warehouse.runtime.parallel import thread_count
 
 KINDS = ("uniphone", "triphone")  # the paper's names for whole-word and tri-word models
 # A word has far fewer tokens than a phone, so the tree and the mixtures ask for more frames than theirs do.
@@ -42,7 +42,7 @@ def train_word_hmms(
         for u in utterances
     ]
     recipe = replace(RECIPE, contexts=contexts, questions=vocabulary.questions)
-    return dict(zip(KINDS, train(examples, units, recipe, setup.threads or core_count()), strict=True))
+    return dict(zip(KINDS, train(examples, units, recipe, thread_count(setup.threads)), strict=True))
 
 
 def align_words(model: Model, utterance: WordUtterance) -> np.ndarray | None:

@@ -1,6 +1,5 @@
 """Estimate mixtures from frames that an alignment has given to pdfs."""
 
-from concurrent.futures import Executor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from coartic.warehouse.models.hmm import kernels
 from coartic.warehouse.models.hmm.mixtures import Mixtures
+from coartic.warehouse.runtime.parallel import parallel_map
 
 # A variance is smoothed towards the average of all Gaussians', as if by this many frames.
 PRIOR_FRAMES = 10.0
@@ -40,13 +40,13 @@ class Statistics(NamedTuple):
     nearest: np.ndarray
 
 
-def gather_statistics(mixtures: Mixtures, frames: np.ndarray, groups: Groups, pool: Executor) -> Statistics:
+def gather_statistics(mixtures: Mixtures, frames: np.ndarray, groups: Groups, threads: int = 1) -> Statistics:
     """Take the expectation step. Each pdf is one thread's work, so the threads change no result."""
     shape = mixtures.means.shape
     found = Statistics(np.zeros(shape[0]), np.zeros(shape), np.zeros(shape), np.zeros(len(groups.order), np.int64))
     model = (mixtures.padded_transform, mixtures.packed, mixtures.first)
     shards = np.array_split(np.arange(mixtures.n_pdfs), _SHARDS)
-    list(pool.map(lambda pdfs: kernels.accumulate(frames, *groups, pdfs, *model, *found), shards))
+    list(parallel_map(lambda pdfs: kernels.accumulate(frames, *groups, pdfs, *model, *found), shards, threads))
     return found
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import repeat
 from typing import NamedTuple
@@ -20,6 +19,7 @@ from coartic.warehouse.models.search.network import Network
 from coartic.warehouse.models.tree.growth import MIN_GAIN, MIN_OCCUPANCY, StateStatistics, grow_tree
 from coartic.warehouse.models.tree.model import Tree
 from coartic.warehouse.runtime import progress
+from coartic.warehouse.runtime.parallel import parallel_map
 
 _STEPS_PER_SIZE = 3  # of expectation and maximisation
 _TRANSFORM_ROUNDS = 3
@@ -68,19 +68,19 @@ class Trained(NamedTuple):
 def train(examples: Sequence[Example], units: Units, recipe: TrainingRecipe | None = None, threads: int = 1) -> Trained:
     """Train both models. The same examples give the same models, with any number of threads."""
     recipe = recipe or TrainingRecipe()
-    with ThreadPoolExecutor(threads) as pool:
-        trainer = Trainer(examples, units, pool)
-        monophone = trainer.train_context_free(recipe)
-        return Trained(monophone, trainer.train_in_context(monophone, recipe) if recipe.contexts else monophone)
+    trainer = Trainer(examples, units, threads)
+    monophone = trainer.train_context_free(recipe)
+    return Trained(monophone, trainer.train_in_context(monophone, recipe) if recipe.contexts else monophone)
 
 
 class Trainer:
     """Holds the frames of a training set. One context-free model can start many tied ones."""
 
-    def __init__(self, examples: Sequence[Example], units: Units, pool: Executor) -> None:
+    def __init__(self, examples: Sequence[Example], units: Units, threads: int = 1) -> None:
         if not sum(len(example.frames) for example in examples):
             raise CoarticError("there is no speech to train on")
-        self.units, self.pool = units, pool
+        self.units = units
+        self.threads = threads
         self.networks = [example.network for example in examples]
         self.loud = [np.ones(len(frames), bool) if loud is None else loud for frames, _, loud in examples]
         self.frames = np.concatenate([example.frames for example in examples], dtype=np.float32)
@@ -121,11 +121,12 @@ class Trainer:
         return model
 
     def _align(self, model: Model, graphs: Sequence[Graph]) -> StateSpans:
-        def align(graph: Graph, start: int, end: int) -> StateSpans | None:
-            trellis, _ = model.align(graph, self.frames[start:end])
+        def align(utterance: int) -> StateSpans | None:
+            start, end = self.offsets[utterance : utterance + 2]
+            trellis, _ = model.align(graphs[utterance], self.frames[start:end])
             return aligned_spans(trellis, self.units.pause, start) if trellis else None
 
-        return self._join(list(self.pool.map(align, graphs, self.offsets, self.offsets[1:])))
+        return self._join(list(parallel_map(align, range(len(graphs)), self.threads)))
 
     def _join(self, alignments: Sequence[StateSpans | None]) -> StateSpans:
         """Join the utterances that aligned, less their noise, which has no states of its own to train."""
@@ -148,13 +149,13 @@ class Trainer:
         occupancy = np.diff(groups.bounds)
         mixtures = estimation.split(model.mixtures, np.minimum(size, occupancy // recipe.frames_per_gaussian))
         for _ in range(steps if size > 1 else 1):
-            statistics = estimation.gather_statistics(mixtures, self.frames, groups, self.pool)
+            statistics = estimation.gather_statistics(mixtures, self.frames, groups, self.threads)
             mixtures = estimation.update(mixtures, statistics)
         if semi_tied:
-            statistics = estimation.gather_statistics(mixtures, self.frames, groups, self.pool)
+            statistics = estimation.gather_statistics(mixtures, self.frames, groups, self.threads)
             mixtures = estimation.update_transform(mixtures, self.frames, groups, statistics)
             mixtures = estimation.update(
-                mixtures, estimation.gather_statistics(mixtures, self.frames, groups, self.pool)
+                mixtures, estimation.gather_statistics(mixtures, self.frames, groups, self.threads)
             )
         visits = np.bincount(pdfs, minlength=background + 1)
         stay = (occupancy - visits + 1) / (occupancy + 2)
@@ -177,7 +178,7 @@ class Trainer:
         keys, row = np.unique(np.ravel_multi_index(spans[:4], shape), return_inverse=True)
         groups = Groups.of(spans.frames(), np.repeat(row, spans.length), len(keys))
         singles = Mixtures.flat(len(keys), self.mean, self.variance)
-        counts, sums, squares, _ = estimation.gather_statistics(singles, self.frames, groups, self.pool)
+        counts, sums, squares, _ = estimation.gather_statistics(singles, self.frames, groups, self.threads)
         left, unit, right, state = np.unravel_index(keys, shape)
         statistics = StateStatistics(left, unit, right, state, counts, sums, squares)
         return grow_tree(self.units.names, statistics, recipe.questions, recipe.min_gain, recipe.min_occupancy)

@@ -1,13 +1,13 @@
 """Grows trees from sufficient statistics."""
 
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
 from coartic.warehouse.models.tree.kernels import merge_leaves, split_nodes
 from coartic.warehouse.models.tree.model import MIN_GAIN, MIN_OCCUPANCY, Tree
+from coartic.warehouse.runtime.parallel import parallel_map
 
 VARIANCE_FLOOR = 0.01  # of each channel's overall variance
 
@@ -53,8 +53,7 @@ def grow_tree(
     def grow(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return _grow_root(packed, contexts, rows, members, floor, float(min_gain), float(min_occupancy))
 
-    with ThreadPoolExecutor(threads) as pool:
-        grown = list((pool.map if threads > 1 else map)(grow, np.split(used[order], starts)[1:]))
+    grown = list(parallel_map(grow, np.split(used[order], starts)[1:], threads))
     roots = np.full((len(symbols), n_states), -1)
     n_nodes = n_clusters = 0
     for key, (nodes, _) in zip(keys, grown, strict=True):

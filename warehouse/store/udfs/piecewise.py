@@ -10,8 +10,7 @@ import pyarrow as pa
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.store.arrow import list_array, list_parts, struct_array, to_numpy
-from coartic.warehouse.store.frames import grouped_frames
-from coartic.warehouse.store.udfs import add_function
+from coartic.warehouse.store.udfs.plumbing import add_function, grouped_frames
 
 MAX_FRAMES = 20_000  # the search is quadratic in a transition's length
 _BREAKS = ["start_break", "end_break"]

@@ -11,8 +11,7 @@ import pyarrow as pa
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.store.arrow import arrow_array, list_array, struct_array, to_numpy
-from coartic.warehouse.store.frames import grouped_frames
-from coartic.warehouse.store.udfs import add_function
+from coartic.warehouse.store.udfs.plumbing import add_function, grouped_frames
 
 MAX_DEGREE = 15  # beyond it, coefficients of powers cancel away most of a double's digits
 

@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -51,8 +49,7 @@ def test_statistics_match_the_posteriors(seed, sizes, n_dims):
     random = np.random.default_rng(seed)
     mixtures = random_mixtures(random, sizes, n_dims)
     frames, pdfs = random.normal(size=(150, n_dims)).astype(np.float32), random.integers(len(sizes), size=150)
-    with ThreadPoolExecutor(1) as pool:
-        found = estimation.gather_statistics(mixtures, frames, Groups.of(np.arange(150), pdfs, len(sizes)), pool)
+    found = estimation.gather_statistics(mixtures, frames, Groups.of(np.arange(150), pdfs, len(sizes)))
     scores = np.where(pdfs[:, None] == mixtures.pdf_of_gaussian, gaussian_scores(mixtures, frames), -np.inf)
     shares, values = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)), frames @ mixtures.transform.T
     np.testing.assert_allclose(found.counts, shares.sum(axis=0), atol=0.05)
@@ -64,9 +61,8 @@ def test_the_semi_tied_transform_reaches_the_likelihood_of_a_full_covariance():
     random = np.random.default_rng(0)
     frames = (random.normal(size=(5000, 4)) @ random.normal(size=(4, 4))).astype(np.float32)
     mixtures, groups = Mixtures.flat(1, np.zeros(4), np.ones(4)), Groups.of(np.arange(5000), np.zeros(5000, int), 1)
-    with ThreadPoolExecutor(1) as pool:
-        for _ in range(4):
-            statistics = estimation.gather_statistics(mixtures, frames, groups, pool)
-            mixtures = estimation.update_transform(estimation.update(mixtures, statistics), frames, groups, statistics)
+    for _ in range(4):
+        statistics = estimation.gather_statistics(mixtures, frames, groups)
+        mixtures = estimation.update_transform(estimation.update(mixtures, statistics), frames, groups, statistics)
     full = -0.5 * (np.linalg.slogdet(2 * np.pi * np.cov(frames.T, bias=True))[1] + 4)
     assert mixtures.log_likelihoods(frames).mean() == pytest.approx(full, abs=0.01)

@@ -1,0 +1,29 @@
+from coartic.warehouse.building.steps import STEPS
+from coartic.warehouse.store import tables
+
+# Commands other than the build fill these.
+NOT_BUILT = """
+    builds migrations definitions steps trajectory_requests pronunciation_pairs experiment_runs run_problems
+    hypothesis_pairs confidences tuned_weights word_graph_arcs nets phone_tokens token_scores
+"""
+
+
+def tables_with(con, column):
+    query = (
+        "select table_name from duckdb_columns() semi join duckdb_tables() using (table_oid) where column_name like ?"
+    )
+    return {name for (name,) in con.execute(query, [column]).fetchall()}
+
+
+def test_the_registry_has_every_table_that_names_a_recording_a_feature_set_or_a_clustering(con):
+    assert set(tables.RECORDING_TABLES) == tables_with(con, "recording_id")
+    assert {*tables.FEATURE_SET_TABLES, *tables.REQUEST_TABLES} == tables_with(con, "feature_set")
+    assert {*tables.CLUSTER_TABLES, "stored_clusterings"} == tables_with(con, "clustering_id")
+
+
+def test_a_step_of_the_build_fills_every_other_table(con):
+    others = {f"stored_{name}" for name in NOT_BUILT.split()}
+    assert {table for step in STEPS for table in step.tables} == tables_with(con, "%") - others
+    assert {name for (name,) in con.execute("select step from stored_steps").fetchall()} == {
+        step.name for step in STEPS
+    }

@@ -1,0 +1,17 @@
+"""Tells the user of the words that have no pronunciation."""
+
+from collections import Counter
+
+_SHOWN = 8
+
+
+def commonest_first(counts: Counter[str]) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+
+
+def describe_missing(counts: Counter[str]) -> str:
+    """Return one line about the words, or nothing if there are none."""
+    if not counts:
+        return ""
+    listed = ", ".join(f"{word} ({count:,})" for word, count in commonest_first(counts)[:_SHOWN])
+    return f"{len(counts):,} words, aligned as spoken noise: {listed}" + (", ..." if len(counts) > _SHOWN else "")

@@ -1,0 +1,70 @@
+"""Stores what a corpus's lists and tables say of its speakers and recordings, and checks that against the result."""
+
+import json
+
+from duckdb import DuckDBPyConnection
+
+from coartic.ingest.errors import Problem
+from coartic.ingest.stamps import content_stamp
+from coartic.ingest.text import quoted
+from coartic.warehouse.building.label_job import recording_id
+from coartic.warehouse.building.state import Build
+from coartic.warehouse.store.arrow import insert, rows_table
+from coartic.warehouse.store.problems import replace_problems
+from coartic.warehouse.store.tables import clear
+
+
+def store_listing(build: Build) -> None:
+    con = build.con
+    replace_problems(con, "corpus", build.corpus.problems)
+    clear(con, ["stored_speakers", "stored_splits"])
+    con.execute(
+        "insert into stored_speakers "
+        "select unnest(map_entries(?::json::map(varchar, map(varchar, varchar))), max_depth := 2)",
+        [json.dumps(build.corpus.speaker_attributes)],
+    )
+    insert(con, "stored_splits", rows_table(["recording_id", "split"], _splits(build)))
+
+
+def stamp(build: Build) -> str:
+    return content_stamp(build.corpus.speaker_attributes, _splits(build))
+
+
+def check_result(build: Build) -> None:
+    """Note the problems that show only once everything is stored, and stop a build that should not be kept."""
+    replace_problems(build.con, "audio", _odd_audio(build.con, build.analysis_rate))
+    replace_problems(build.con, "speakers", _unused_attributes(build.con))
+    build.guard.check()
+
+
+def _splits(build: Build) -> list[tuple[int, str]]:
+    return [(recording_id(source.name), source.split) for source in build.corpus.sources if source.split]
+
+
+def _odd_audio(con: DuckDBPyConnection, analysis_rate: int) -> list[Problem]:
+    too_slow = (
+        f"has a rate of {{}} Hz, below the analysis rate of {analysis_rate} Hz, so it is kept out of pooled figures; "
+        "lower --analysis-rate to include it"
+    )
+    rows = con.execute(
+        """select audio_path, format(?, sample_rate) from stored_recordings where sample_rate < ?
+        union select audio_path, message from stored_audio_notes inner join stored_recordings using (recording_id)""",
+        [too_slow, analysis_rate],
+    ).fetchall()
+    return [Problem(path, None, "warning", message) for path, message in rows]
+
+
+def _unused_attributes(con: DuckDBPyConnection) -> list[Problem]:
+    """A spreadsheet that turned 007 into 7 would otherwise cost a speaker's attributes in silence."""
+    [(unmatched_rows, speaker_without_row)] = con.execute(
+        """select
+            (select list(speaker order by speaker) from stored_speakers anti join stored_voices using (speaker)),
+            (select min(speaker) from stored_voices anti join stored_speakers using (speaker))"""
+    ).fetchall()
+    if not unmatched_rows or speaker_without_row is None:
+        return []
+    message = (
+        f"has no row for {quoted(speaker_without_row)}, and its rows for {', '.join(map(quoted, unmatched_rows[:5]))} "
+        "match no speaker; spell the names as `coartic report speakers` does"
+    )
+    return [Problem("speaker table", None, "warning", message)]

@@ -1,0 +1,92 @@
+"""The steps of a build, in order."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from coartic.ingest.stamps import content_stamp
+from coartic.warehouse.building import aligning, frames, labels, listing, speakers, study
+from coartic.warehouse.building.state import Build
+from coartic.warehouse.store import tables
+from coartic.warehouse.store.arrow import insert
+
+Stamp = Callable[[Build], str]
+
+
+class Step(NamedTuple):
+    """`run` fills `tables`, and `stamp` digests what they are made from.
+
+    A step that works `as_a_whole` is skipped while its stamp is the stored one. Any other runs in every build, and
+    finds by itself which recordings or speakers are stale; its stamp is taken afterwards, for later steps to use.
+    """
+
+    name: str
+    tables: tuple[str, ...]
+    run: Callable[[Build], None]
+    stamp: Stamp
+    as_a_whole: bool = False
+
+
+def _of_rows(table: str, row: str) -> Stamp:
+    """Stamp a step by what it has stored."""
+    query = f"select count(*), sum(md5_number_lower(({row})::varchar)) from {table}"
+    return lambda build: content_stamp(build.con.execute(query).fetchall())
+
+
+def _of_steps(*names: str, setting: str | None = None) -> Stamp:
+    """Stamp a step by the earlier steps whose tables it reads, and by a setting."""
+
+    def stamp(build: Build) -> str:
+        return content_stamp([build.stamps[name] for name in names], setting and getattr(build.settings, setting))
+
+    return stamp
+
+
+_MEASURED = ("labels", "phone set", "frames")
+
+STEPS = (
+    Step("listing", ("stored_speakers", "stored_splits"), listing.store_listing, listing.stamp),
+    Step("aligner", ("stored_aligner",), aligning.prepare_aligner, aligning.stamp),
+    Step("labels", tables.LABEL_TABLES, labels.update_labels, _of_rows("stored_recordings", "recording, stamp")),
+    Step("phone set", ("stored_phone_classes",), study.describe_phones, _of_rows("stored_phone_classes as one", "one")),
+    Step(
+        "feature sets",
+        ("stored_feature_sets", "stored_channels"),
+        frames.declare_feature_sets,
+        _of_rows("stored_channels as one", "one"),
+    ),
+    Step("speakers", ("stored_speaker_ranges",), speakers.adapt_speakers, _of_rows("stored_speaker_ranges", "stamp")),
+    Step(
+        "frames",
+        (*tables.FRAME_TABLES, *tables.FIT_TABLES),
+        frames.update_frames,
+        _of_rows("stored_frame_stamps", "feature_set, recording_id, fits_stamp"),
+    ),
+    Step("problems", ("stored_problems",), listing.check_result, _of_rows("stored_problems as one", "one")),
+    Step(
+        "trees",
+        ("stored_clusterings", *tables.CLUSTER_TABLES),
+        study.grow_trees,
+        _of_steps(*_MEASURED, "aligner", "feature sets"),
+        as_a_whole=True,
+    ),
+    Step(
+        "held-out study",
+        tables.HELDOUT_TABLES,
+        study.study_heldout,
+        _of_steps(*_MEASURED, setting="heldout"),
+        as_a_whole=True,
+    ),
+    Step("trajectories", ("stored_trajectories",), study.refit_trajectories, _of_steps("frames"), as_a_whole=True),
+)
+
+
+def run_steps(build: Build) -> None:
+    """Redo what is stale, and record each step's stamp."""
+    stored = dict(build.con.execute("select step, stamp from stored_steps").fetchall())
+    for step in STEPS:
+        if not step.as_a_whole or step.stamp(build) != stored.get(step.name):
+            step.run(build)
+        build.stamps[step.name] = step.stamp(build)
+    if build.stamps != stored:
+        tables.clear(build.con, ["stored_steps"])
+        insert(build.con, "stored_steps", {"step": [*build.stamps], "stamp": [*build.stamps.values()]})

@@ -1,0 +1,33 @@
+"""The feature sets that a warehouse holds."""
+
+from duckdb import DuckDBPyConnection
+
+from coartic.ingest.errors import CoarticError
+
+
+def feature_set_names(con: DuckDBPyConnection) -> list[str]:
+    return [name for (name,) in con.execute("select feature_set from stored_feature_sets order by 1").fetchall()]
+
+
+def choose_feature_set(con: DuckDBPyConnection, name: str | None = None) -> str:
+    """Check that a feature set is stored. With no name, choose `mfcc`, or else the first."""
+    stored = feature_set_names(con)
+    if not stored:
+        raise CoarticError("this warehouse has no frames yet; run `coartic build CORPUS`")
+    if name is None:
+        return "mfcc" if "mfcc" in stored else stored[0]
+    if name not in stored:
+        raise CoarticError(
+            f'this warehouse has no feature set "{name}", only {", ".join(stored)}; {_remedy(con, name)}'
+        )
+    return name
+
+
+def _remedy(con: DuckDBPyConnection, name: str) -> str:
+    from coartic.ingest.features.sets import BASE_NAMES  # imports NumPy, which a report does without
+
+    if name.partition("+")[0] not in BASE_NAMES:
+        return f"--features can add {', '.join(BASE_NAMES)}, and --frames imports any other"
+    rows = con.execute("select feature_set from stored_feature_sets where not is_imported order by 1").fetchall()
+    computed = [each for (each,) in rows]
+    return f"add it with `coartic build --features {','.join([*computed, name])}`"
