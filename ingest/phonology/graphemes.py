@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from coartic.ingest.errors import InputError
-from coartic.ingest.phonology.lexicon import Lexicon, Pronunciation, is_punctuation, is_tag, plain_word
+from coartic.ingest.phonology.lexicon import Lexicon, Pronunciation
+from coartic.ingest.phonology.words import is_punctuation, is_tag, plain_word
 from coartic.ingest.text import quoted
 
 

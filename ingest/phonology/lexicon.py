@@ -1,4 +1,4 @@
-"""Pronunciation lexicons, and the words that a transcript holds."""
+"""Pronunciation lexicons."""
 
 import re
 import unicodedata
@@ -9,16 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coartic.ingest.errors import InputError
+from coartic.ingest.phonology.words import plain_word, words_of
 from coartic.ingest.text import quoted, read_text
 
 _COMMENT = re.compile(r"^\s*(?:;;|##|//|#(?:\s|$)).*|\s#\s.*")
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
 _DECIMAL = re.compile(r"\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE][-+]\d+")
-_PLAIN_MARKS = str.maketrans("’‘´`‐‑", "''''--", "\u00ad\u200b\ufeff")
-_TOKEN = re.compile(r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|\+\+\w+\+\+|[^\s\[<{]+")
-_SILENT_TAGS = frozenset({"<s>", "</s>", "<sil>"})
-_SPOKEN_MARKS = frozenset("%&@#§")
-_LONGEST_WORD = 100
 
 
 class Pronunciation(NamedTuple):
@@ -49,48 +45,8 @@ class Lexicon:
         return self._by_plain_word.get(plain_word(word), [])
 
     def words_of(self, transcript: str) -> list[str]:
-        """Split a transcript into lower-case words, keeping only the punctuation that the lexicon spells with.
-
-        A tag in brackets, such as `[laughter]`, is one word.
-        """
-        words = []
-        for token in _TOKEN.findall(plain_word(transcript)):
-            if not is_tag(token):
-                words += self._split(token)
-            elif token not in _SILENT_TAGS:
-                words.append(token)
-        return words
-
-    def _split(self, token: str) -> list[str]:
-        letters = [index for index, character in enumerate(token) if not is_punctuation(character)]
-        if not letters:
-            return []
-        first, end = letters[0], letters[-1] + 1
-        # The lexicon may spell with one mark on either side, as in 'em or a.m.
-        for start, stop in ((first - 1, end + 1), (first - 1, end), (first, end + 1), (first, end)):
-            if start >= 0 and stop <= len(token) and self.lookup(token[start:stop]):
-                return [token[start:stop]]
-        word = token[first:end]
-        if len(word) > _LONGEST_WORD:
-            return [word]
-        marks = [index for index in range(first, end) if is_punctuation(token[index])]
-        for index in sorted(marks, key=lambda index: token[index] in "'-"):
-            if token[index] == "'":
-                cuts = [(token[: index + 1], token[index + 1 :]), (token[:index], token[index:])]
-            else:
-                cuts = [(token[: index + 1], token[index + 1 :])]
-            for before, after in cuts:
-                if token[index] != "'" or self._is_clitic_pair(before, after):
-                    parts = self._split(before) + self._split(after)
-                    return parts if any(map(self.lookup, parts)) or token[index] not in "-.,:" else [word]
-        return [word]
-
-    def _is_clitic_pair(self, before: str, after: str) -> bool:
-        """Tell whether the lexicon spells one side of a cut with the apostrophe, as in l'eau or John's."""
-        first, second = _without_outer_marks(before), _without_outer_marks(after)
-        if before.endswith("'"):
-            return bool(self.lookup(f"{first}'"))
-        return bool(self.lookup(first) and self.lookup(f"'{second}"))
+        """Split a transcript into words, keeping only the punctuation that the lexicon spells with."""
+        return words_of(transcript, self.lookup)
 
 
 def read_lexicon(path: str | Path) -> Lexicon:
@@ -120,16 +76,6 @@ def read_lexicon(path: str | Path) -> Lexicon:
     return Lexicon(entries)
 
 
-def plain_word(text: str) -> str:
-    if text.isascii() and "`" not in text:
-        return text.lower()
-    return unicodedata.normalize("NFC", text.translate(_PLAIN_MARKS).replace("İ", "i").lower())
-
-
-def is_tag(word: str) -> bool:
-    return word.startswith(("[", "<", "{", "++"))
-
-
 def _text_rows(path: Path) -> Iterator[tuple[int, str, list[str]]]:
     for number, line in enumerate(unicodedata.normalize("NFC", read_text(path)).splitlines(), 1):
         if "#" in line or ";;" in line or "//" in line:
@@ -157,11 +103,3 @@ def _table_rows(path: Path) -> Iterator[tuple[int, str, list[str]]]:
         if not (probability in ("0", "1") or _DECIMAL.fullmatch(probability)):
             raise InputError(path, f"{quoted(probability)} is no probability; give one from 0 to 1", row[LINE])
         yield row[LINE], row["word"], [probability, *row["phones"].split()]
-
-
-def is_punctuation(character: str) -> bool:
-    return unicodedata.category(character)[0] == "P" and character not in _SPOKEN_MARKS
-
-
-def _without_outer_marks(token: str) -> str:
-    return token.strip("".join(filter(is_punctuation, token)))

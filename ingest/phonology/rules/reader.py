@@ -9,7 +9,7 @@ from coartic.ingest.errors import CoarticError, InputError
 from coartic.ingest.phonology.lexicon import Lexicon
 from coartic.ingest.phonology.rules.inventory import Inventory
 from coartic.ingest.phonology.rules.rewriting import RuleSet
-from coartic.ingest.phonology.rules.syntax import RuleError, Scope, tokens_of, unquoted
+from coartic.ingest.phonology.rules.syntax import RuleError, Scope, split_line, unquoted
 from coartic.ingest.text import read_text
 
 LANGUAGES = Path(__file__).parent / "languages"
@@ -31,9 +31,9 @@ def read_rules(source: str | Path, written: Iterable[str], heard: Iterable[str] 
     for number, line in lines:
         try:
             if found := _RULE.fullmatch(line):
-                rules.append(scope.rule(found[1], tokens_of(found[2]), number))
+                rules.append(scope.rule(found[1], split_line(found[2]), number))
             elif found := _SET.fullmatch(line):
-                scope.define(found[1], tokens_of(found[2]))
+                scope.define(found[1], split_line(found[2]))
             elif line.split()[0] not in {"phones", "ignore"}:
                 raise RuleError(
                     "expected `class: A ~> B / left _ right`, `Name = phones`, `phones ...` or `ignore ...`; "

@@ -26,7 +26,7 @@ class Features(NamedTuple):
     absent: set[str]
 
 
-def tokens_of(line: str) -> list[str]:
+def split_line(line: str) -> list[str]:
     tokens = _TOKEN.findall(line)
     if len(tokens) > MAX_SYMBOLS:
         raise RuleError(f"a line may have at most {MAX_SYMBOLS} symbols")

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.phonology.lexicon import Lexicon, plain_word
+from coartic.ingest.phonology.lexicon import Lexicon
 from coartic.ingest.phonology.rules.expansion import Phones, expand_word
 from coartic.ingest.phonology.rules.rewriting import RuleSet
+from coartic.ingest.phonology.words import plain_word
 from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.alignment.respelling import bind_rules
 from coartic.warehouse.alignment.spelling import Speller

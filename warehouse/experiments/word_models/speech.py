@@ -24,7 +24,7 @@ from coartic.warehouse.experiments.word_models.vocabulary import (
     Vocabulary,
     load_vocabulary,
     questions_from_sounds,
-    tokens_of,
+    read_any_words,
 )
 from coartic.warehouse.runtime.progress import say, step
 
@@ -81,7 +81,7 @@ class _Reader:
         for voice, start, end, labels in found:
             name = source.name if len(found) == 1 else f"{source.name} {voice.speaker} {to_seconds(start):.2f}"
             text = " ".join(label.label for label in labels)
-            words = self.vocabulary.read(text) if self.vocabulary else tuple(tokens_of(text))
+            words = self.vocabulary.read(text) if self.vocabulary else read_any_words(text)
             if words is None:
                 self.n_foreign += 1
             elif end - start > MAX_SECONDS * TICKS_PER_SECOND:

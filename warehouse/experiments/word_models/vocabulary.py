@@ -2,13 +2,17 @@
 
 import tomllib
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 from coartic.ingest.errors import CoarticError, InputError
+from coartic.ingest.files import StrPath
+from coartic.ingest.phonology.labels import kind_of
+from coartic.ingest.phonology.words import Known, is_ordinary_word, is_punctuation, is_tag, plain_word, words_of
 from coartic.ingest.text import quoted, read_text
 
 SHIPPED = Path(__file__).parent / "vocabularies"
@@ -37,32 +41,45 @@ class Vocabulary:
         return (*self.words, SILENCE)
 
     @cached_property
-    def _known(self) -> dict[str, str]:
-        return {fold(spelling): word for spelling, word in [*self.spellings.items(), *((w, w) for w in self.words)]}
+    def _word_by_spelling(self) -> dict[str, str]:
+        spellings = {**self.spellings, **{word: word for word in self.words}}
+        return {_folded(spelling): word for spelling, word in spellings.items()}
 
     def read(self, transcript: str) -> tuple[str, ...] | None:
-        """Return a transcript's words, or None if any is foreign. `2024` and `二零` are a word a character."""
-        words: list[str] = []
-        for token in tokens_of(transcript):
-            parts = [token] if token in self._known else self._parts(token)
-            if not all(part in self._known for part in parts):
-                return None
-            words += [self._known[part] for part in parts]
-        return tuple(words)
+        """Return a transcript's words, or None if it has a tag such as `[laughter]` or a word that is not listed."""
+        tokens = _spoken_words(transcript, self._words_in)
+        if tokens is None:
+            return None
+        readings = [self._words_in(token) for token in tokens]
+        return tuple(word for words in readings for word in words) if all(readings) else None
 
-    def _parts(self, token: str) -> list[str]:
-        return [part for piece in token.split("-") for part in ([piece] if piece in self._known else piece)]
+    def _words_in(self, token: str) -> list[str]:
+        """Return the words that a token spells, or none. `four-two`, `42` and `四二` are each two words."""
+        known = self._word_by_spelling
+        if token in known:
+            return [known[token]]
+        parts: list[str] = []
+        for piece in token.split("-"):
+            parts += [piece] if piece in known else filterfalse(is_punctuation, piece)
+        return [known[part] for part in parts] if all(part in known for part in parts) else []
 
 
-def fold(word: str) -> str:
-    return unicodedata.normalize("NFKC", word).lower()
+def read_any_words(transcript: str) -> tuple[str, ...] | None:
+    """Return a transcript's words where no vocabulary is given, or None if it has a tag such as `[laughter]`."""
+    return _spoken_words(transcript, is_ordinary_word)
 
 
-def tokens_of(transcript: str) -> list[str]:
-    """Split a transcript into lower-case words, without punctuation other than inner hyphens and apostrophes."""
-    text = fold(transcript).replace("’", "'")
-    spaced = "".join(" " if unicodedata.category(c).startswith("P") and c not in "'-" else c for c in text)
-    return [word for token in spaced.split() if (word := token.strip("'-"))]
+def _spoken_words(transcript: str, known: Known) -> tuple[str, ...] | None:
+    """A tag for a pause is dropped. Any other marks a sound with no model, which would spoil its neighbours' models."""
+    words = words_of(_folded(transcript), known)
+    if any(is_tag(word) and kind_of(word) != "pause" for word in words):
+        return None
+    return tuple(filterfalse(is_tag, words))
+
+
+def _folded(text: str) -> str:
+    """Full-width digits and letters become plain ones, too."""
+    return plain_word(unicodedata.normalize("NFKC", text))
 
 
 def questions_from_sounds(pronunciations: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
@@ -74,7 +91,7 @@ def questions_from_sounds(pronunciations: Mapping[str, Sequence[str]]) -> dict[s
     return dict(groups)
 
 
-def load_vocabulary(name: str | Path) -> Vocabulary:
+def load_vocabulary(name: StrPath) -> Vocabulary:
     """Read a shipped vocabulary by its name, or any other from its TOML file."""
     shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.toml"))}
     path = shipped.get(str(name), Path(name))
@@ -85,13 +102,10 @@ def load_vocabulary(name: str | Path) -> Vocabulary:
     except tomllib.TOMLDecodeError as error:
         raise InputError(path, f'expected TOML such as words = ["yes", "no"]: {error}') from error
     words = _texts(path, "words", table.pop("words", None))
-    spellings, contexts = table.pop("spellings", {}), table.pop("contexts", {})
-    if (
-        table
-        or not isinstance(spellings, dict)
-        or not isinstance(contexts, dict)
-        or contexts.keys() - {"left", "right"}
-    ):
+    spellings = table.pop("spellings", {})
+    contexts = table.pop("contexts", {})
+    are_tables = isinstance(spellings, dict) and isinstance(contexts, dict)
+    if table or not are_tables or contexts.keys() - {"left", "right"}:
         raise InputError(path, "expected only `words`, [spellings], and [contexts] with `left` and `right`")
     others = [(other, word) for word in spellings for other in _texts(path, f"spellings.{word}", spellings[word])]
     questions = {
@@ -99,13 +113,19 @@ def load_vocabulary(name: str | Path) -> Vocabulary:
         for side, groups in contexts.items()
         for number, group in enumerate(groups if isinstance(groups, list) else [groups], 1)
     }
-    if strangers := sorted(set(spellings).union(*questions.values()) - set(words)):
-        raise InputError(path, f"{quoted(strangers[0])} is not among `words`; add it there")
-    written = [*words, *(other for other, _ in others)]
-    for text in written:
-        if tokens_of(text) != [fold(text)] or sum(fold(text) == fold(other) for other in written) > 1:
-            raise InputError(path, f"{quoted(text)} must be one word, without punctuation, and be listed only once")
+    unlisted = set(spellings).union(*questions.values()) - set(words)
+    if unlisted:
+        raise InputError(path, f"{quoted(min(unlisted))} is not among `words`; add it there")
+    _check_spellings(path, [*words, *(other for other, _ in others)])
     return Vocabulary(tuple(words), dict(others), questions)
+
+
+def _check_spellings(path: Path, spellings: list[str]) -> None:
+    counts = Counter(map(_folded, spellings))
+    for spelling in spellings:
+        folded = _folded(spelling)
+        if read_any_words(spelling) != (folded,) or counts[folded] > 1:
+            raise InputError(path, f"{quoted(spelling)} must be one word, without punctuation, and be listed only once")
 
 
 def _texts(path: Path, name: str, value: object) -> list[str]:

@@ -1,7 +1,7 @@
 import pytest
 
 from coartic.ingest.errors import CoarticError, InputError
-from coartic.warehouse.experiments.word_models.vocabulary import Vocabulary, load_vocabulary
+from coartic.warehouse.experiments.word_models.vocabulary import Vocabulary, load_vocabulary, read_any_words
 
 
 @pytest.mark.parametrize(
@@ -11,11 +11,30 @@ from coartic.warehouse.experiments.word_models.vocabulary import Vocabulary, loa
         ("english", "555-01", "five five five zero one"),
         ("english", "four-two", "four two"),
         ("english", "twenty one", None),
+        ("english", "２０24", "two zero two four"),
+        ("english", "one,two...“three”", "one two three"),
+        ("english", "<s> one <sil> two [sp] </s>", "one two"),
+        ("english", "one [laughter] two", None),
+        ("english", "one [two]", None),
+        ("mandarin", "二零，" * 40, "er4 ling2 " * 40),
         ("mandarin", "幺三，〇 ６ yi1", "yao1 san1 ling2 liu4 yi1"),
     ],
 )
 def test_transcripts_are_read_in_any_spelling(name, transcript, words):
     assert load_vocabulary(name).read(transcript) == (words and tuple(words.split()))
+
+
+@pytest.mark.parametrize(
+    ("transcript", "words"),
+    [
+        ("<s> Yes,no <sil> ６ </s>", ("yes", "no", "6")),
+        ("'It’s' an x-ray -- 9:30.", ("it's", "an", "x-ray", "9", "30")),
+        ("<s> one [laughter] two <sil> </s>", None),
+        ("one ++BREATH++", None),
+    ],
+)
+def test_with_no_vocabulary_a_tag_is_never_a_word(transcript, words):
+    assert read_any_words(transcript) == words
 
 
 def test_mandarin_has_the_groups_of_the_papers_table_2():
