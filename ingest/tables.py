@@ -1,11 +1,14 @@
-"""Tables from programs and spreadsheets: CSV with any usual separator, and Parquet."""
+"""Tables from programs and spreadsheets: CSV with any usual separator, and Parquet.
+
+Polars is slow to load and most corpora have no table, so each function imports it.
+"""
 
 import csv
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from coartic.ingest.errors import InputError
 from coartic.ingest.files import StrPath
@@ -21,6 +24,12 @@ BATCH_ROWS = 50_000
 
 # A column's name, or several names for it. The result uses the first.
 Column = str | Sequence[str]
+
+
+class CsvHeader(NamedTuple):
+    separator: str
+    line: int
+    cells: list[str]
 
 
 def column_name(header: str) -> str:
@@ -45,13 +54,15 @@ def read_table(
     cells = pl.exclude(LINE)
     table = table.with_columns(cells.fill_null("").str.strip_chars().str.normalize("NFC"))
     table = table.filter(pl.any_horizontal(cells != ""))
-    for names in map(_names, (*required, *optional) if rename else optional):
+    renamed = (*required, *optional) if rename else optional
+    for names in map(_names, renamed):
         if found := first_of(table, names):
             table = table.rename({found: names[0]})
     return table if lines else table.drop(LINE)
 
 
 def first_of(table: "pl.DataFrame", names: Sequence[str]) -> str | None:
+    """Return the first of several names that the table has a column of."""
     present = table.columns
     return next((name for name in names if name in present), None)
 
@@ -78,20 +89,19 @@ def has_columns(header: Sequence[str], required: Sequence[Column]) -> bool:
     return all(present.intersection(_names(column)) for column in required)
 
 
-def find_header(text: str, required: Sequence[Column]) -> tuple[str, int, list[str]] | None:
-    """Return the separator, and the line and cells of the first row with the required columns."""
+def find_header(text: str, required: Sequence[Column]) -> CsvHeader | None:
+    """Return the first row with the required columns, split at whichever separator gives it the most cells."""
     top = text[:1_000_000].split("\n", ROWS_ABOVE_HEADER)[:ROWS_ABOVE_HEADER]
-    found = [
-        (separator, line, cells)
+    readings = (
+        CsvHeader(separator, line, next(csv.reader([row], delimiter=separator, skipinitialspace=True)))
         for line, row in enumerate(top, 1)
-        for separator in SEPARATORS
         if len(row) < csv.field_size_limit()
-        and has_columns(cells := next(csv.reader([row], delimiter=separator, skipinitialspace=True)), required)
-        and any(cells)
-    ]
+        for separator in SEPARATORS
+    )
+    found = [header for header in readings if any(header.cells) and has_columns(header.cells, required)]
     # A title may be one of the column names; the header then is the first row with several.
-    several = [candidate for candidate in found if sum(map(bool, candidate[2])) > 1] or found
-    return min(several, key=lambda candidate: (candidate[1], -len(candidate[2])), default=None)
+    several = [header for header in found if len(header.cells) - header.cells.count("") > 1]
+    return min(several or found, key=lambda header: (header.line, -len(header.cells)), default=None)
 
 
 def _names(column: Column) -> Sequence[str]:
@@ -140,24 +150,27 @@ def _read_csv(path: StrPath, required: Sequence[Column]) -> "pl.DataFrame":
     import polars as pl
 
     text = read_text(path)
-    if (found := find_header(text, required)) is None:
+    header = find_header(text, required)
+    if header is None:
         raise _missing_columns(path, required, text[:200].partition("\n")[0])
-    separator, line, header = found
-    names = _distinct_names(header, path, line)
-    rows = _rows(text.split("\n", line)[line:], separator, line, header, path)
+    names = _distinct_names(header.cells, path, header.line)
+    rows = _rows(text, header, path)
     schema = {**dict.fromkeys(names, pl.String), LINE: pl.UInt32}
     batches = [pl.DataFrame(schema=schema)]
     while batch := list(islice(rows, BATCH_ROWS)):
         batches.append(pl.DataFrame(list(zip(*batch, strict=True)), schema=schema, orient="col"))
     table = pl.concat(batches)
-    return table.drop(name for name, cell in zip(names, header, strict=True) if not cell and (table[name] == "").all())
+    unnamed = [name for name, cell in zip(names, header.cells, strict=True) if not cell]
+    return table.drop(name for name in unnamed if (table[name] == "").all())
 
 
-def _rows(body: list[str], separator: str, header_line: int, header: list[str], path: StrPath) -> Iterator[list]:
-    """Yield each row at the header's width, followed by its line."""
-    lines = (match[0] for text in body for match in re.finditer(r".*\n|.+", text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    width, line = len(header), header_line + 1
+def _rows(text: str, header: CsvHeader, path: StrPath) -> Iterator[list]:
+    """Yield each row below the header, at the header's width and followed by its line."""
+    separator = header.separator
+    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
+    reader = csv.reader(islice(lines, header.line, None), delimiter=separator, skipinitialspace=True, strict=True)
+    width = len(header.cells)
+    line = header.line + 1
     try:
         for cells in reader:
             if len(cells) != width:
@@ -165,8 +178,8 @@ def _rows(body: list[str], separator: str, header_line: int, header: list[str], 
                     message = f"has {len(cells)} cells under {width} headers; quote cells that hold {separator!r}"
                     raise InputError(path, message, line)
                 cells = (cells + [""] * width)[:width]
-            if cells != header:  # files joined end to end repeat it
+            if cells != header.cells:  # files joined end to end repeat it
                 yield [*cells, line]
-            line = header_line + reader.line_num + 1
+            line = header.line + reader.line_num + 1
     except csv.Error:
         raise InputError(path, 'has a stray quote; put the cell in quotes and double the " inside', line) from None

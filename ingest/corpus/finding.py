@@ -1,4 +1,4 @@
-"""Finds a corpus's recordings, whatever its layout, and reads them one by one."""
+"""Finds a corpus's recordings, whatever its layout."""
 
 import os
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ from coartic.ingest.stamps import content_stamp
 
 @dataclass
 class Corpus:
+    """The usable recordings under a folder, in order of name, and what is wrong with the other files."""
+
     root: Path
     sources: list[Source]
     problems: list[Problem]
@@ -40,7 +42,8 @@ def find_corpus(root: StrPath, options: CorpusOptions | None = None, needs_audio
         catalogue.add_attributes(read_speaker_table(options.speaker_table))
     problems = catalogue.problems
     sources = [catalogue.sources[name] for name in sorted(catalogue.sources)]
-    for pattern in (options.pattern, None if options.speaker in SPEAKER_RULES else options.speaker):
+    speaker_pattern = None if options.speaker in SPEAKER_RULES else options.speaker
+    for pattern in (options.pattern, speaker_pattern):
         if pattern:
             sources = apply_pattern(pattern, sources, problems)
     sources = [source for source in sources if _is_complete(source, catalogue, needs_audio)]
@@ -50,12 +53,13 @@ def find_corpus(root: StrPath, options: CorpusOptions | None = None, needs_audio
     )
     for source in sources:
         source.folder = speakers[source.name.rpartition("/")[0]]
-        files = [label[:2] for label in source.labels]
+        files = [(label.path, label.stamp) for label in source.labels]
         source.label_stamp = content_stamp(settings, files, source.speaker, source.folder, source.audio_channel)
     return Corpus(Path(folder), sources, problems, catalogue.speaker_attributes, catalogue)
 
 
 def _is_complete(source: Source, catalogue: Catalogue, needs_audio: bool) -> bool:
+    """Tell whether a recording has the files that it needs, and report it if not."""
     if source.labels and (source.audio_file or not needs_audio):
         return True
     if source.name in catalogue.explained:

@@ -22,12 +22,12 @@ _NAMES: dict[Role, str] = {
 _LONGEST_NAME = 200
 _WEAK_NAMES = ("phonetic", "segment", "segments", "ort")  # these yield to any other name for the role
 # Only the forms that aligners and ELAN write name a speaker: `manual_phones` is no one's.
-_SHAPES = (
+_EXACT_SHAPES = (
     "(?P<name>{})",
     "(?P<speaker>.+?) +[-–] +(?P<name>{})",
     "(?P<name>{})(?:@| - )(?P<speaker>.+)",
-    "(?P<name>.+[-_: ](?:{}))",
 )
+_SHAPES = (*_EXACT_SHAPES, "(?P<name>.+[-_: ](?:{}))")
 
 
 @lru_cache(maxsize=4096)
@@ -36,19 +36,29 @@ def parse_name(name: str, phone_tier: str | None, word_tier: str | None) -> tupl
     name = clean(name)
     if len(name) > _LONGEST_NAME:
         return None, None, name
-    chosen: dict[Role, str] = {role: text for role, text in zip(_NAMES, (phone_tier, word_tier), strict=False) if text}
-    for role, text in chosen.items():
-        before, field, after = map(re.escape, clean(text).partition("{speaker}"))
-        forms = [f"{before}(?P<speaker>.+){after}"] if field else [shape.format(before) for shape in _SHAPES[:3]]
-        if match := next(filter(None, (re.fullmatch(form, name, re.IGNORECASE) for form in forms)), None):
+    asked: dict[Role, str | None] = {"phones": phone_tier, "words": word_tier}
+    for role, wanted in asked.items():
+        found = _match_option(wanted, name) if wanted else None
+        if found is not None:
             _, speaker, bare = parse_name(name, None, None)
-            return role, match.groupdict().get("speaker") or speaker, match.groupdict().get("name") or bare
+            return role, found.get("speaker") or speaker, found.get("name") or bare
     for shape in _SHAPES:
         for role, pattern in _NAMES.items():
             if match := re.fullmatch(shape.format(pattern), name, re.IGNORECASE):
-                return "other" if role in chosen else role, match.groupdict().get("speaker"), match["name"]
+                is_overruled = bool(asked.get(role))  # the user has named another tier for the role
+                return "other" if is_overruled else role, match.groupdict().get("speaker"), match["name"]
     speaker, dash, rest = name.rpartition(" - ")
     return None, speaker if dash else None, rest
+
+
+def _match_option(wanted: str, name: str) -> dict[str, str] | None:
+    """Match a tier's name with --phone-tier or --word-tier, and return whichever of speaker and name it spells out."""
+    before, field, after = map(re.escape, clean(wanted).partition("{speaker}"))
+    forms = [f"{before}(?P<speaker>.+){after}"] if field else [shape.format(before) for shape in _EXACT_SHAPES]
+    for form in forms:
+        if match := re.fullmatch(form, name, re.IGNORECASE):
+            return match.groupdict()
+    return None
 
 
 def assign_roles(tiers: list[RawTier], options: CorpusOptions, problems: list[Problem], in_folder: bool) -> None:
@@ -59,7 +69,8 @@ def assign_roles(tiers: list[RawTier], options: CorpusOptions, problems: list[Pr
             tier.speaker = tier.speaker or speaker
         elif tier.role != "other" and tier.name in (options.phone_tier, options.word_tier):
             tier.role = "phones" if tier.name == options.phone_tier else "words"
-    if unknown := [tier for tier in tiers if tier.role is None]:
+    unknown = [tier for tier in tiers if tier.role is None]
+    if unknown:
         # In a file with no known tier, each tier is one speaker's utterances, as aligners take them.
         known = {tier.path for tier in tiers if tier.role not in (None, "other")}
         for tier in unknown:
@@ -91,16 +102,7 @@ def _settle_rivals(tiers: list[RawTier], options: CorpusOptions, problems: list[
     for tier in tiers:
         if ranks[tier.path] == best:
             by_voice[tier.speaker, tier.audio_channel].append(tier)
-    kept = []
-    for rivals in by_voice.values():
-        rivals = [tier for tier in rivals if tier.name.lower() not in _WEAK_NAMES] or rivals
-        if role != "phones":
-            rivals.sort(key=lambda tier: not tier.name.isalpha())  # `words` before `target_word`
-        rivals = [tier for tier in rivals if any(tier.labels)] or rivals[:1]
-        rivals = [tier for tier in rivals if tier.name == options.phone_tier] or rivals
-        if role == "phones" and not all(_same(tier, rivals[0]) for tier in rivals):
-            raise _two_phone_tiers(rivals)
-        kept.append(rivals[0])
+    kept = [_best_tier(rivals, options) for rivals in by_voice.values()]
     for tier in tiers:
         if any(tier is winner for winner in kept):
             continue
@@ -115,12 +117,27 @@ def _settle_rivals(tiers: list[RawTier], options: CorpusOptions, problems: list[
                 problems.append(Problem(tier.path, None, "warning", message))
 
 
+def _best_tier(rivals: list[RawTier], options: CorpusOptions) -> RawTier:
+    """Choose among one speaker's tiers of one role. Equally good phone tiers that differ are an error."""
+    are_phones = rivals[0].role == "phones"
+    rivals = [tier for tier in rivals if tier.name.lower() not in _WEAK_NAMES] or rivals
+    if not are_phones:
+        rivals.sort(key=lambda tier: not tier.name.isalpha())  # `words` before `target_word`
+    rivals = [tier for tier in rivals if any(tier.labels)] or rivals[:1]
+    rivals = [tier for tier in rivals if tier.name == options.phone_tier] or rivals
+    if are_phones and not all(_same(tier, rivals[0]) for tier in rivals):
+        raise _two_phone_tiers(rivals)
+    return rivals[0]
+
+
 def _same(tier: RawTier, other: RawTier) -> bool:
     return (tier.labels, tier.starts, tier.ends) == (other.labels, other.starts, other.ends)
 
 
 def _file_rank(tier: RawTier, options: CorpusOptions) -> tuple[bool, bool, int]:
-    suffix, wanted = suffix_of(tier.path), (options.labels or "").removeprefix("./").strip("/")
+    """Rank a tier's file, lowest first: by --labels, then by --phone-tier, then by its format."""
+    suffix = suffix_of(tier.path)
+    wanted = (options.labels or "").removeprefix("./").strip("/")
     is_chosen = bool(wanted) and (f"/{wanted}/" in f"/{tier.path}/" or suffix[1:] == wanted.lower().lstrip("*."))
     order = LABEL_SUFFIXES.index(suffix) if suffix in LABEL_SUFFIXES else len(LABEL_SUFFIXES)
     return not is_chosen, tier.name != options.phone_tier, order

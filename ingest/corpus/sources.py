@@ -10,7 +10,10 @@ from coartic.ingest.records import RawTier
 
 
 class LabelSource(NamedTuple):
-    """A label file, or a recording's share of a file that serves many, which `load` then parses."""
+    """A label file, or a recording's share of a file that serves many, which `load` then parses.
+
+    A stamp, here and in `Source`, is a short text that changes whenever the content does.
+    """
 
     path: str
     stamp: str
@@ -31,7 +34,7 @@ class Source:
     speaker: str | None = None  # where the corpus or a pattern names one
     speaker_rule: str = "listed"
     folder: str = ""  # the speaker's name by the folder rule
-    split: str | None = None  # the list that names it, such as an4_train
+    split: str | None = None  # the corpus's own training or test set that holds it, such as an4_train
 
     @property
     def audio(self) -> Path | None:

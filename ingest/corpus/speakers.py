@@ -33,23 +33,28 @@ def folder_speakers(folders: Iterable[str]) -> dict[str, str]:
 def name_speaker(
     source: Source, tier: RawTier, several: bool, duration: int, options: CorpusOptions
 ) -> tuple[str, str]:
-    """Return the speaker of a voice, whose main tier is given, and the rule that named them."""
+    """Return the speaker of the voice that has this main tier, and the key in `RULES` of the rule that named them.
+
+    `several` tells that the recording has other voices, from which this one must be told apart.
+    """
     rule = options.speaker if options.speaker in RULES else None
-    # Unnamed voices in one recording differ only in their channel.
-    label = tier.speaker or (f"channel {tier.audio_channel}" if several and tier.audio_channel else None)
+    is_only_a_channel = bool(several and tier.audio_channel and not tier.speaker)
+    label = f"channel {tier.audio_channel}" if is_only_a_channel else tier.speaker
+    suffix = f"/{label}" if several and label else ""
     if rule is None:
         if tier.listed and tier.speaker and source.speaker_rule != "pattern":
             return tier.speaker, "listed"
         if source.speaker:
-            return f"{source.speaker}/{label}" if several and label else source.speaker, source.speaker_rule
-        is_own = duration >= LONG_RECORDING_SECONDS * TICKS_PER_SECOND or label != tier.speaker
-        rule = "recording" if is_own else "tier"
+            return source.speaker + suffix, source.speaker_rule
+        is_long = duration >= LONG_RECORDING_SECONDS * TICKS_PER_SECOND
+        rule = "recording" if is_long or is_only_a_channel else "tier"
     if rule == "recording":
         return f"{source.name}/{label}" if label else source.name, rule
     if rule == "tier" and label:
         return label, rule
-    shared, rule = (SOLE_SPEAKER, rule) if rule == "one" else (source.folder, "folder")
-    return f"{shared}/{label}" if several and label else shared, rule
+    if rule == "one":
+        return SOLE_SPEAKER + suffix, rule
+    return source.folder + suffix, "folder"
 
 
 def choose_channel(source: Source, tier: RawTier, speaker: str, channels: int | None, options: CorpusOptions) -> int:

@@ -1,4 +1,4 @@
-"""Turns a recording's files into one voice for each speaker."""
+"""Turns a recording's files into its voices: each speaker's phones, words and utterances."""
 
 from typing import Literal
 
@@ -36,8 +36,16 @@ def read_recording(source: Source, options: CorpusOptions, needs: Literal["phone
     if not groups or (needs == "text" and not any("words" in group or "utterances" in group for group in groups)):
         lack = "transcript or word tier" if needs == "text" else "labels in a tier of phones, words or utterances"
         raise InputError(source.labels[0].path, f"has no {lack}; add them, or name the tier with --word-tier")
-    recording = Recording(source.name, duration, info and info.rate, info and info.channels, [], "", [], problems)
-    speakers = {}
+    recording = Recording(
+        name=source.name,
+        duration=duration,
+        sample_rate=info.rate if info else None,
+        audio_channels=info.channels if info else None,
+        voices=[],
+        speaker_rule="",
+        problems=problems,
+    )
+    speakers = {}  # each speaker's name in the corpus, by their name in the file
     for group in groups:
         main = main_tier(group)
         speaker, recording.speaker_rule = name_speaker(source, main, len(groups) > 1, duration, options)
@@ -79,9 +87,10 @@ def _last_tick(tiers: list[RawTier]) -> int:
 def _voice(speaker: str, channel: int, tiers: Group) -> Voice:
     voice = Voice(speaker, channel, tier=main_tier(tiers).speaker or "")
     if "phones" in tiers:
-        phones, states = merge_states(tiers["phones"])
+        phones, states_in_labels = merge_states(tiers["phones"])
         voice.phones = phones_of(phones.starts, phones.ends, phones.labels)
-        if states := states or tiers.get("states"):
+        states = states_in_labels or tiers.get("states")
+        if states:
             voice.states = number_states(states, voice.phones)
     if "words" in tiers:
         voice.words = [word for word in _labelled(tiers["words"]) if not is_pause_word(word.label)]
@@ -92,10 +101,11 @@ def _voice(speaker: str, channel: int, tiers: Group) -> Voice:
 
 def _labelled(tier: RawTier) -> list[Interval]:
     rows = zip(tier.starts, tier.ends, map(clean, tier.labels), strict=True)
-    return [tuple.__new__(Interval, row) for row in rows if row[2]]
+    return [tuple.__new__(Interval, row) for row in rows if row[2]]  # faster than calling Interval
 
 
 def _other_tier(tier: RawTier, duration: int, speakers: dict[str | None, str]) -> Tier:
+    """Return a tier that is part of no voice. A speaker who has no voice stays in the tier's name."""
     tier.ends = [duration if end == UNTIL_THE_END else end for end in tier.ends]
     intervals = sorted(_labelled(tier))
     if not all(-LATEST_TICK <= start <= end <= LATEST_TICK for start, end, _ in intervals):

@@ -18,12 +18,15 @@ _SLACK_SHARE = 0.15
 
 
 class Part(NamedTuple):
+    """A matrix that holds a recording's frames, or those of one utterance in it."""
+
     start: int | None  # of its utterance; None for a whole recording
     path: str
     load: Callable[[], Matrix]
 
 
 def load(part: Part) -> Matrix:
+    """Read a part's matrix. Any fault names the file by its path in the corpus."""
     try:
         matrix = part.load()
     except InputError as error:
@@ -37,15 +40,15 @@ def load(part: Part) -> Matrix:
 
 @dataclass(frozen=True)
 class MatrixSource:
-    """`stamp` changes when the frames would. `names` are the channels' names in the files, if they give any."""
+    """Where one recording's imported frames lie, and what they must agree with."""
 
-    stamp: str
+    stamp: str  # changes when the frames would
     parts: tuple[Part, ...]
     grid: FrameGrid
     width: int
-    names: tuple[str, ...] | None
-    step_is_stated: bool
-    step_is_assumed: bool
+    names: tuple[str, ...] | None  # of the channels, if the files give any
+    step_is_stated: bool  # by the files, and not by the user
+    step_is_assumed: bool  # as Kaldi's default, since nothing states it
     has_audio: bool
 
     def read(self, duration: int | None = None) -> np.ndarray:
@@ -61,6 +64,7 @@ class MatrixSource:
         return frames
 
     def _placed(self, part: Part, duration: int | None) -> tuple[range | np.ndarray, np.ndarray]:
+        """Return the numbers of a part's frames in the recording, and their values."""
         values, step, names, ticks = load(part)
         if values.shape[1] != self.width:
             message = f"has {values.shape[1]} channels where the others have {self.width}; compute it as they were"
@@ -75,12 +79,12 @@ class MatrixSource:
         offset = max(round((part.start or 0) / self.grid.step), 0)
         rows = range(offset, offset + len(values)) if ticks is None else offset + self._rows_at(ticks, part.path)
         if duration is not None:
-            self._check_span(
-                int(rows[-1]) + 1, duration, part, may_be_short=part.start is not None or ticks is not None
-            )
+            may_be_short = part.start is not None or ticks is not None
+            self._check_span(int(rows[-1]) + 1, duration, part, may_be_short)
         return rows, values
 
     def _rows_at(self, ticks: np.ndarray, path: str) -> np.ndarray:
+        """Return the frame at each time. Frames may be skipped, but the times must lie on the grid."""
         first = max(round((ticks[0] - self.grid.first) / self.grid.step), 0)
         steps = (ticks - ticks[0]) / self.grid.step
         rows = np.round(steps).astype(np.int64)

@@ -18,25 +18,28 @@ _BLANK = re.compile(rb"\s*+\Z")
 _OPENING = re.compile(rb"\0B(FM|DM|FV|DV|CM|CM2|CM3) |\s*+\[")
 _LOCATION = re.compile(r"(.*?)(?::(\d{1,18}))?(?:\[(?:(\d{1,9}):(\d{1,9})|:)?(?:,(?:(\d{1,9}):(\d{1,9})|:))?\])?")
 _CELL_TYPES = {"FM": "<f4", "FV": "<f4", "DM": "<f8", "DV": "<f8", "CM": "u1", "CM2": "<u2", "CM3": "u1"}
+_TEXT_CELL_BYTES = 16  # about the most that a number takes as text
 _ROW_SLACK = 3  # Kaldi lets a range made from segment times pass the last row by this much
 
 Range = tuple[int, int] | None  # includes its end
 
 
 class _Header(NamedTuple):
-    kind: str
+    kind: str  # a key of _CELL_TYPES, or "text", whose size is not stated
     rows: int
     columns: int
-    start: int
+    start: int  # of the cells, in bytes
     end: int
-    low: float = 0
+    low: float = 0  # compressed values run from low to low + span
     span: float = 0
 
 
 def parse_location(text: str) -> tuple[str, int, Range, Range]:
     """Split an scp's `x.ark:6[3:5,0:12]` into file, offset, rows and columns."""
-    file, offset, *bounds = _LOCATION.fullmatch(text).groups()  # type: ignore[union-attr]
-    rows, columns = ((int(first), int(last)) if first else None for first, last in (bounds[:2], bounds[2:]))
+    match = _LOCATION.fullmatch(text)
+    file, offset, first_row, last_row, first_column, last_column = match.groups()  # type: ignore[union-attr]
+    rows = (int(first_row), int(last_row)) if first_row else None
+    columns = (int(first_column), int(last_column)) if first_column else None
     return file, int(offset or 0), rows, columns
 
 
@@ -45,7 +48,8 @@ def list_archive(path: str) -> Iterator[tuple[str, int]]:
     with _mapped(path) as data:
         position = 0
         while not _BLANK.match(data, position):
-            if (key := _KEY.match(data, position)) is None:
+            key = _KEY.match(data, position)
+            if key is None:
                 raise InputError(path, f"is no Kaldi archive, or is damaged at byte {position}; copy it again")
             position = _header(data, key.end(), path).end
             yield key[1].decode(errors="replace"), key.end()
@@ -54,16 +58,24 @@ def list_archive(path: str) -> Iterator[tuple[str, int]]:
 def read_kaldi(path: str, offset: int, rows: Range = None, columns: Range = None) -> Matrix:
     with _mapped(path) as data:
         header = _header(data, offset, path)
-        check_shape(*((header.end - header.start) // 16, 1) if header.kind == "text" else header[1:3], path)
+        if header.kind == "text":
+            check_shape((header.end - header.start) // _TEXT_CELL_BYTES, 1, path)
+        else:
+            check_shape(header.rows, header.columns, path)
         body = data[header.start : header.end]
     values = _from_text(body, offset, path) if header.kind == "text" else _from_binary(body, header)
-    for axis, bounds in enumerate((rows, columns)):
-        if bounds and not bounds[0] <= bounds[1] < values.shape[axis] + (0 if axis else _ROW_SLACK):
-            size = " by ".join(map(str, values.shape))
-            raise InputError(path, f"has no range {bounds[0]}:{bounds[1]} in a matrix of {size}; correct the scp")
-    return Matrix(
-        values[tuple(slice(bounds[0], bounds[1] + 1) if bounds else slice(None) for bounds in (rows, columns))]
-    )
+    n_rows, n_columns = values.shape
+
+    def within(bounds: Range, limit: int) -> slice:
+        if bounds is None:
+            return slice(None)
+        first, last = bounds
+        if not first <= last < limit:
+            message = f"has no range {first}:{last} in a matrix of {n_rows} by {n_columns}; correct the scp"
+            raise InputError(path, message)
+        return slice(first, last + 1)
+
+    return Matrix(values[within(rows, n_rows + _ROW_SLACK), within(columns, n_columns)])
 
 
 @contextmanager
@@ -76,23 +88,27 @@ def _mapped(path: str) -> Iterator[mmap.mmap]:
 
 def _header(data: mmap.mmap, offset: int, path: str) -> _Header:
     cut_off = InputError(path, f"is cut off or damaged in the matrix at byte {offset}; copy it again")
-    if (opening := _OPENING.match(data, offset)) is None:
+    opening = _OPENING.match(data, offset)
+    if opening is None:
         raise InputError(path, f"has no matrix of floats at byte {offset}; give features, with an scp that matches")
-    position, low, span = opening.end(), 0.0, 0.0
+    position = opening.end()
     if opening[1] is None:
-        if (closing := data.find(b"]", position)) < 0:
+        closing = data.find(b"]", position)
+        if closing < 0:
             raise cut_off
-        return _Header("text", 0, 0, position, closing + 1)
+        return _Header("text", rows=0, columns=0, start=position, end=closing + 1)
     kind = opening[1].decode()
-    layout = "<ffii" if kind[0] == "C" else "<xixi" if kind[1] == "M" else "<xi"
+    is_compressed = kind.startswith("C")
+    is_vector = kind.endswith("V")
+    layout = "<ffii" if is_compressed else "<xi" if is_vector else "<xixi"
     start = position + struct.calcsize(layout)
     if start > len(data):
         raise cut_off
     fields = struct.unpack(layout, data[position:start])
-    if kind[0] == "C":
-        low, span = fields[:2]
-    rows, columns = fields[-2:] if len(fields) > 1 else (fields[0], 1)
-    end = start + rows * columns * np.dtype(_CELL_TYPES[kind]).itemsize + (8 * columns if kind == "CM" else 0)
+    low, span = fields[:2] if is_compressed else (0.0, 0.0)
+    rows, columns = (fields[0], 1) if is_vector else fields[-2:]
+    quartile_bytes = 8 * columns if kind == "CM" else 0
+    end = start + quartile_bytes + rows * columns * np.dtype(_CELL_TYPES[kind]).itemsize
     if rows < 0 or columns < 0 or end > len(data):
         raise cut_off
     return _Header(kind, rows, columns, start, end, low, span)
@@ -109,7 +125,7 @@ def _from_text(body: bytes, offset: int, path: str) -> np.ndarray:
 
 def _from_binary(body: bytes, header: _Header) -> np.ndarray:
     kind, rows, columns, _, _, low, span = header
-    if kind[0] != "C":
+    if not kind.startswith("C"):
         return np.frombuffer(body, _CELL_TYPES[kind]).reshape(rows, columns)
     with np.errstate(all="ignore"):
         if kind != "CM":

@@ -1,7 +1,7 @@
 """Lists the matrices that a file or folder holds."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
@@ -24,7 +24,9 @@ _KINDS = ((".ark",), (".npy",), _HTK_SUFFIXES, (".parquet",))
 
 
 class Listed(NamedTuple):
-    key: str
+    """A matrix that has been found but not read."""
+
+    key: str  # the id or name of its recording or utterance
     listing: Entry  # the file that gives the key
     line: int | None
     file: Entry
@@ -34,6 +36,7 @@ class Listed(NamedTuple):
 
 
 def list_matrices(request: Request, catalogue: Catalogue) -> list[Listed]:
+    """Return the matrices at a request's path. Faults go to the catalogue's problems."""
     listed: list[Listed] = []
     for entry in _files(request, catalogue):
         with catalogue.reading():
@@ -56,9 +59,9 @@ def _files(request: Request, catalogue: Catalogue) -> list[Entry]:
     entries = [entry_of(prefix + entry.path, entry.stamp) for entry in walk(str(path), catalogue.problems)]
     if pattern:
         return [entry for entry in entries if fnmatch(entry.path.rpartition("/")[2], pattern)]
-    if scripts := [entry for entry in entries if (entry.stem, entry.suffix) == ("feats", ".scp")]:
-        return scripts
-    return next(filter(None, ([entry for entry in entries if entry.suffix in kind] for kind in _KINDS)), [])
+    scripts = [entry for entry in entries if (entry.stem, entry.suffix) == ("feats", ".scp")]
+    by_kind = ([entry for entry in entries if entry.suffix in suffixes] for suffixes in _KINDS)
+    return scripts or next(filter(None, by_kind), [])
 
 
 def _matrices_in(entry: Entry, request: Request, catalogue: Catalogue) -> Iterator[Listed]:
@@ -67,7 +70,7 @@ def _matrices_in(entry: Entry, request: Request, catalogue: Catalogue) -> Iterat
     own_key = f"{entry.folder}/{entry.stem}".removeprefix(folder).lstrip("/")
 
     def listed(key: str, load: Callable[[], Matrix], kind: str) -> Listed:
-        return Listed(key, entry, None, entry, entry.stamp, load, kind)
+        return Listed(key, listing=entry, line=None, file=entry, stamp=entry.stamp, load=load, kind=kind)
 
     if entry.suffix == ".scp":
         yield from _scripted(entry, catalogue)
@@ -76,16 +79,18 @@ def _matrices_in(entry: Entry, request: Request, catalogue: Catalogue) -> Iterat
     elif entry.suffix == ".npy":
         yield listed(own_key, partial(read_npy, path, request.transposed), "npy")
     elif entry.suffix == ".parquet":
-        from coartic.ingest.matrices.parquet import list_recordings, read_parquet
+        # Polars and PyArrow are slow to load.
+        from coartic.ingest.matrices.parquet import Rows, list_recordings, read_parquet
 
-        shares = list_recordings(path)
-        for key, rows in shares.items() if shares else [(own_key, None)]:
+        shares: Mapping[str, Rows | None] = list_recordings(path) or {own_key: None}
+        for key, rows in shares.items():
             yield listed(key, partial(read_parquet, path, entry.stamp, rows), "parquet")
     else:
         yield listed(own_key, partial(read_htk, path), "htk")
 
 
 def _scripted(script: Entry, catalogue: Catalogue) -> Iterator[Listed]:
+    """Yield the matrices that a Kaldi script (.scp) points to."""
     files: dict[str, Entry | None] = {}
     for line, text in catalogue.lines(script):
         key = text.split(None, 1)[0]

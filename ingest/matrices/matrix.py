@@ -13,7 +13,7 @@ class Matrix(NamedTuple):
     """Frames by channels, with whatever else the file states."""
 
     values: np.ndarray
-    step: int | None = None
+    step: int | None = None  # ticks between frames
     channels: tuple[str, ...] | None = None
     ticks: np.ndarray | None = None  # each row's time
 

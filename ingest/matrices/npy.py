@@ -19,6 +19,8 @@ def read_npy(path: str, transposed: bool = False) -> Matrix:
         array = array[0]
     if array.ndim not in (1, 2) or array.dtype.kind not in "fiub":
         raise InputError(path, f"holds {array.dtype} of shape {array.shape}; save real numbers, frames by channels")
-    values = array[:, None] if array.ndim == 1 else array.T if transposed else array
+    values: np.ndarray = array.T if transposed else array
+    if values.ndim == 1:
+        values = values[:, None]
     check_shape(len(values), values.shape[1], path)
     return Matrix(values)

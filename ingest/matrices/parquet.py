@@ -44,14 +44,17 @@ def _column(names: Sequence[str], wanted: Sequence[str]) -> str | None:
 def list_recordings(path: str) -> dict[str, Rows] | None:
     """Return each recording's rows, or None for a table that does not name its recording."""
     with _opened(path) as file:
-        if (column := _column(file.schema_arrow.names, RECORDING)) is None:
+        column = _column(file.schema_arrow.names, RECORDING)
+        if column is None:
             return None
         runs: dict[str, list[range]] = {}
         position = 0
         for batch in file.iter_batches(1 << 18, columns=[column]):
-            for length, key in pl.Series(batch[0]).cast(pl.String).fill_null("").rle().struct.unnest().iter_rows():
+            keys = pl.Series(batch[0]).cast(pl.String).fill_null("")
+            for length, key in keys.rle().struct.unnest().iter_rows():
                 spans = runs.setdefault(key, [])
-                first = spans.pop().start if spans and spans[-1].stop == position else position
+                goes_on = spans and spans[-1].stop == position  # from the batch before
+                first = spans.pop().start if goes_on else position
                 position += length
                 spans.append(range(first, position))
     return {key: spans[0] if len(spans) == 1 else np.concatenate(spans) for key, spans in runs.items()}
@@ -71,13 +74,14 @@ def read_parquet(path: str, stamp: str, rows: Rows | None = None) -> Matrix:
 
 @lru_cache(maxsize=2)
 def _row_group(path: str, stamp: str, group: int) -> pl.DataFrame:
-    """Recordings come in order, and many share a group."""
+    """Read a row group. It is cached, under the file's stamp, since consecutive recordings share one."""
     with _opened(path) as file:
         return pl.DataFrame(file.read_row_group(group))
 
 
 def _matrix(table: pl.DataFrame, path: str) -> Matrix:
-    time, number = _column(table.columns, list(_TIMES)), _column(table.columns, _FRAME_NUMBERS)
+    time = _column(table.columns, list(_TIMES))
+    number = _column(table.columns, _FRAME_NUMBERS)
     if time or number:
         table = table.sort(str(time or number))
     if number and not time and (table[number].diff().drop_nulls() != 1).any():
@@ -107,6 +111,7 @@ def _matrix(table: pl.DataFrame, path: str) -> Matrix:
 def _step(ticks: np.ndarray) -> int | None:
     """Return the step of rounded times, in which frames may be missing."""
     gaps = np.diff(ticks)
-    if not len(gaps) or (usual := np.quantile(gaps, 0.5, method="lower")) < 1:
+    usual = np.quantile(gaps, 0.5, method="lower") if len(gaps) else 0
+    if usual < 1:
         return None
     return round(gaps.sum() / np.round(gaps / usual).sum())

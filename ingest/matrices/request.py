@@ -15,6 +15,8 @@ _MILLISECONDS = re.compile(r"(\d{1,5}(?:\.\d*)?) ?(?:ms)?")
 
 
 class Request(NamedTuple):
+    """A value of `--frames`, parsed. `step` and `first` are in ticks."""
+
     name: str
     path: str
     step: int | None = None
@@ -27,22 +29,29 @@ def parse_request(text: str) -> Request:
     def wrong(cause: str) -> CoarticError:
         return CoarticError(f'--frames "{text}" {cause}; write it like "hubert=embeddings,step=20,first=12.5"')
 
-    if (match := _SHAPE.fullmatch(text)) is None:
+    match = _SHAPE.fullmatch(text)
+    if match is None:
         raise wrong("needs a name and a path")
-    if match[1] in BASE_NAMES:
+    name, path, rest = match.groups()
+    if name in BASE_NAMES:
         raise wrong("takes the name of a built-in feature set")
-    settings = dict(part.strip().partition("=")[::2] for part in match[3].split(",")[1:])
-    if unknown := settings.keys() - {"step", "first", "channels", "transposed"}:
+    settings = {}
+    for part in rest.split(",")[1:]:
+        key, _, value = part.strip().partition("=")
+        settings[key] = value
+    unknown = settings.keys() - {"step", "first", "channels", "transposed"}
+    if unknown:
         raise wrong(f"has {min(unknown)}, which is none of step, first, channels and transposed")
     ticks = {}
     for key in settings.keys() & {"step", "first"}:
-        if (number := _MILLISECONDS.fullmatch(settings[key])) is None or (key == "step" and float(number[1]) < 0.1):
+        number = _MILLISECONDS.fullmatch(settings[key])
+        if number is None or (key == "step" and float(number[1]) < 0.1):
             raise wrong(f"needs its {key} in milliseconds")
         ticks[key] = round(float(number[1]) * TICKS_PER_MS)
     channels = tuple(settings["channels"].split(":")) if "channels" in settings else None
     if channels and (len(set(channels)) < len(channels) or not all(channels)):
         raise wrong("has a channel name that is empty or repeated")
-    return Request(match[1], match[2], ticks.get("step"), ticks.get("first"), channels, "transposed" in settings)
+    return Request(name, path, channels=channels, transposed="transposed" in settings, **ticks)
 
 
 def split_glob(path: str) -> tuple[str, str | None]:
@@ -56,6 +65,8 @@ def anchored(text: str, root: StrPath) -> str:
     request = parse_request(text)
     path = os.path.expanduser(request.path)  # noqa: PTH111
     if Path(path).is_absolute() or not (Path(root) / split_glob(path)[0]).exists():
-        found, corpus = Path(os.path.abspath(path)), os.path.abspath(root)  # noqa: PTH100
+        found = Path(os.path.abspath(path))  # noqa: PTH100
+        corpus = os.path.abspath(root)  # noqa: PTH100
         path = (found.relative_to(corpus) if found.is_relative_to(corpus) else found).as_posix()
-    return f"{request.name}={path}{text[len(request.name) + 1 + len(request.path) :]}"
+    settings = text.removeprefix(f"{request.name}={request.path}")
+    return f"{request.name}={path}{settings}"

@@ -35,13 +35,18 @@ class Place(NamedTuple):
 
 
 class Catalogue:
+    """A corpus's files, paired into recordings by name. Each list that is read then adds to the recordings.
+
+    A list is any file that speaks of many recordings, such as `wav.scp` or a manifest. `listing` is always one.
+    """
+
     def __init__(self, root: str) -> None:
         self.root = root
         self.problems: list[Problem] = []
         self.entries = walk(root, self.problems)
         self.sources = name_audio(root, self.entries, self.problems)
         pair_labels(root, self.entries, self.sources, self.problems)
-        self.places: dict[str, Place] = {}
+        self.places: dict[str, Place] = {}  # by the ids that Kaldi's directories define
         self.explained: set[str] = set()  # recordings that lack audio or labels for a reason already dealt with
         self.speaker_attributes: dict[str, dict[str, str]] = {}
 
@@ -65,21 +70,23 @@ class Catalogue:
 
     @cached_property
     def label_owners(self) -> dict[str, Source]:
+        """The recording that each label file was paired with."""
         return {label.path: source for source in self.sources.values() for label in source.labels if not label.load}
 
     @cached_property
-    def _last_folders(self) -> set[str]:
-        return {
-            name.casefold().split("/")[-2] for name in self.sources if "/" in name and self.sources[name].audio_file
-        }
+    def _speaker_folders(self) -> set[str | None]:
+        """The folders that hold audio directly, which are usually named for speakers."""
+        return {_last_folder(name) for name, source in self.sources.items() if source.audio_file}
 
     def with_new_problems(self) -> "Catalogue":
         """Return a copy through which further lists can be read, with no effect on this one."""
         other = copy(self)
-        other.problems, other.sources = [], dict(self.sources)
+        other.problems = []
+        other.sources = dict(self.sources)
         return other
 
     def is_whole(self, key: str) -> bool:
+        """Tell whether an id stands for a whole recording, and not an utterance in one."""
         return key not in self.places or not self.places[key].is_utterance
 
     def locate(self, path: str) -> str:
@@ -112,13 +119,15 @@ class Catalogue:
 
     def add_audio(self, file: Entry, key: str, shared: bool = False) -> Source:
         """Return the recording of a listed file. One outside the corpus, or shared by ids, is named by its id."""
-        own = self.sources.get(recording_name(file)) if composed(file.path) in self._by_path else None
+        is_inside = composed(file.path) in self._by_path
+        own = self.sources.get(recording_name(file)) if is_inside else None
         if own and shared:
             self.explained.add(own.name)
         source = own if own and not shared else self.add(key)
-        if source is not own and source.audio_file not in (None, file.path):
+        if source is not own and source.audio_file not in (None, file.path):  # another file has taken the name
             source = self.add(f"{key} ({content_stamp(file.path)})")
-        source.audio_file, source.audio_stamp = file.path, file.stamp
+        source.audio_file = file.path
+        source.audio_stamp = file.stamp
         return source
 
     def add_attributes(self, attributes: dict[str, dict[str, str]]) -> None:
@@ -127,16 +136,19 @@ class Catalogue:
 
     def find_listed(self, written: str, listing: Entry, line: int | None) -> Source:
         """Return the recording that a table names, by the path of its audio or as `find` does."""
-        if written.lower().endswith(AUDIO_SUFFIXES) and (file := self.resolve(written, listing)):
-            return self.add_audio(file, "/".join(recording_name(file).split("/")[-2:]))
+        file = self.resolve(written, listing) if written.lower().endswith(AUDIO_SUFFIXES) else None
+        if file:
+            folder_and_stem = "/".join(recording_name(file).split("/")[-2:])
+            return self.add_audio(file, folder_and_stem)
         return self.find(written, listing, line).source
 
     def find(self, key: str, listing: Entry, line: int | None) -> Place:
         """Return what a list means by an id, name or path. One that matches nothing is a recording with no audio."""
         if key in self.places:
             return self.places[key]
-        entry = entry_of(composed(key).replace("\\", "/").removeprefix("*/").removeprefix("./").strip("/"), "")
-        if entry.suffix not in AUDIO_SUFFIXES and entry.suffix not in LABEL_SUFFIXES:
+        path = composed(key).replace("\\", "/").removeprefix("*/").removeprefix("./").strip("/")
+        entry = entry_of(path, "")
+        if entry.suffix not in AUDIO_SUFFIXES and entry.suffix not in LABEL_SUFFIXES:  # the dot is part of the name
             entry = entry._replace(stem=stem_of(composed(entry.path)))
         name = recording_name(entry)
         if name in self.places:
@@ -146,9 +158,10 @@ class Catalogue:
             if source := self.sources.get(recording_name(entry._replace(folder=f"{folder}/{entry.folder}"))):
                 return Place(source)
         names = closest(name, self._by_stem.get(entry.stem.casefold(), []))
-        if "/" in name and (speaker := name.casefold().split("/")[-2]) in self._last_folders:
+        speaker = _last_folder(name)
+        if speaker is not None and speaker in self._speaker_folders:
             # The same prompt in another speaker's folder is another recording.
-            names = [other for other in names if other.casefold().split("/")[-2:-1] == [speaker]]
+            names = [other for other in names if _last_folder(other) == speaker]
         if len(names) > 1:
             message = f"{quoted(key)} could be {names[0]} or {names[1]}; write its folder too"
             raise InputError(listing.path, message, line)
@@ -167,9 +180,8 @@ class Catalogue:
             if entry := self._by_path.get(composed(inside)):
                 return entry
             if os.path.isfile(candidate):  # noqa: PTH113 (it is False, and no error, for any odd name)
-                return self._by_identity.get(_identity(candidate)) or entry_of(
-                    inside, file_stamp(Path(candidate).stat())
-                )
+                outside = entry_of(inside, file_stamp(Path(candidate).stat()))
+                return self._by_identity.get(_identity(candidate), outside)
         parts = composed(path).split("/")
         tails = (self.file(folder, "/".join(parts[first:])) for first in range(1, len(parts)) for folder in folders)
         return next(filter(None, tails), None)
@@ -185,6 +197,11 @@ def _identity(path: str) -> tuple[int, int]:
     return status.st_dev, status.st_ino or hash(path)
 
 
+def _last_folder(name: str) -> str | None:
+    return name.casefold().split("/")[-2] if "/" in name else None
+
+
 def _upwards(folder: str) -> list[str]:
+    """Return a folder and each one above it, ending with the corpus's own, which is the empty string."""
     parts = folder.split("/") if folder else []
     return ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]

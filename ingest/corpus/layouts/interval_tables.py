@@ -16,51 +16,71 @@ from coartic.ingest.corpus.sources import LabelSource
 from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.labels.ctm import channel_number
 from coartic.ingest.phonology.labels import role_of_labels
-from coartic.ingest.records import LATEST_TICK, RawTier, Role
+from coartic.ingest.records import LATEST_TICK, SNAP_TICKS, RawTier, Role
 from coartic.ingest.stamps import content_stamp
 from coartic.ingest.tables import LINE, as_number, first_of, read_table
 from coartic.ingest.text import quoted
 from coartic.ingest.timing import TICKS_PER_MS, TICKS_PER_SECOND
 
 _KEYS = {"recording": columns.RECORDING, "tier": columns.TIER, "speaker": columns.SPEAKER, "channel": columns.CHANNEL}
+_SAMPLE_ROWS = 5000
 
 
-class _Share(NamedTuple):
+class _PackedTier(NamedTuple):
     """A tier in a form that stays small until its recording is read."""
 
-    heading: RawTier
+    heading: RawTier  # with no intervals
     rows: np.ndarray  # start, end and line
     labels: list[str]
 
 
 def read_intervals(catalogue: Catalogue, entry: Entry) -> None:
+    """Give each recording its rows of a table, as a tier for each tier name, speaker and channel."""
     table = read_table(catalogue.locate(entry.path), *columns.INTERVALS, lines=True, rename=False)
-    keys = {key: pl.col(found) if (found := first_of(table, names)) else pl.lit("") for key, names in _KEYS.items()}
-    is_own = first_of(table, columns.RECORDING) is None  # the table is named after its recording
-    start, end = first_of(table, columns.START), first_of(table, columns.END)
-    times = [str(start), str(end or first_of(table, columns.DURATION))]
-    table = _without_faults(table, times, keys["recording"], catalogue, entry)
-    starts, ends = (_ticks(column).round().cast(pl.Int64) for column in times)
-    ends = ends if end else starts + ends
-    shares: defaultdict[str, list[_Share]] = defaultdict(list)
-    for role, rows in _layers(table, table.select(LINE, **keys, start=starts, end=ends)):
-        from_zero = "0" in rows["channel"]
-        for (key, tier, speaker, channel), part in rows.partition_by(list(_KEYS), as_dict=True).items():
+    names_recordings = first_of(table, columns.RECORDING) is not None  # else it is named after its only recording
+    table, rows = _timed_rows(table, catalogue, entry)
+    tiers: defaultdict[str, list[_PackedTier]] = defaultdict(list)
+    for role, labelled in _labelled_rows(table, rows):
+        from_zero = "0" in labelled["channel"]
+        for (key, tier, speaker, channel), part in labelled.partition_by(list(_KEYS), as_dict=True).items():
             with catalogue.reading():
                 line = part[LINE][0]
-                if not is_own and not key:
+                if names_recordings and not key:
                     raise InputError(entry.path, "names no recording; fill in that column on every row", line)
-                if (number := channel_number(channel, from_zero) if channel else 0) is None:
+                audio_channel = channel_number(channel, from_zero) if channel else 0
+                if audio_channel is None:
                     raise InputError(entry.path, f"{quoted(channel)} is no channel; write 1, 2, A or B", line)
                 source = catalogue.find_listed(key or entry.stem, entry, line)
-                # A speaker column in one recording's own table may hold roles, as tier names do.
-                heading = RawTier(tier or role, role=None if tier else role, speaker=speaker or None, listed=not is_own)
-                heading.audio_channel = number
+                heading = RawTier(
+                    tier or role,
+                    role=None if tier else role,
+                    speaker=speaker or None,
+                    listed=names_recordings,  # one recording's own table may call a speaker "Interviewer"
+                    audio_channel=audio_channel,
+                )
                 spans = part.select("start", "end", LINE).to_numpy()
-                shares[source.name].append(_Share(heading, spans, list(map(sys.intern, part["label"].to_list()))))
-    for name, parts in shares.items():
-        stamp = content_stamp([(part.heading, part.rows[:, :2].tobytes(), part.labels) for part in parts])
-        catalogue.add(name).labels.append(LabelSource(entry.path, stamp, partial(_tiers, parts)))
+                labels = list(map(sys.intern, part["label"].to_list()))
+                tiers[source.name].append(_PackedTier(heading, spans, labels))
+    for name, packed in tiers.items():
+        stamp = content_stamp([(tier.heading, tier.rows[:, :2].tobytes(), tier.labels) for tier in packed])
+        catalogue.add(name).labels.append(LabelSource(entry.path, stamp, partial(_unpack, packed)))
+
+
+def _timed_rows(table: pl.DataFrame, catalogue: Catalogue, entry: Entry) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return the table's usable rows, and the same rows as their line, `_KEYS`, and start and end in ticks."""
+    keys = {key: _column_or_blank(table, names) for key, names in _KEYS.items()}
+    start_column = str(first_of(table, columns.START))
+    end_column = first_of(table, columns.END)
+    time_columns = [start_column, str(end_column or first_of(table, columns.DURATION))]
+    table = _without_faults(table, time_columns, keys["recording"], catalogue, entry)
+    start, end_or_duration = (_ticks(column).round().cast(pl.Int64) for column in time_columns)
+    end = end_or_duration if end_column else start + end_or_duration
+    return table, table.select(LINE, **keys, start=start, end=end)
+
+
+def _column_or_blank(table: pl.DataFrame, names: tuple[str, ...]) -> pl.Expr:
+    found = first_of(table, names)
+    return pl.col(found) if found else pl.lit("")
 
 
 def _ticks(column: str) -> pl.Expr:
@@ -82,36 +102,42 @@ def _without_faults(
     return table
 
 
-def _layers(table: pl.DataFrame, rows: pl.DataFrame) -> list[tuple[Role, pl.DataFrame]]:
+def _labelled_rows(table: pl.DataFrame, rows: pl.DataFrame) -> list[tuple[Role, pl.DataFrame]]:
     """Return the rows with their labels, and the role that they have where no column names their tier."""
-    phone, word, label, text = (
-        first_of(table, names) for names in (columns.PHONE, columns.WORD, columns.LABEL, columns.TEXT)
-    )
+    phone = first_of(table, columns.PHONE)
+    word = first_of(table, columns.WORD)
+    label = first_of(table, columns.LABEL)
     if phone:
         rows = rows.with_columns(tier=pl.lit(""))
         phones = rows.with_columns(label=table["label" if label == "label" else phone])  # as written, if both are given
         if word:
-            return [("phones", phones), ("words", _runs(rows.with_columns(label=table[word])))]
+            return [("phones", phones), ("words", _join_words(rows.with_columns(label=table[word])))]
         return [("phones", phones)]
-    chosen = label or word or text
-    rows = rows.with_columns(label=table[chosen] if chosen else pl.lit(""))
-    sample = rows["label"].head(5000).to_list()
-    is_prose = not chosen or (chosen != word and 3 * sum(" " in text for text in sample) > len(sample))
-    return [("utterances" if is_prose else "words" if chosen == word else role_of_labels(sample), rows)]
+    chosen = label or word or first_of(table, columns.TEXT)
+    if chosen is None:  # only who speaks when
+        return [("utterances", rows.with_columns(label=pl.lit("")))]
+    rows = rows.with_columns(label=table[chosen])
+    return [("words" if chosen == word else _guess_role(rows["label"].head(_SAMPLE_ROWS).to_list()), rows)]
 
 
-def _runs(rows: pl.DataFrame) -> pl.DataFrame:
+def _guess_role(labels: list[str]) -> Role:
+    phrases = sum(" " in label for label in labels)
+    return "utterances" if phrases > len(labels) / 3 else role_of_labels(labels)
+
+
+def _join_words(rows: pl.DataFrame) -> pl.DataFrame:
     """Return a row for each run of phones that touch and have the same word beside them."""
     rows = rows.sort(*_KEYS, "start")
-    continues = pl.all_horizontal(pl.col(*_KEYS, "label") == pl.col(*_KEYS, "label").shift())
-    begins = (continues & (pl.col("start") <= pl.col("end").shift() + RawTier("").tolerance)).fill_null(False).not_()
+    is_same_word = pl.all_horizontal(pl.col(*_KEYS, "label") == pl.col(*_KEYS, "label").shift())
+    touches = pl.col("start") <= pl.col("end").shift() + SNAP_TICKS
+    begins = (is_same_word & touches).fill_null(False).not_()
     runs = rows.group_by(begins.cum_sum().alias("run"), maintain_order=True)
     return runs.agg(pl.exclude("end").first(), pl.col("end").last())
 
 
-def _tiers(shares: list[_Share]) -> list[RawTier]:
+def _unpack(packed: list[_PackedTier]) -> list[RawTier]:
     tiers = []
-    for heading, rows, labels in shares:
+    for heading, rows, labels in packed:
         starts, ends, lines = rows.T.tolist()
         tiers.append(replace(heading, starts=starts, ends=ends, labels=list(labels), lines=lines))
     return tiers

@@ -1,7 +1,9 @@
 """Kaldi data directories: `wav.scp`, `segments`, `utt2spk`, `text` and `spk2gender`."""
 
+import re
 from collections import Counter, defaultdict
-from functools import partial
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from coartic.ingest.corpus.layouts.catalogue import Catalogue, Place
 from coartic.ingest.corpus.layouts.pipes import plain_file
@@ -14,123 +16,191 @@ from coartic.ingest.stamps import content_stamp
 from coartic.ingest.text import quoted
 from coartic.ingest.timing import tick_of
 
-Rows = dict[str, tuple[int, str]]  # an id's line, and the rest of that line
-Turn = tuple[int, int, str, str | None]  # start, end, text and speaker
+_JOB_COPY = re.compile(r"(?:^|/)split\d+(?:utt)?/\d+$")  # Kaldi's copies of a directory for parallel jobs
 
 
-def read_kaldi(catalogue: Catalogue, entry: Entry) -> None:
-    """Read the data directory that a file lies in. An id that an earlier directory gave is not read again."""
-    directory = _Directory(catalogue, entry)
-    recordings = directory.recordings()
-    listed = directory.segments or directory.audio or directory.speakers or directory.texts
-    for name, rows in (("text", directory.texts), ("utt2spk", directory.speakers)):
-        for key in sorted(rows.keys() - listed.keys()):
-            directory.report(name, rows[key][0], f"{quoted(key)} is in neither segments nor wav.scp; add it there")
-    if directory.segments:
-        directory.add_segments()
-    else:
-        for key, source in recordings.items():
-            source.speaker = directory.speaker_of(key)
-            if key in directory.texts:
-                add_transcript(source, directory.texts[key][1], directory.path("text"))
-    catalogue.add_attributes({speaker: {"gender": row[1]} for speaker, row in directory.rows("spk2gender").items()})
+class _KeyedLine(NamedTuple):
+    """A line of one of the directory's files, without the id that starts it."""
+
+    line: int
+    text: str
+
+
+class _ListedAudio(NamedTuple):
+    file: Entry
+    channel: int  # 0 for all
+
+
+class _Turn(NamedTuple):
+    """An utterance of `segments`, with what `text` and `utt2spk` say of it."""
+
+    start: int
+    end: int
+    text: str
+    speaker: str | None
+
+
+@dataclass(frozen=True)
+class _TurnLoader:
+    """Holds one recording's turns, and loads them as a tier for each speaker."""
+
+    turns: list[_Turn]
+
+    def __call__(self) -> list[RawTier]:
+        speakers = dict.fromkeys(turn.speaker for turn in self.turns)
+        tiers = {name: RawTier("utterances", role="utterances", speaker=name, listed=True) for name in speakers}
+        for turn in self.turns:
+            tiers[turn.speaker].add(turn.start, turn.end, turn.text)
+        return list(tiers.values())
+
+
+def read_kaldi_directories(catalogue: Catalogue) -> None:
+    """Read every data directory of a corpus. An id that an earlier directory gave is not read again."""
+    listings: dict[str, Entry] = {}
+    for entry in catalogue.entries:
+        if (entry.stem, entry.suffix) in (("wav", ".scp"), ("utt2spk", "")) and not _JOB_COPY.search(entry.folder):
+            listings.setdefault(entry.folder, entry)
+    utterances: dict[str, set[str]] = {}
+    for folder, listing in listings.items():
+        with catalogue.reading():
+            directory = _Directory(catalogue, listing)
+            utterances[folder] = set(directory.utterances)
+            directory.add_to_catalogue()
+    _name_splits(catalogue, utterances)
+
+
+def _name_splits(catalogue: Catalogue, utterances: dict[str, set[str]]) -> None:
+    """Put each recording in the split of the directory that lists its utterances, or in none if several share them."""
+    everything = set().union(*utterances.values())
+    # A directory that lists everything, such as data/all, yields to the parts that were cut from it.
+    folders = sorted(utterances, key=lambda folder: utterances[folder] == everything)
+    unclaimed = everything & catalogue.places.keys()
+    splits: defaultdict[str, set[str | None]] = defaultdict(set)
+    for folder in folders:
+        split = next((part for part in reversed(folder.split("/")) if part not in ("", "data")), None)
+        for key in utterances[folder] & unclaimed:
+            splits[catalogue.places[key].source.name].add(split)
+        unclaimed -= utterances[folder]
+    for name, found in splits.items():
+        if len(found) == 1:
+            catalogue.sources[name].split = found.pop()
 
 
 class _Directory:
     def __init__(self, catalogue: Catalogue, entry: Entry) -> None:
-        self.catalogue, self.entry = catalogue, entry
-        self.audio, self.segments = self.rows("wav.scp"), self.rows("segments")
-        self.speakers, self.texts = self.rows("utt2spk"), self.rows("text")
+        self.catalogue = catalogue
+        self.entry = entry
+        self.audio = self._read("wav.scp")
+        self.segments = self._read("segments")
+        self.speakers = self._read("utt2spk")
+        self.texts = self._read("text")
+        self.utterances = self.segments or self.audio or self.speakers or self.texts
 
-    def path(self, name: str) -> str:
+    def add_to_catalogue(self) -> None:
+        recordings = self._new_recordings()
+        self.catalogue.places.update((key, Place(source)) for key, source in recordings.items())
+        for name, rows in (("text", self.texts), ("utt2spk", self.speakers)):
+            for key in sorted(rows.keys() - self.utterances.keys()):
+                self._report(name, rows[key].line, f"{quoted(key)} is in neither segments nor wav.scp; add it there")
+        if self.segments:
+            self._add_segments()
+        else:
+            for key, source in recordings.items():
+                source.speaker = self._speaker_of(key)
+                if key in self.texts:
+                    add_transcript(source, self.texts[key].text, self._path("text"))
+        genders = self._read("spk2gender")
+        self.catalogue.add_attributes({speaker: {"gender": row.text} for speaker, row in genders.items()})
+
+    def _path(self, name: str) -> str:
         return f"{self.entry.folder}/{name}".lstrip("/")
 
-    def report(self, name: str, line: int, message: str) -> None:
-        self.catalogue.problems.append(InputError(self.path(name), message, line).as_problem())
+    def _report(self, name: str, line: int, message: str) -> None:
+        self.catalogue.problems.append(InputError(self._path(name), message, line).as_problem())
 
-    def rows(self, name: str) -> Rows:
-        rows: Rows = {}
+    def _read(self, name: str) -> dict[str, _KeyedLine]:
+        """Return the lines of one of the directory's files by their ids; none if it is absent."""
+        rows: dict[str, _KeyedLine] = {}
         listing = self.catalogue.file(self.entry.folder, name)
         for line, text in self.catalogue.lines(listing) if listing else ():
             key = text.split(None, 1)[0]
             if key in rows:
-                self.report(name, line, f"{quoted(key)} is also on line {rows[key][0]}; remove one")
-            rows.setdefault(key, (line, text[len(key) :].strip()))
+                self._report(name, line, f"{quoted(key)} is also on line {rows[key].line}; remove one")
+            else:
+                rows[key] = _KeyedLine(line, text[len(key) :].strip())
         return rows
 
-    def speaker_of(self, utterance: str) -> str | None:
-        return self.speakers.get(utterance, (0, ""))[1] or None
+    def _speaker_of(self, utterance: str) -> str | None:
+        row = self.speakers.get(utterance)
+        return row.text if row and row.text else None
 
-    def recordings(self) -> dict[str, Source]:
-        """Return the recordings that are new, by their ids."""
-        catalogue = self.catalogue
-        if self.audio:
-            files = {key: self._audio_of(key) for key in self.audio if key not in catalogue.places}
-            uses = Counter(found[0].path for found in files.values() if found)
-            sources = {key: self._source(key, found, uses) for key, found in files.items()}
-        else:
-            keys = [text.split()[0] for _, text in self.segments.values() if text] or self.speakers or self.texts
-            sources = {key: catalogue.find(key, self.entry, None).source for key in keys if key not in catalogue.places}
-        for key, source in sources.items():
-            catalogue.places[key] = Place(source)
-            source.split = self.entry.folder.rpartition("/")[2] or None
-        return sources
+    def _new_recordings(self) -> dict[str, Source]:
+        """Return the recordings that no earlier directory gave, by their ids."""
+        known = self.catalogue.places
+        if not self.audio:
+            keys = [row.text.split()[0] for row in self.segments.values() if row.text] or self.speakers or self.texts
+            return {key: self.catalogue.find(key, self.entry, None).source for key in keys if key not in known}
+        listed = {key: self._audio_of(key) for key in self.audio if key not in known}
+        uses = Counter(audio.file.path for audio in listed.values() if audio)
+        return {key: self._source(key, audio, uses) for key, audio in listed.items()}
 
-    def _audio_of(self, key: str) -> tuple[Entry, int] | None:
+    def _audio_of(self, key: str) -> _ListedAudio | None:
         line, text = self.audio[key]
         plain = plain_file(text) if text.endswith("|") else (text, 0)
         if plain is None:
             message = f"the command {quoted(text)} is never run; write its output to a file, and list that file"
-        elif found := self.catalogue.resolve(plain[0], self.entry):
-            return found, plain[1]
-        else:
-            message = f"{quoted(plain[0], 200)} does not exist; correct the path"
-        self.report("wav.scp", line, message)
-        return None
+            self._report("wav.scp", line, message)
+            return None
+        written, channel = plain
+        file = self.catalogue.resolve(written, self.entry)
+        if file is None:
+            self._report("wav.scp", line, f"{quoted(written, 200)} does not exist; correct the path")
+            return None
+        return _ListedAudio(file, channel)
 
-    def _source(self, key: str, found: tuple[Entry, int] | None, uses: Counter[str]) -> Source:
+    def _source(self, key: str, audio: _ListedAudio | None, uses: Counter[str]) -> Source:
         catalogue = self.catalogue
-        if found is None:
+        if audio is None:
             if key in catalogue.sources and catalogue.sources[key].audio_file:
                 return Source(key, catalogue.root)  # its labels describe other audio than the file of that name
             catalogue.explained.add(key)
             return catalogue.add(key)
-        source = catalogue.add_audio(found[0], key, shared=uses[found[0].path] > 1)
-        source.audio_channel = found[1]
+        source = catalogue.add_audio(audio.file, key, shared=uses[audio.file.path] > 1)
+        source.audio_channel = audio.channel
         return source
 
-    def add_segments(self) -> None:
-        turns: defaultdict[str, dict[str, Turn]] = defaultdict(dict)
+    def _add_segments(self) -> None:
+        places = self.catalogue.places
+        path = self._path("segments")
+        turns: defaultdict[str, dict[str, _Turn]] = defaultdict(dict)  # by recording, then utterance
         for key, (line, text) in self.segments.items():
             with self.catalogue.reading():
-                fields, path = text.split(), self.path("segments")
-                if len(fields) < 3 or fields[0] not in self.catalogue.places:
+                fields = text.split()
+                if len(fields) < 3 or fields[0] not in places:
                     raise InputError(path, "must be `utterance recording start end`, with a recording of wav.scp", line)
-                end = UNTIL_THE_END if fields[2] == "-1" else tick_of(fields[2], path, line)
-                words = " ".join(self.texts.get(key, (0, ""))[1].split())
-                turns[fields[0]][key] = tick_of(fields[1], path, line), end, words, self.speaker_of(key)
+                recording, start, end = fields[:3]
+                turns[recording][key] = _Turn(
+                    start=tick_of(start, path, line),
+                    end=UNTIL_THE_END if end == "-1" else tick_of(end, path, line),
+                    text=" ".join(self.texts[key].text.split()) if key in self.texts else "",
+                    speaker=self._speaker_of(key),
+                )
         for recording, utterances in turns.items():
-            source = self.catalogue.places[recording].source
-            add_turns(source, list(utterances.values()), self.path("segments"))
-            for key, (start, _, _, speaker) in utterances.items():
-                self.catalogue.places[key] = Place(source, start, speaker, is_utterance=True)
+            source = places[recording].source
+            _add_turns(source, list(utterances.values()), path)
+            for key, turn in utterances.items():
+                places[key] = Place(source, turn.start, turn.speaker, is_utterance=True)
 
 
-def add_turns(source: Source, turns: list[Turn], path: str) -> None:
-    """Add utterances to those that other directories gave the recording, as a split by segment does."""
+def _add_turns(source: Source, turns: list[_Turn], path: str) -> None:
+    """Add turns to those that other directories gave the recording, as when training and test sets share it."""
     for label in source.labels:
-        if isinstance(label.load, partial) and label.load.func is _turn_tiers:
-            turns = [*label.load.args[0], *turns]
+        if isinstance(label.load, _TurnLoader):
+            turns = label.load.turns + turns
             source.labels.remove(label)
             break
-    turns = sorted(set(turns), key=lambda turn: turn[:3])
-    speakers = {turn[3] for turn in turns}
+    turns = sorted(set(turns), key=lambda turn: (turn.start, turn.end, turn.text, turn.speaker or ""))
+    speakers = {turn.speaker for turn in turns}
     source.speaker = speakers.pop() if len(speakers) == 1 else None
-    source.labels.append(LabelSource(path, content_stamp(turns), partial(_turn_tiers, turns)))
-
-
-def _turn_tiers(turns: list[Turn]) -> list[RawTier]:
-    tiers = {turn[3]: RawTier("utterances", role="utterances", speaker=turn[3], listed=True) for turn in turns}
-    for start, end, text, speaker in turns:
-        tiers[speaker].add(start, end, text)
-    return list(tiers.values())
+    stamp = content_stamp([tuple(turn) for turn in turns])
+    source.labels.append(LabelSource(path, stamp, _TurnLoader(turns)))

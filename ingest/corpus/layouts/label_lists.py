@@ -6,9 +6,11 @@ They are only divided here. Each share is parsed with its recording, so a fault 
 import re
 from array import array
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from statistics import median
+from typing import NamedTuple
 
 from coartic.ingest.corpus.layouts.catalogue import Catalogue
 from coartic.ingest.corpus.layouts.prompts import add_transcript
@@ -27,26 +29,37 @@ _LONGEST_USUAL_PHONE = 0.2  # seconds, as a median
 _UNTIMED_PHONES = re.compile(r"^(?:sil|sp|\S+-\S+\+\S+)$", re.MULTILINE)
 
 
+class _CtmBlock(NamedTuple):
+    """Consecutive lines of a CTM that have the same id and channel."""
+
+    key: str
+    channel: str
+    text: str
+    lines: Sequence[int]
+
+
 def read_ctm(catalogue: Catalogue, entry: Entry) -> None:
-    runs = []
-    sample: list[list[str]] = []
+    blocks = []
+    sample: list[list[str]] = []  # the fields of the first lines
     rows = (row for row in catalogue.lines(entry) if not row[1].startswith(";;"))
-    for key, run in groupby(rows, lambda row: row[1].split(None, 2)[:2]):
-        lines, texts = zip(*run, strict=True)
-        runs.append((key[0], key[-1], "\n".join(texts), array("I", lines)))
-        sample += (fields for text in texts[: max(_SAMPLE_LINES - len(sample), 0)] if len(fields := text.split()) > 4)
+    for first_fields, block in groupby(rows, lambda row: row[1].split(None, 2)[:2]):
+        lines, texts = zip(*block, strict=True)
+        blocks.append(_CtmBlock(first_fields[0], first_fields[-1], "\n".join(texts), array("I", lines)))
+        wanted = max(_SAMPLE_LINES - len(sample), 0)
+        sample += (fields for fields in map(str.split, texts[:wanted]) if len(fields) > 4)
     if not sample:
         raise InputError(entry.path, "has no line of the form `recording channel start duration label`; write it again")
-    role, symbols = _content(catalogue, entry, sample)
-    from_zero = any(run[1] == "0" for run in runs)
+    role, symbols = _role_and_symbols(catalogue, entry, sample)
+    from_zero = any(block.channel == "0" for block in blocks)
     shares: defaultdict[str, list[CtmPart]] = defaultdict(list)
-    for key, channel, text, numbers in runs:
+    for key, channel, text, numbers in blocks:
         with catalogue.reading():
-            if (number := channel_number(channel, from_zero)) is None:
+            audio_channel = channel_number(channel, from_zero)
+            if audio_channel is None:
                 raise InputError(entry.path, f"{quoted(channel)} is no channel; write 1, 2, A or B", numbers[0])
             place = catalogue.find(key, entry, numbers[0])
-            if catalogue.sources.get(place.source.name) is place.source:
-                shares[place.source.name].append(CtmPart(text, numbers, number, place.start, place.speaker))
+            if catalogue.sources.get(place.source.name) is place.source:  # else wav.scp's line for it was refused
+                shares[place.source.name].append(CtmPart(text, numbers, audio_channel, place.start, place.speaker))
     table_stamp = content_stamp(role, symbols)
     for name, parts in shares.items():
         stamp = content_stamp(table_stamp, [part._replace(lines=()) for part in parts])
@@ -61,11 +74,13 @@ def _role_in_name(entry: Entry) -> Role | None:
     return "words" if {"word", "words", "wrd"}.intersection(words) else None
 
 
-def _content(catalogue: Catalogue, entry: Entry, sample: list[list[str]]) -> tuple[Role, dict[str, str] | None]:
+def _role_and_symbols(
+    catalogue: Catalogue, entry: Entry, sample: list[list[str]]
+) -> tuple[Role, dict[str, str] | None]:
     """Return what a CTM labels, by its name or else its first lines, and the table of its integer labels."""
-    labels = [row[4] for row in sample]
-    spoken = [row for row in sample if kind_of(row[4]) == "speech"]
-    durations = [float(row[3]) for row in spoken if row[3].replace(".", "", 1).isdecimal()]
+    labels = [label for _, _, _, _, label, *_ in sample]
+    spoken = [duration for _, _, _, duration, label, *_ in sample if kind_of(label) == "speech"]
+    durations = [float(duration) for duration in spoken if duration.replace(".", "", 1).isdecimal()]
     is_slow = median(durations or [0]) > _LONGEST_USUAL_PHONE
     role = _role_in_name(entry) or ("words" if is_slow else role_of_labels(labels))
     if not all(label.isdecimal() for label in labels):
@@ -89,20 +104,29 @@ def read_mlf(catalogue: Catalogue, entry: Entry) -> None:
         with catalogue.reading():
             if re.search(r'"\s++[-=]>', heading):
                 raise InputError(entry.path, "points to a folder of label files; put them in the corpus instead", line)
-            body: list[str] = []
-            for number, text in rows:
-                if text == ".":
-                    break
-                body += [""] * (number - line - 1 - len(body)) + [text]
-            else:
+            body = _mlf_body(rows, line)
+            if body is None:
                 raise InputError(entry.path, f"{heading[:80]} is cut off before its closing `.`; copy it again", line)
-            untimed += not _add_mlf_entry(catalogue, entry, line, unescaped(heading), "\n".join(body))
+            if not _add_mlf_entry(catalogue, entry, line, unescaped(heading), body):
+                untimed += 1
     if untimed:
         message = f"has phones without times for {untimed} recordings, which were not read; align them first"
         catalogue.problems.append(Problem(entry.path, None, "warning", message))
 
 
+def _mlf_body(rows: Iterator[tuple[int, str]], heading_line: int) -> str | None:
+    """Take an entry's lines up to its closing `.`, or return None if the file ends first."""
+    body: list[str] = []
+    for line, text in rows:
+        if text == ".":
+            return "\n".join(body)
+        blank_lines = line - heading_line - 1 - len(body)  # put back, so that messages name the right line
+        body += [""] * blank_lines + [text]
+    return None
+
+
 def _add_mlf_entry(catalogue: Catalogue, entry: Entry, line: int, key: str, body: str) -> bool:
+    """Give a recording its labels or transcript. Return False for phones without times, which are neither."""
     if inner := re.search(r'^"\S.*\.(?:lab|rec)"$', body, re.MULTILINE):
         raise InputError(entry.path, f"has no closing `.` before {inner[0][:80]}; add one", line)
     if has_times(body):

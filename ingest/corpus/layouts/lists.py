@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from coartic.ingest.corpus.layouts import columns
 from coartic.ingest.corpus.layouts.catalogue import Catalogue
-from coartic.ingest.corpus.layouts.kaldi import read_kaldi
+from coartic.ingest.corpus.layouts.kaldi import read_kaldi_directories
 from coartic.ingest.corpus.layouts.label_lists import read_ctm, read_mlf
 from coartic.ingest.corpus.layouts.manifest import read_manifest, read_speaker_table
 from coartic.ingest.corpus.layouts.prompts import read_festival, read_librispeech, read_lj_speech, read_sphinx
@@ -18,18 +18,11 @@ Reader = Callable[[Catalogue, Entry], None]
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 _SPEAKER_TABLE = re.compile(r"(?:speaker|participant)s?(?:[-_ ]?(?:info|attributes|metadata))?", re.IGNORECASE)
-_KALDI_JOB = re.compile(r"(?:^|/)split\d+(?:utt)?/\d+$")  # Kaldi's copies for parallel jobs
 
 
 def read_lists(catalogue: Catalogue) -> None:
-    """Read Kaldi's directories first, since other lists use their ids."""
-    folders = set()
-    for entry in catalogue.entries:
-        is_kaldi = (entry.stem, entry.suffix) in (("wav", ".scp"), ("utt2spk", ""))
-        if is_kaldi and entry.folder not in folders and not _KALDI_JOB.search(entry.folder):
-            folders.add(entry.folder)
-            with catalogue.reading():
-                read_kaldi(catalogue, entry)
+    """Read every list in the corpus: Kaldi's directories first, since other lists use their ids."""
+    read_kaldi_directories(catalogue)
     for entry in catalogue.entries:
         if reader := _reader_of(entry):
             with catalogue.reading():
@@ -58,12 +51,13 @@ def _read_table(catalogue: Catalogue, entry: Entry) -> None:
     if _SPEAKER_TABLE.fullmatch(entry.stem):
         catalogue.add_attributes(read_speaker_table(path))
         return
+    # A table's columns tell what it is. Text may have a title above them, and Parquet cannot.
     text = read_text(path) if entry.suffix in (".csv", ".tsv") else ""
     header = parquet_columns(path) if entry.suffix == ".parquet" else []
     if has_columns(header, columns.INTERVALS) or find_header(text, columns.INTERVALS):
         from coartic.ingest.corpus.layouts.interval_tables import read_intervals
 
-        del text
+        del text  # it may be large, and is read again
         read_intervals(catalogue, entry)
     elif has_columns(header, columns.MANIFEST) or find_header(text, columns.MANIFEST):
         read_manifest(catalogue, entry)

@@ -17,6 +17,7 @@ _DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d{1,2}|\d{4,})$")  # 1,234 could be eit
 
 
 def read_manifest(catalogue: Catalogue, entry: Entry) -> None:
+    """Give each recording what its row says: its speaker, split, channel, transcript or label file."""
     text = columns.TEXT + columns.WORD + columns.LABEL
     optional = [columns.RECORDING, columns.SPEAKER, text, columns.LABEL_FILE, columns.SPLIT, columns.CHANNEL]
     table = read_table(catalogue.locate(entry.path), *columns.MANIFEST, optional=optional, lines=True, rename=False)
@@ -33,7 +34,8 @@ def read_manifest(catalogue: Catalogue, entry: Entry) -> None:
             source.speaker = row.get("speaker") or source.speaker
             source.split = row.get("split") or source.split
             if row.get("channel"):
-                if (channel := channel_number(row["channel"], from_zero)) is None:
+                channel = channel_number(row["channel"], from_zero)
+                if channel is None:
                     raise InputError(entry.path, f"{quoted(row['channel'])} is no channel; write 1, 2, A or B", line)
                 source.audio_channel = channel
             if row.get("text"):
@@ -43,11 +45,13 @@ def read_manifest(catalogue: Catalogue, entry: Entry) -> None:
 
 
 def _add_label_file(catalogue: Catalogue, source: Source, written: str, entry: Entry, line: int) -> None:
-    if (file := catalogue.resolve(written, entry)) is None:
+    file = catalogue.resolve(written, entry)
+    if file is None:
         raise InputError(entry.path, f"{quoted(written, 200)} does not exist; correct the path", line)
     # The manifest overrules the pairing by name.
     label = LabelSource(file.path, file.stamp)
-    if (owner := catalogue.label_owners.pop(file.path, None)) and label in owner.labels:
+    owner = catalogue.label_owners.pop(file.path, None)
+    if owner and label in owner.labels:
         owner.labels.remove(label)
     kind = file.path.rpartition(".")[2].lower()
     source.labels = [label, *(other for other in source.labels if other.path.rpartition(".")[2].lower() != kind)]
@@ -57,7 +61,8 @@ def read_speaker_table(path: StrPath) -> dict[str, dict[str, str]]:
     """Return each speaker's attributes, as text. Empty cells are left out."""
     attributes: dict[str, dict[str, str]] = {}
     for row in read_table(path, (*columns.SPEAKER, "id", "name"), lines=True).iter_rows(named=True):
-        speaker, line = row.pop("speaker"), row.pop(LINE)
+        speaker = row.pop("speaker")
+        line = row.pop(LINE)
         values = {name: _DECIMAL_COMMA.sub(r"\1.\2", value) for name, value in row.items() if value}
         if not speaker:
             raise InputError(path, "names no speaker; fill in that column on every row", line)

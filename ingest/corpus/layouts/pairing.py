@@ -28,6 +28,7 @@ def _name_prefix(folder: str) -> str:
 
 
 def recording_name(entry: Entry) -> str:
+    """Return a file's path without its suffix or the folders that only tell its kind: `ann/a` for `ann/wav/a.wav`."""
     return _name_prefix(entry.folder) + entry.stem
 
 
@@ -39,16 +40,17 @@ def closest(name: str, candidates: list[str]) -> list[str]:
     """Return the candidates whose path ends most like a name's."""
     parts = name.casefold().split("/")[::-1]
 
-    def shared(candidate: str) -> int:
+    def shared_parts(candidate: str) -> int:
         pairs = list(zip(parts, candidate.casefold().split("/")[::-1], strict=False))
         return next((index for index, (ours, theirs) in enumerate(pairs) if ours != theirs), len(pairs))
 
-    scores = list(map(shared, candidates))
+    scores = list(map(shared_parts, candidates))
     best = max(scores, default=0)
     return [candidate for candidate, score in zip(candidates, scores, strict=True) if score == best]
 
 
 def name_audio(root: str, entries: list[Entry], problems: list[Problem]) -> dict[str, Source]:
+    """Return a recording for each audio file, by name."""
     sources: dict[str, Source] = {}
     audio = [entry for entry in entries if entry.suffix in AUDIO_SUFFIXES]
     for entry in sorted(audio, key=lambda entry: AUDIO_SUFFIXES.index(entry.suffix)):
@@ -63,7 +65,8 @@ def name_audio(root: str, entries: list[Entry], problems: list[Problem]) -> dict
 
 def pair_labels(root: str, entries: list[Entry], sources: dict[str, Source], problems: list[Problem]) -> None:
     """Give each label file to its recording, or to a new one that has no audio."""
-    strays, paired = [], set()
+    strays = []  # label files with no audio of the same name
+    paired = set()  # the folders and suffixes of the others
     for entry in entries:
         if entry.suffix in LABEL_SUFFIXES:
             if source := sources.get(recording_name(entry)):
@@ -79,7 +82,10 @@ def pair_labels(root: str, entries: list[Entry], sources: dict[str, Source], pro
         if len(names) > 1:
             message = f"could belong to {names[0]} or {names[1]}; give the labels the same folders as the audio"
             problems.append(Problem(entry.path, None, "error", message))
-        elif names or entry.suffix != ".txt" or ((entry.folder, ".txt") in paired and not _is_notes(entry)):
+            continue
+        # A text file with no audio counts only among other transcripts.
+        is_labels = entry.suffix != ".txt" or ((entry.folder, ".txt") in paired and not _is_notes(entry))
+        if names or is_labels:
             name = names[0] if names else recording_name(entry)
             sources.setdefault(name, Source(name, root)).labels.append(LabelSource(entry.path, entry.stamp))
 
@@ -104,6 +110,7 @@ class _StrayFinder:
             self.label_kinds[name.rpartition("/")[0]].update(kinds)
 
     def recordings_of(self, entry: Entry) -> list[str]:
+        """Return the recordings that a label file could belong to."""
         name = recording_name(entry).casefold()
         bare = name.removesuffix(".wav").removesuffix(".flac")  # a.wav.lab
         if found := self.by_name.get(name) or self.by_name.get(bare):
@@ -111,7 +118,7 @@ class _StrayFinder:
         if entry.folder in self.audio_folders:
             return []
         parts = bare.split("/")
-        for dropped in range(len(parts) - 1):
+        for dropped in range(len(parts) - 1):  # one of its folders may only tell its kind
             if found := self.by_name.get("/".join(parts[:dropped] + parts[dropped + 1 :])):
                 return found
         # A folder with such labels of its own is another speaker's, who read the same prompts.
@@ -119,5 +126,7 @@ class _StrayFinder:
         free = [other for other in candidates if entry.suffix[1:] not in self.label_kinds[other.rpartition("/")[0]]]
         found = closest(bare, free)
         if len(parts) > 2 and len(found) == 1 and found[0].casefold().split("/")[-2:] != parts[-2:]:
-            return found if "/" not in found[0] and len(self.audio_folders) == 1 else []
+            # Labels this deep have a speaker's folder. Audio may lack it only if it all lies together.
+            is_flat = "/" not in found[0] and len(self.audio_folders) == 1
+            return found if is_flat else []
         return found

@@ -18,10 +18,14 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
     text = composed(pattern)
     if text.lower().endswith(AUDIO_SUFFIXES):
         text = text.rpartition(".")[0]
-    parts, position, seen = [], 0, set()
+    parts = []
+    position = 0
+    seen = set()
     for field in _FIELD.finditer(text):
-        body = f"[^/]{{{field[2]}}}" if field[2] else "[^/]+?" if field[0] != "*" else "[^/]*?"
-        if meaning := _MEANINGS.get(field[1] or ""):
+        name, width = field.groups("")
+        any_length = "*?" if field[0] == "*" else "+?"
+        body = f"[^/]{{{width}}}" if width else f"[^/]{any_length}"
+        if meaning := _MEANINGS.get(name):
             body = f"(?P={meaning})" if meaning in seen else f"(?P<{meaning}>{body})"
             seen.add(meaning)
         parts += [re.escape(text[position : field.start()]), body]
@@ -38,13 +42,15 @@ def apply_pattern(pattern: str, sources: Iterable[Source], problems: list[Proble
     compiled = compile_pattern(pattern)
     fitting = []
     for source in sources:
-        if (match := compiled.search(source.name)) is None:
+        match = compiled.search(source.name)
+        if match is None:
             message = f'has a name that does not fit the pattern "{pattern}"; rename it, or change the pattern'
             problems.append(Problem(source.path, None, "error", message))
             continue
         fields = match.groupdict()
         if "speaker" in fields:
-            source.speaker, source.speaker_rule = fields["speaker"], "pattern"
+            source.speaker = fields["speaker"]
+            source.speaker_rule = "pattern"
         if "text" in fields:
             add_transcript(source, fields["text"], source.path)
         source.split = fields.get("split", source.split)

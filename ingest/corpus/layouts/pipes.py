@@ -16,7 +16,9 @@ def plain_file(command: str) -> tuple[str, int] | None:
     """Return the file and channel (0 for all) that a command only decodes, or None if it does anything else."""
     program, _, arguments = " ".join(command.removesuffix("|").split()).partition(" ")
     shape = _PLAIN.get(program.rpartition("/")[2])
-    match = shape and not re.search(r"[|;&<>`$*]", program + arguments) and re.fullmatch(shape, arguments)
-    if not match:
+    if shape is None or re.search(r"[|;&<>`$*]", program + arguments):
+        return None
+    match = re.fullmatch(shape, arguments)
+    if match is None:
         return None
     return match["file"].strip("'\""), int(match.groupdict().get("channel") or 0)

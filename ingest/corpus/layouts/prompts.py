@@ -44,13 +44,16 @@ def read_sphinx(catalogue: Catalogue, entry: Entry) -> None:
     for index, (line, key, text) in enumerate(_prompts(catalogue, entry, _SPHINX, "text (name)")):
         in_step = index < len(paths) and stem_of(paths[index]) == key
         words = " ".join(word for word in text.split() if word not in ("<s>", "</s>"))
-        if source := _add(catalogue, entry, line, paths[index] if in_step else by_stem.get(key, key), words):
+        path = paths[index] if in_step else by_stem.get(key, key)
+        source = _add(catalogue, entry, line, path, words)
+        if source:
             source.split = entry.stem
 
 
 def _prompts(
     catalogue: Catalogue, entry: Entry, shape: re.Pattern[str], example: str
 ) -> Iterator[tuple[int, str, str]]:
+    """Yield each prompt's line, id and text, and report the lines that are neither prompts nor comments."""
     for line, text in catalogue.lines(entry):
         if match := shape.fullmatch(text):
             yield line, match["id"].strip(), match["text"]

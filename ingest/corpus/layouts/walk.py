@@ -13,7 +13,7 @@ _LITTER = ("__MACOSX", "__pycache__", "$RECYCLE.BIN")
 
 
 class Entry(NamedTuple):
-    """A file. `path` is as the disk spells it; `folder` and `stem` are composed, as macOS does not store them."""
+    """A file of the corpus. `path` is as the disk spells it; `folder` and `stem` are `composed`."""
 
     path: str
     folder: str
@@ -23,6 +23,7 @@ class Entry(NamedTuple):
 
 
 def composed(text: str) -> str:
+    """Join letters with their accents (NFC), which macOS stores apart in file names."""
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
@@ -36,7 +37,7 @@ def walk(root: str, problems: list[Problem]) -> list[Entry]:
     """Return the files under a folder in order. Links are followed, but no folder is listed twice."""
     entries = []
     top = os.stat(root)  # noqa: PTH116
-    seen = {(top.st_dev, top.st_ino)}
+    seen = {(top.st_dev, top.st_ino)}  # folders, by device and inode; some file systems give every inode as 0
     folders: list[str] = [""]
     links: list[tuple[str, os.stat_result]] = []
     while folders or links:
