@@ -3,8 +3,10 @@
 import re
 from pathlib import Path
 
-from coartic.ingest.clusters.listed import ListedClusters, States, split_triphone
+from coartic.ingest.clusters.listed import ListedClusters, States
 from coartic.ingest.errors import InputError
+from coartic.ingest.labels.htk import unquote
+from coartic.ingest.phonology.labels import split_triphone
 from coartic.ingest.text import decode, quoted, read_text
 
 _NAME = r'"(?:[^"\\]|\\.)*"|[^\s<]+'
@@ -19,28 +21,18 @@ def read_htk_models(path: Path, data: bytes, tied_list: Path) -> ListedClusters:
     name, states = None, dict[int, str]()
     for part in _PARTS.finditer(decode(data, path)):
         if part[1]:
-            name, states = _unquote(part[1]), {}
+            name, states = unquote(part[1]), {}
         elif part[2]:
-            states[int(part[2])] = _unquote(part[3]) if part[3] else f"{name}[{part[2]}]"
+            states[int(part[2])] = unquote(part[3]) if part[3] else f"{name}[{part[2]}]"
         elif name is not None:
             models[name], name = [states[number] for number in sorted(states)], None
     if name is not None or not models:
         raise InputError(path, "is cut off, or defines no model (~h); give the whole hmmdefs file")
     logical = dict(models)
     for line, text in enumerate(read_text(tied_list).split("\n"), 1):
-        if names := [_unquote(word) for word in text.split()]:
+        if names := [unquote(word) for word in text.split()]:
             if len(names) > 2 or names[-1] not in models:
                 message = f"{quoted(text)} names no model of {path.name}; give the tied list made with it"
                 raise InputError(tied_list, message, line)
             logical[names[0]] = models[names[-1]]
     return ListedClusters([(*split_triphone(model), clusters) for model, clusters in logical.items()])
-
-
-def _unquote(name: str) -> str:
-    """Undo HTK's quoting, which writes the bytes outside ASCII in octal."""
-    if len(name) > 1 and name[0] == name[-1] == '"':
-        name = name[1:-1]
-    if "\\" not in name:
-        return name
-    plain = re.sub(rb"\\([0-3][0-7]{2})|\\(.)", lambda found: found[2] or bytes([int(found[1], 8)]), name.encode())
-    return plain.decode(errors="replace")

@@ -1,16 +1,14 @@
 """Clusters given triphone by triphone."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from coartic.ingest.errors import InputError
-from coartic.ingest.phonology.labels import kind_of
+from coartic.ingest.phonology.labels import kind_of, split_triphone
 from coartic.ingest.tables import LINE, numbers, read_table
 
 States = list[str | None]
-_TRIPHONE = re.compile(r"(?:([^-+]+)-)?([^-+]+)(?:\+([^-+]+))?")
 
 
 @dataclass(frozen=True)
@@ -39,12 +37,6 @@ class ListedClusters:
         )
         found = (self._index.get((before, phone, after)) for before in lefts for after in rights)
         return next(filter(None, found), [])
-
-
-def split_triphone(name: str) -> tuple[str, str, str]:
-    """Split HTK's `a-b+c`, `a-b`, `b+c` or `b`."""
-    match = _TRIPHONE.fullmatch(name)
-    return (match[1] or "", match[2], match[3] or "") if match else ("", name, "")
 
 
 def read_cluster_table(path: Path) -> ListedClusters:

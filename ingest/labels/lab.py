@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from coartic.ingest.errors import InputError
 from coartic.ingest.files import StrPath
+from coartic.ingest.labels.htk import unquote
 from coartic.ingest.phonology.labels import kind_of, role_of_labels
 from coartic.ingest.records import RawTier, Role, transcript
 from coartic.ingest.text import quoted
@@ -18,7 +19,6 @@ _XWAVES_BODY = re.compile(r"\s*+\d++\.\d++[ \t]++(\d{2,3})[ \t].*+\s++\d++\.\d++
 _SPOKEN_NUMBERS = re.compile(r"\s*+\d{1,5}+ \d{1,5}+(?: \d.*+| \S++ .*+)?\s*+")  # a transcript such as `4 0 7`
 _SCORE = re.compile(r"[-+]?\d++\.\d++(?:[eE][-+]?\d++)?|-\d++")
 _STATE = re.compile(r"(?:.*[_.])?[sS]\d++|.*\[\d++\]")
-_OCTAL = re.compile(rb"\\([0-3][0-7][0-7])")
 _SHORTEST_HTK_FILE = 100_000  # 10 ms in HTK's unit, and more seconds than any recording has
 
 
@@ -95,13 +95,8 @@ def _xwaves(body: str, first_line: int, path: StrPath, role: Role | None) -> Raw
 
 
 def unescaped(field: str) -> str:
-    """Undo HTK's quotes, and the octal escapes in which it writes everything outside ASCII."""
-    if len(field) > 2 and field[0] == field[-1] and field[0] in "\"'":
-        field = field[1:-1]
-    if field[:2] in ("\\'", '\\"'):
-        field = field[1:]
-    data = _OCTAL.sub(lambda match: bytes([int(match[1], 8)]), field.encode())
-    return data.decode(errors="backslashreplace")
+    """Undo HTK's quoting in a label. Labels are often written by other programs, which escape nothing."""
+    return unquote(field, sampa_backslash=True)
 
 
 def _levels(lowest: RawTier, rows: list[list[str]], role: Role | None) -> list[RawTier]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import repeat
 from operator import add
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from coartic.ingest.records import Interval, Phone, PhoneKind
 
@@ -17,11 +17,12 @@ _UNKNOWN = re.compile(
 )
 _POSITION = re.compile(r"(.+)_([BIES])")
 _FULL_CONTEXT = re.compile(r"[^-]*[\^~][^-]*-([^+]+)\+[^=]*=.*")
-_CONTEXT = re.compile(r"(?:([^-+]+)-)?([^-+]+)(?:\+([^-+]+))?")
+_STRESSED = re.compile(r"([AEIOUaeiou][A-Za-z][Rr]?)([012])")
+_TRIPHONE = re.compile(r"(?:([^-+]+)-)?([^-+]+)(?:\+([^-+]+))?")
 _STATE_SUFFIX = re.compile(r"(.+)\[(\d{1,3})\]")
 _VOWELS = frozenset("AA AE AH AO AW AX AXR AY EH ER EY IH IX IY OW OY UH UW UX".split())  # noqa: SIM905
 _CONSONANTS = frozenset("B CH D DH DX EL EM EN F G HH JH K L M N NG NX P Q R S SH T TH V W WH Y Z ZH".split())  # noqa: SIM905
-_PINYIN_TOO = {"AO", "ER"}
+_PINYIN_TOO = {"AO", "ER"}  # on these a digit may as well be a tone
 _WORD_LIKE = re.compile(r"[^\W\d_ʰ-˿]{4}|[\u3040-\u9fff]")
 
 
@@ -31,8 +32,19 @@ class _Form(NamedTuple):
     label: str
     bare: str  # without position or full context
     position: str | None
-    centre: str  # and without triphone context
-    sides: int  # 1 for a left context, 2 for a right one, 3 for both
+    left: str  # the three parts of `bare`, if it is read as a triphone
+    centre: str
+    right: str
+
+
+class _Meaning(NamedTuple):
+    """The fields of a `Phone` that follow its times."""
+
+    label: str
+    phone: str
+    kind: PhoneKind
+    stress: int | None
+    position: str | None
 
 
 def clean(label: str) -> str:
@@ -41,7 +53,9 @@ def clean(label: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def kind_of(label: str) -> PhoneKind:
-    return "pause" if _PAUSES.fullmatch(label) else "unknown" if _UNKNOWN.fullmatch(label) else "speech"
+    if _PAUSES.fullmatch(label):
+        return "pause"
+    return "unknown" if _UNKNOWN.fullmatch(label) else "speech"
 
 
 def is_pause_word(label: str) -> bool:
@@ -55,12 +69,25 @@ def split_state(label: str) -> tuple[str, int] | None:
     return match and (match[1], int(match[2]))
 
 
+def split_triphone(name: str) -> tuple[str, str, str]:
+    """Split HTK's `a-b+c`, `a-b`, `b+c` or `b`. A context that is not there is empty."""
+    match = _TRIPHONE.fullmatch(name)
+    return (match[1] or "", match[2], match[3] or "") if match else ("", name, "")
+
+
+def split_stress(label: str) -> tuple[str, str]:
+    """Split an ARPAbet vowel such as `AH0`, in either case, from its stress digit. Other labels have no digit."""
+    match = _STRESSED.fullmatch(label)
+    return (match[1], match[2]) if match else (label, "")
+
+
 def parse_phones(intervals: Sequence[Interval]) -> list[Phone]:
     """Return the phones of one tier. Labels are judged together, since `a1` or `ax-h` alone is ambiguous."""
     return phones_of(*zip(*intervals, strict=True)) if intervals else []
 
 
 def phones_of(starts: Sequence[int], ends: Sequence[int], labels: Sequence[str]) -> list[Phone]:
+    """As `parse_phones`, from columns. It runs for every phone of a corpus, so the loop is left to `map`."""
     meanings = map(_meanings(labels).__getitem__, labels)
     return list(map(tuple.__new__, repeat(Phone), map(add, zip(starts, ends, strict=True), meanings)))
 
@@ -76,7 +103,8 @@ def role_of_labels(labels: Sequence[str]) -> Literal["phones", "words"]:
 
 @lru_cache(maxsize=1 << 14)
 def _is_word_like(label: str) -> bool:
-    centre = _form((split_state(label) or [label])[0]).centre
+    model, _ = split_state(label) or (label, 0)
+    centre = _form(model).centre
     return kind_of(centre) == "speech" and bool(_WORD_LIKE.search(centre))
 
 
@@ -87,46 +115,52 @@ def _form(written: str) -> _Form:
         bare = match[1]
     position = None
     if match := _POSITION.fullmatch(bare):
-        bare, position = match[1], match[2]
-    match = _CONTEXT.fullmatch(bare) if kind_of(bare) == "speech" else None
-    if match is None:
-        return _Form(label, bare, position, bare, 0)
-    return _Form(label, bare, position, match[2], bool(match[1]) + 2 * bool(match[3]))
+        bare, position = match.groups()
+    left, centre, right = split_triphone(bare) if kind_of(bare) == "speech" else ("", bare, "")
+    return _Form(label, bare, position, left, centre, right)
 
 
 @lru_cache(maxsize=1 << 14)
-def _plain_meaning(written: str) -> tuple | None:
-    """Return the fields of a phone whose label means the same in any tier, else None."""
+def _plain_meaning(written: str) -> _Meaning | None:
+    """Return the meaning of a label that has the same one in any tier, else None."""
     form = _form(written)
-    if form.sides or form.bare[-1:].isdigit():
+    if form.left or form.right or form.bare[-1:].isdigit():
         return None
-    return form.label, form.bare, kind_of(form.bare), None, form.position
+    return _Meaning(form.label, form.bare, kind_of(form.bare), None, form.position)
 
 
-def _meanings(labels: Iterable[str]) -> dict[str, tuple]:
+def _meanings(labels: Iterable[str]) -> dict[str, _Meaning]:
     distinct = set(labels)
-    meanings = dict(zip(distinct, map(_plain_meaning, distinct), strict=True))
-    if all(meanings.values()):
-        return meanings  # type: ignore[return-value]
+    plain = dict(zip(distinct, map(_plain_meaning, distinct), strict=True))
+    if all(plain.values()):
+        return cast("dict[str, _Meaning]", plain)
     forms = {label: _form(label) for label in distinct}
-    sides = {form.sides for form in forms.values()}
-    in_context = 3 in sides or {1, 2} <= sides
-    bases = {label: form.centre if in_context else form.bare for label, form in forms.items()}
+    are_triphones = any(form.left for form in forms.values()) and any(form.right for form in forms.values())
+    bases = {label: form.centre if are_triphones else form.bare for label, form in forms.items()}
     stressed = _stressed_vowels({base for base in bases.values() if kind_of(base) == "speech"})
-    return {
-        label: (forms[label].label, base[:-1], "speech", int(base[-1]), forms[label].position)
-        if base in stressed
-        else (forms[label].label, base, kind_of(base), None, forms[label].position)
-        for label, base in bases.items()
-    }
+    return {label: _meaning(label, base, base in stressed) for label, base in bases.items()}
+
+
+@lru_cache(maxsize=1 << 14)
+def _meaning(written: str, base: str, has_stress: bool) -> _Meaning:
+    form = _form(written)
+    if has_stress:
+        vowel, stress = split_stress(base)
+        return _Meaning(form.label, vowel, "speech", int(stress), form.position)
+    return _Meaning(form.label, base, kind_of(base), None, form.position)
 
 
 def _stressed_vowels(phones: set[str]) -> set[str]:
     """Return the phones whose last digit is ARPAbet's stress, and not a tone or part of a name."""
-    numbered = {phone for phone in phones if phone[-1].isdigit()}
-    vowels = {phone for phone in numbered if phone[-1] in "012" and phone[:-1].upper() in _VOWELS}
-    certain = {phone for phone in vowels if phone[:-1].upper() not in _PINYIN_TOO}
+    vowels = {phone for phone in phones if _vowel_before_digit(phone) in _VOWELS}
+    certain = {phone for phone in vowels if _vowel_before_digit(phone) not in _PINYIN_TOO}
     if any(phone.isupper() for phone in certain):
         return vowels
     all_arpabet = all(phone.upper() in _CONSONANTS or phone.upper() in _VOWELS for phone in phones - vowels)
     return vowels if all_arpabet and (certain or all(phone.isupper() for phone in vowels)) else set()
+
+
+@lru_cache(maxsize=1 << 14)
+def _vowel_before_digit(phone: str) -> str | None:
+    vowel, stress = split_stress(phone)
+    return vowel.upper() if stress else None

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from coartic.ingest.phonology.labels import split_stress
 from coartic.ingest.phonology.phonesets.chart import panphon_rows
 
 
@@ -31,7 +32,8 @@ SAMPA_ADDITIONS = _pairs(r"""
 
 
 def arpabet_to_ipa(label: str) -> str | None:
-    return ARPABET.get(re.sub(r"(?<=\D)[012]$", "", label).lower())
+    phone, _ = split_stress(label)
+    return ARPABET.get(phone.lower())
 
 
 def sampa_to_ipa(label: str) -> str | None:

@@ -1,16 +1,15 @@
 """The phones that a rule file and a lexicon have between them, and the ways in which each is spelt."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
+from coartic.ingest.phonology.labels import split_stress
 from coartic.ingest.phonology.phonesets import load_phone_set
 from coartic.ingest.phonology.phonesets.chart import BACKNESS, HEIGHTS, PLACES
 from coartic.ingest.phonology.phonesets.ipa import BROAD_CLASSES
 
 _FIRST_CODE = 0x100  # past every character that means something in a regular expression
-_STRESSED_ARPABET = re.compile(r"([AEIOU][A-Z]R?)([012])")
 # A change of features keeps a phone's value on each of these scales, unless it names the scale.
 _SCALES = [
     *map(set, (BROAD_CLASSES, PLACES, HEIGHTS, BACKNESS)),
@@ -26,44 +25,45 @@ class Inventory:
         self, declared: Sequence[Sequence[str]], ignored: Collection[str], written: Iterable[str], heard: Iterable[str]
     ) -> None:
         """`declared` lists each phone's spellings, `written` the lexicon's labels, and `heard` any other labels."""
+        self.ignored = frozenset(ignored)
         self._uses = Counter(label for label in written if label not in ignored)
         self._is_arpabet = load_phone_set(self._uses).name == "arpabet"
-        self._names = {self._split(spelling)[0]: self._split(group[0])[0] for group in declared for spelling in group}
-        spellings = [spelling for group in declared for spelling in group]
-        labels = [*self._uses, *spellings]
-        if any(self._split(label)[1] for label in self._uses):
-            labels += [self._split(label)[0] + digit for label in labels if label[0] in "AEIOUaeiou" for digit in "012"]
-        if self._is_arpabet and all(label.islower() for label in self._uses):
-            labels = [label.lower() for label in labels]
-        self.ignored = frozenset(ignored)
-        self._writable = list(dict.fromkeys(labels))
-        self.labels = [label for label in dict.fromkeys([*labels, *heard]) if label not in ignored]
-        self._codes = {label: chr(_FIRST_CODE + n) for n, label in enumerate(self.labels)} | dict.fromkeys(ignored, "")
+        self._names = {self._base(spelling): self._base(group[0]) for group in declared for spelling in group}
+        self._writable = self._writable_labels([spelling for group in declared for spelling in group])
+        self.labels = [label for label in dict.fromkeys([*self._writable, *heard]) if label not in ignored]
+        self._codes = {label: chr(_FIRST_CODE + number) for number, label in enumerate(self.labels)}
+        self._codes |= dict.fromkeys(ignored, "")
 
     def encode(self, labels: Iterable[str]) -> str:
+        """Return one character for each label that is not ignored, so that regular expressions can match phones."""
         return "".join(map(self._codes.__getitem__, labels))
 
     def decode(self, text: str) -> tuple[str, ...]:
         return tuple(self.labels[ord(code) - _FIRST_CODE] for code in text)
 
     def name(self, label: str) -> str:
-        base = self._split(label)[0]
+        base = self._base(label)
         return self._names.get(base, base)
 
     def knows(self, symbol: str) -> bool:
         return any(self.name(label) == self.name(symbol) for label in self.labels)
 
     def matching(self, symbol: str) -> list[str]:
-        """Return the labels that a phone in a rule stands for."""
-        name, stress = self.name(symbol), self._split(symbol)[1]
-        return [label for label in self.labels if self.name(label) == name and stress in {"", self._split(label)[1]}]
+        """Return the labels that a phone in a rule stands for. With no stress digit, it stands for any stress."""
+        name = self.name(symbol)
+        stress = self._stress(symbol)
+        return [label for label in self.labels if self.name(label) == name and stress in {"", self._stress(label)}]
 
     def spell(self, symbol: str, replacing: str = "") -> str:
         """Return a phone as the lexicon would write it, with the stress of the label that it replaces."""
-        stress = self._split(symbol)[1] or self._split(replacing)[1]
+        stress = self._stress(symbol) or self._stress(replacing)
         choices = [label for label in self._writable if self.name(label) == self.name(symbol)] or [symbol]
         is_ascii = all(label.isascii() for label in self._uses)
-        return max(choices, key=lambda s: (self._split(s)[1] == stress, self._uses[s], is_ascii and s.isascii()))
+
+        def preference(label: str) -> tuple[bool, int, bool]:
+            return self._stress(label) == stress, self._uses[label], is_ascii and label.isascii()
+
+        return max(choices, key=preference)
 
     @cached_property
     def features(self) -> dict[str, frozenset[str]]:
@@ -72,6 +72,7 @@ class Inventory:
         return {name: info.features for name, info in described.items()}
 
     def having(self, present: set[str], absent: set[str]) -> list[str]:
+        """Return the names of the phones that have all of `present` and none of `absent`."""
         return [name for name, features in self.features.items() if present <= features and not absent & features]
 
     def altered(self, symbol: str, present: set[str], absent: set[str]) -> str | None:
@@ -82,7 +83,23 @@ class Inventory:
         alike = [name for name, distance in distances.items() if not distance & kept]
         return min(alike, key=lambda name: len(distances[name]), default=None)
 
+    def _writable_labels(self, declared: list[str]) -> list[str]:
+        """Return the labels that a rule may write: in the lexicon's case, and with stress if the lexicon marks it."""
+        labels = [*self._uses, *declared]
+        if any(map(self._stress, self._uses)):
+            vowels = [self._base(label) for label in labels if label[0] in "AEIOUaeiou"]
+            labels += [vowel + digit for vowel in vowels for digit in "012"]
+        if self._is_arpabet and all(label.islower() for label in self._uses):
+            labels = [label.lower() for label in labels]
+        return list(dict.fromkeys(labels))
+
+    def _base(self, label: str) -> str:
+        return self._split(label)[0]
+
+    def _stress(self, label: str) -> str:
+        return self._split(label)[1]
+
     def _split(self, label: str) -> tuple[str, str]:
+        """In another alphabet than ARPAbet, a label in lower case such as `ai1` keeps its digit: that is a tone."""
         label = label.upper() if self._is_arpabet else label
-        found = _STRESSED_ARPABET.fullmatch(label)
-        return (found[1], found[2]) if found else (label, "")
+        return split_stress(label) if label.isupper() else (label, "")

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from coartic.ingest.errors import InputError
+from coartic.ingest.labels.htk import quote, unquote
 from coartic.ingest.text import read_text
 from coartic.ingest.timing import to_seconds, to_ticks
 from coartic.warehouse.models.search.word_graph import NO_WORD, WordGraph
@@ -37,8 +38,8 @@ class _Item(dict[str, str]):
 
 
 def write_slf(path: Path, utterance: str, graph: WordGraph) -> None:
-    names = [*map(_escape, graph.words), "!NULL"]
-    lines = ["VERSION=1.0", f"UTTERANCE={_escape(utterance)}", f"N={graph.n_nodes} L={len(graph.labels)}"]
+    names = [*map(quote, graph.words), "!NULL"]
+    lines = ["VERSION=1.0", f"UTTERANCE={quote(utterance)}", f"N={graph.n_nodes} L={len(graph.labels)}"]
     lines += [f"I={node} t={to_seconds(tick)}" for node, tick in enumerate(graph.node_ticks.tolist())]
     arcs = zip(graph.sources, graph.targets, graph.labels, graph.acoustic, graph.language, strict=True)
     lines += [
@@ -85,7 +86,7 @@ def _read_items(path: Path) -> tuple[_Item, dict[int, _Item], list[_Item]]:
         for name, value in _FIELD.findall(line):
             if name in ("I", "J"):
                 items.append(_Item(path, number))
-            items[-1][_SHORT_NAMES.get(name, name)] = _unescape(value)
+            items[-1][_SHORT_NAMES.get(name, name)] = unquote(value)
     header = items[0]
     nodes = {int(item.number("I")): item for item in items if "I" in item}
     links = [item for item in items if "J" in item]
@@ -112,17 +113,3 @@ def _node_order(path: Path, nodes: dict[int, _Item], links: list[_Item], ends: l
         return list(TopologicalSorter(before).static_order())
     except CycleError as error:
         raise InputError(path, "the links form a loop, as in a grammar; give a recogniser's lattice") from error
-
-
-def _escape(text: str) -> str:
-    plain = re.sub(r"""^["']|\\""", r"\\\g<0>", text)
-    return re.sub(r"\s", lambda space: "".join(f"\\{byte:03o}" for byte in space[0].encode()), plain)
-
-
-def _unescape(value: str) -> str:
-    """Undo HTK's quotes and backslashes. It writes each byte outside ASCII as three octal digits."""
-    if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
-        value = value[1:-1]
-    escaped = re.compile(rb"\\(?:([0-3][0-7]{2})|(.))")
-    raw = escaped.sub(lambda found: found[2] or bytes([int(found[1], 8)]), value.encode())
-    return raw.decode(errors="backslashreplace")
