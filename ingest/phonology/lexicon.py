@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coartic.ingest.errors import InputError
+from coartic.ingest.files import StrPath
+from coartic.ingest.phonology.rules.rewriting import RewriteRule
 from coartic.ingest.phonology.words import plain_word, words_of
 from coartic.ingest.text import quoted, read_text
 
@@ -17,11 +19,27 @@ _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
 _DECIMAL = re.compile(r"\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE][-+]\d+")
 
 
-class Pronunciation(NamedTuple):
-    """Phones as the lexicon writes them, stress digits included."""
+Phones = tuple[str, ...]
 
-    phones: tuple[str, ...]
+
+class Pronunciation(NamedTuple):
+    """One way to say a word. Its phones are as the lexicon writes them, stress digits included.
+
+    One that rules made comes from the word's entry number `base`, and lists a rule for each change. In a sentence it
+    may stand only `after` and `before` those entries of its neighbours, where `None` stands for a pause.
+    """
+
+    phones: Phones
     probability: float = 1.0
+    base: int | None = None
+    rules: tuple[RewriteRule, ...] = ()
+    after: frozenset[int | None] | None = None
+    before: frozenset[int | None] | None = None
+
+    @property
+    def n_choices(self) -> int:
+        """The number of optional changes that were made."""
+        return sum(rule.optional for rule in self.rules)
 
 
 @dataclass
@@ -49,23 +67,21 @@ class Lexicon:
         return words_of(transcript, self.lookup)
 
 
-def read_lexicon(path: str | Path) -> Lexicon:
+def read_lexicon(path: StrPath) -> Lexicon:
     """Read lines of a word, any probabilities, and its phones; or a `.csv` with the columns `word` and `phones`."""
     path = Path(path)
     rows = list(_table_rows(path) if path.suffix.lower() == ".csv" else _text_rows(path))
     # `2` and `9` are SAMPA phones, so a whole number is a probability only in a column of nothing else.
-    has_probabilities = all(
-        len(fields) > 1 and (fields[0] in ("0", "1") or _DECIMAL.fullmatch(fields[0])) for *_, fields in rows
-    )
+    has_probabilities = all(len(fields) > 1 and _is_probability(fields[0]) for *_, fields in rows)
     entries: dict[str, list[Pronunciation]] = {}
     for line, word, fields in rows:
-        numbers = int(has_probabilities)
-        while numbers < len(fields) and fields[numbers][-1].isdigit() and _DECIMAL.fullmatch(fields[numbers]):
-            numbers += 1
-        probability = float(fields[0].replace(",", ".")) if numbers else 1.0
+        n_numbers = 1 if has_probabilities else 0
+        while n_numbers < len(fields) and fields[n_numbers][-1].isdigit() and _DECIMAL.fullmatch(fields[n_numbers]):
+            n_numbers += 1
+        probability = float(fields[0].replace(",", ".")) if n_numbers else 1.0
         if probability > 1:
             raise InputError(path, f"{quoted(word)} has a probability of {fields[0]}; give one from 0 to 1", line)
-        phones = tuple(fields[numbers:])
+        phones = tuple(fields[n_numbers:])
         if not phones:
             raise InputError(path, f"{quoted(word)} has no phones; write a word, a tab or space, then its phones", line)
         known = entries.setdefault(_VARIANT_NUMBER.sub("", word) if word[-1] == ")" else word, [])
@@ -76,11 +92,17 @@ def read_lexicon(path: str | Path) -> Lexicon:
     return Lexicon(entries)
 
 
+def _is_probability(field: str) -> bool:
+    return field in ("0", "1") or bool(_DECIMAL.fullmatch(field))
+
+
 def _text_rows(path: Path) -> Iterator[tuple[int, str, list[str]]]:
+    """Yield each entry's line number, its word, and the fields after the word."""
     for number, line in enumerate(unicodedata.normalize("NFC", read_text(path)).splitlines(), 1):
         if "#" in line or ";;" in line or "//" in line:
             line = _COMMENT.sub("", line)
-        if not (line := line.strip()):
+        line = line.strip()
+        if not line:
             continue
         word, *fields = line.split()
         if "\t" in line:
@@ -100,6 +122,6 @@ def _table_rows(path: Path) -> Iterator[tuple[int, str, list[str]]]:
         if not row["word"]:
             raise InputError(path, "this row has no word; add it, or remove the row", row[LINE])
         probability = row.get("probability") or "1"
-        if not (probability in ("0", "1") or _DECIMAL.fullmatch(probability)):
+        if not _is_probability(probability):
             raise InputError(path, f"{quoted(probability)} is no probability; give one from 0 to 1", row[LINE])
         yield row[LINE], row["word"], [probability, *row["phones"].split()]

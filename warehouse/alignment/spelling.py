@@ -77,7 +77,7 @@ class Speller:
     def word(self, text: str) -> Word:
         if text not in self._words:
             variants = []
-            for labels, probability in self.lexicon.lookup(text) if self.lexicon else ():
+            for labels, probability, *_ in self.lexicon.lookup(text) if self.lexicon else ():
                 phones = tuple(self._phones.get(label) or _untimed([label])[0] for label in labels)
                 # HTK's lexicons end each word with a pause, which is optional here anyway.
                 variants.append(

@@ -36,11 +36,11 @@ def expand_lexicon(
     with step("Expanding the lexicon", len(source.entries)) as advance, out.open("w", encoding="utf-8") as file:
         for word, entries in source.entries.items():
             limit = max(cap, len(entries))
-            variants = expand_word([entry.phones for entry in entries], rule_set, limit + 1)
-            for phones, base, applied in variants[:limit]:
-                probability = f"{entries[base].probability!r}\t" if weighted else ""
-                note = f" # {' '.join(rule.name for rule in applied)}" if notes and applied else ""
-                file.write(f"{word}\t{probability}{' '.join(phones)}{note}\n")
+            variants = expand_word(entries, rule_set, limit + 1)
+            for variant in variants[:limit]:
+                probability = f"{variant.probability!r}\t" if weighted else ""
+                note = f" # {' '.join(rule.name for rule in variant.rules)}" if notes and variant.rules else ""
+                file.write(f"{word}\t{probability}{' '.join(variant.phones)}{note}\n")
             n_bases += len(entries)
             n_variants += min(len(variants), limit)
             n_capped += len(variants) > limit

@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from coartic.ingest.errors import CoarticError, InputError
+from coartic.ingest.files import StrPath
 from coartic.ingest.phonology.lexicon import Lexicon
 from coartic.ingest.phonology.rules.inventory import Inventory
 from coartic.ingest.phonology.rules.rewriting import RuleSet
@@ -18,12 +20,12 @@ _RULE = re.compile(r"([^\W\d][\w -]*?)\s*:\s(.*)")
 _SET = re.compile(r"([^\W\d]\w*)\s*=\s*(.*)")
 
 
-def read_rules(source: str | Path, written: Iterable[str], heard: Iterable[str] = ()) -> RuleSet:
+def read_rules(source: StrPath, written: Iterable[str], heard: Iterable[str] = ()) -> RuleSet:
     """Read rules for a lexicon. `written` yields every phone token of the lexicon, and `heard` any other labels."""
-    path, written = find_rules(source), list(written)
-    text = unicodedata.normalize("NFC", read_text(path))
-    lines = [(n, code) for n, line in enumerate(text.splitlines(), 1) if (code := line.partition("//")[0].strip())]
-    declared = [[unquoted(s) for s in word.split("=") if s] or [word] for word in _listed("phones", lines)]
+    path = find_rules(source)
+    written = list(written)
+    lines = _statements(read_text(path))
+    declared = [_spellings(word) for word in _listed("phones", lines)]
     scope = Scope(Inventory(declared, _listed("ignore", lines), written, heard))
     if path.parent == LANGUAGES:
         _check_alphabet(str(source), declared, written, scope.inventory)
@@ -46,18 +48,35 @@ def read_rules(source: str | Path, written: Iterable[str], heard: Iterable[str] 
     return RuleSet(path.stem, rules, scope.inventory)
 
 
-def rules_for(source: str | Path, lexicon: Lexicon, heard: Iterable[str] = ()) -> RuleSet:
+def rules_for(source: StrPath, lexicon: Lexicon, heard: Iterable[str] = ()) -> RuleSet:
     written = (phone for entries in lexicon.entries.values() for entry in entries for phone in entry.phones)
     return read_rules(source, written, heard)
 
 
-def find_rules(source: str | Path) -> Path:
-    shipped = {path.stem: path for path in sorted(LANGUAGES.glob("*.rules"))}
+def find_rules(source: StrPath) -> Path:
+    """Return a rule file, given its path or the name of a language whose rules are shipped."""
     if Path(source).is_file():
         return Path(source)
+    shipped = _shipped()
     if str(source) in shipped:
         return shipped[str(source)]
     raise CoarticError(f"{source} is neither a rule file nor a language with rules; choose from {', '.join(shipped)}")
+
+
+@cache
+def _shipped() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(LANGUAGES.glob("*.rules"))}
+
+
+def _statements(text: str) -> list[tuple[int, str]]:
+    """Return the lines that are not blank without their comments, each with its number."""
+    lines = (line.partition("//")[0].strip() for line in unicodedata.normalize("NFC", text).splitlines())
+    return [(number, line) for number, line in enumerate(lines, 1) if line]
+
+
+def _spellings(word: str) -> list[str]:
+    """Split `a~=ɑ̃` into the spellings of one phone."""
+    return [unquoted(spelling) for spelling in word.split("=") if spelling] or [word]
 
 
 def _listed(keyword: str, lines: list[tuple[int, str]]) -> list[str]:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coartic.ingest.errors import CoarticError, InputError
+from coartic.ingest.phonology.lexicon import Pronunciation
 from coartic.ingest.phonology.rules.expansion import expand_sentence, expand_word
 from coartic.ingest.phonology.rules.reader import read_rules
 from coartic.warehouse.experiments.variants.comparison import Comparer
@@ -36,6 +37,10 @@ def words_of(text):
     return [tuple(word.split()) for word in text.split("#")]
 
 
+def entries_of(text):
+    return [Pronunciation(phones) for phones in words_of(text)]
+
+
 @pytest.fixture(scope="module")
 def rules_from(tmp_path_factory):
     def read(text, phones=PHONES):
@@ -47,7 +52,7 @@ def rules_from(tmp_path_factory):
 
 
 def forms(rules, word, **options):
-    return [" ".join(variant.phones) for variant in expand_word(words_of(word), rules, **options)]
+    return [" ".join(variant.phones) for variant in expand_word(entries_of(word), rules, **options)]
 
 
 @pytest.mark.parametrize(("variant_class", "canonical", "surface"), FRENCH_EXAMPLES)
@@ -56,8 +61,10 @@ def test_french_rules_produce_and_classify_the_published_examples(variant_class,
     rules = read_rules("french", written)
     bases, said = [[word] for word in words_of(canonical)], words_of(surface)
     made = [
-        next(placed.variant for placed in variants if placed.variant.phones == word)
-        for variants, word in zip(expand_sentence(bases, rules), said, strict=True)
+        next(variant for variant in variants if variant.phones == word)
+        for variants, word in zip(
+            expand_sentence([[entry] for entry in entries_of(canonical)], rules), said, strict=True
+        )
     ]
     assert [rule.variant_class for variant in made for rule in variant.rules] == [variant_class]
     pairs = Comparer(rules).compare(bases, [phone for word in said for phone in word])
@@ -96,7 +103,7 @@ def test_expansion_matches_brute_force_and_the_cap_keeps_the_plainest(rules_from
         for left, here, right in zip(padded, word, padded[2:], strict=False)
     ]
     every = list(product(*choices))
-    found = expand_word([tuple(word)], rules, cap)
+    found = expand_word([Pronunciation(tuple(word))], rules, cap)
     assert {variant.phones for variant in found} <= set(every)
     assert [len(variant.rules) for variant in found] == sorted(form.count("t") for form in every)[:cap]
 
@@ -106,8 +113,8 @@ def test_a_word_with_many_sites_stays_within_the_cap(rules_from):
 
 
 def test_a_cross_word_variant_needs_its_neighbour(rules_from):
-    sentence = expand_sentence([words_of("a v"), words_of("k i # g i")], rules_from("x: v ~> f / _ # k"))
-    assert {placed.variant.phones: placed.before for placed in sentence[0]} == {
+    sentence = expand_sentence([entries_of("a v"), entries_of("k i # g i")], rules_from("x: v ~> f / _ # k"))
+    assert {variant.phones: variant.before for variant in sentence[0]} == {
         ("a", "v"): {None, 0, 1},
         ("a", "f"): {0},
     }

@@ -9,7 +9,7 @@ import numpy as np
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.errors import CoarticError, InputError
-from coartic.ingest.phonology.rules.expansion import Phones
+from coartic.ingest.phonology.lexicon import Phones
 from coartic.ingest.phonology.rules.reader import rules_for
 from coartic.ingest.records import Voice
 from coartic.warehouse.alignment.options import AlignOptions

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.phonology.rules.expansion import Phones
+from coartic.ingest.phonology.lexicon import Phones
 from coartic.ingest.phonology.rules.rewriting import EDGE, RewriteRule, RuleSet
 from coartic.warehouse.experiments.variants.kernels import INSERTION, JOIN, UNKNOWN_WORD, cheapest_pairs
 

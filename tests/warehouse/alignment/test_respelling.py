@@ -1,0 +1,35 @@
+import os
+
+import pytest
+
+from coartic.ingest.phonology.lexicon import Lexicon, Pronunciation
+from coartic.warehouse.alignment.respelling import bind_rules, respell
+from coartic.warehouse.alignment.spelling import Speller
+
+
+@pytest.fixture
+def speller():
+    return Speller(Lexicon({"ad": [Pronunciation(("a", "d"), 0.5)], "ts": [Pronunciation(("t", "s"))]}))
+
+
+def variants_of_ad(speller, rules, trained="adts"):
+    [word] = respell([speller.word("ad")], speller, str(rules), trained)
+    return {"".join(phone.label for phone in form.phones): form.probability for form in word.variants}
+
+
+def test_an_optional_variant_is_less_likely_and_needs_a_model_of_each_phone(speller, tmp_path):
+    rules = tmp_path / "my.rules"
+    rules.write_text("x: d ~> t")
+    assert variants_of_ad(speller, rules) == {"ad": 0.5, "at": pytest.approx(0.05)}
+    assert variants_of_ad(speller, rules, trained="ad") == {"ad": 0.5}
+
+
+def test_rules_are_parsed_once_until_their_file_is_edited(speller, tmp_path):
+    rules = tmp_path / "my.rules"
+    rules.write_text("x: d -> t")
+    assert variants_of_ad(speller, rules) == {"at": 0.5}
+    assert bind_rules(speller, str(rules)) is bind_rules(speller, str(rules))
+    before = rules.stat()
+    rules.write_text("x: d -> s")
+    os.utime(rules, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert variants_of_ad(speller, rules) == {"as": 0.5}
