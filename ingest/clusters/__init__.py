@@ -20,6 +20,7 @@ def read_clusters(path: Path, companion: Path | None = None) -> tuple[str, Liste
 
 
 def _beside(path: Path, name: str) -> Path:
-    if not (found := path.with_name(name)).is_file():
+    found = path.with_name(name)
+    if not found.is_file():
         raise InputError(path, f"needs its {name}, which is not beside it; give that file too")
     return found

@@ -7,9 +7,10 @@ from coartic.ingest.clusters.listed import ListedClusters, States
 from coartic.ingest.errors import InputError
 from coartic.ingest.labels.htk import unquote
 from coartic.ingest.phonology.labels import split_triphone
-from coartic.ingest.text import decode, quoted, read_text
+from coartic.ingest.text import decode, numbered_lines, quoted, read_text
 
 _NAME = r'"(?:[^"\\]|\\.)*"|[^\s<]+'
+# The start of a model, a state with any macro, or the end of a model.
 _PARTS = re.compile(rf"~h\s*({_NAME})|(?i:<STATE>)\s*(\d+)\s*(?:~s\s*({_NAME}))?|(?i:<ENDHMM>)")
 
 
@@ -17,22 +18,30 @@ def read_htk_models(path: Path, data: bytes, tied_list: Path) -> ListedClusters:
     """A state's cluster is its `~s` macro; a state written in place is a cluster of its own."""
     if b"\0\0" in data:
         raise InputError(path, "is in HTK's binary form; write it as text with HHEd, leaving out -B")
+    models = _models(path, decode(data, path))
+    logical = dict(models)  # a line of the tied list may give a model another name
+    for line, text in numbered_lines(read_text(tied_list)):
+        names = [unquote(word) for word in text.split()]
+        if len(names) > 2 or names[-1] not in models:
+            message = f"{quoted(text)} names no model of {path.name}; give the tied list made with it"
+            raise InputError(tied_list, message, line)
+        logical[names[0]] = models[names[-1]]
+    return ListedClusters([(*split_triphone(model), clusters) for model, clusters in logical.items()])
+
+
+def _models(path: Path, text: str) -> dict[str, States]:
     models: dict[str, States] = {}
-    name, states = None, dict[int, str]()
-    for part in _PARTS.finditer(decode(data, path)):
-        if part[1]:
-            name, states = unquote(part[1]), {}
-        elif part[2]:
-            states[int(part[2])] = unquote(part[3]) if part[3] else f"{name}[{part[2]}]"
+    name = None  # of the model that is being read
+    states: dict[int, str] = {}
+    for model, state, macro in _PARTS.findall(text):
+        if model:
+            name = unquote(model)
+            states = {}
+        elif state:
+            states[int(state)] = unquote(macro) if macro else f"{name}[{state}]"
         elif name is not None:
-            models[name], name = [states[number] for number in sorted(states)], None
+            models[name] = [states[number] for number in sorted(states)]
+            name = None
     if name is not None or not models:
         raise InputError(path, "is cut off, or defines no model (~h); give the whole hmmdefs file")
-    logical = dict(models)
-    for line, text in enumerate(read_text(tied_list).split("\n"), 1):
-        if names := [unquote(word) for word in text.split()]:
-            if len(names) > 2 or names[-1] not in models:
-                message = f"{quoted(text)} names no model of {path.name}; give the tied list made with it"
-                raise InputError(tied_list, message, line)
-            logical[names[0]] = models[names[-1]]
-    return ListedClusters([(*split_triphone(model), clusters) for model, clusters in logical.items()])
+    return models

@@ -3,16 +3,35 @@
 import re
 import struct
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from coartic.ingest.clusters.listed import States
 from coartic.ingest.errors import InputError
-from coartic.ingest.text import quoted, read_text
+from coartic.ingest.text import numbered_lines, quoted, read_text
 
-STATE_KEY = -1
-# (kind, key or answer, values that answer yes, children). Kinds are Kaldi's: CE constant, SE split, TE table, NULL.
-Node = tuple[str, int, list[int], list[int]]
+STATE_KEY = -1  # a question with this key asks about the state; others ask about a place in the window of phones
+_MAX_STATES = 64
+
+
+class KaldiNode(NamedTuple):
+    """The kinds are Kaldi's: CE is a leaf, SE splits into yes and no, TE has a child for each value, NULL is nothing.
+
+    `key` says what a node asks about, or at a leaf is its pdf, which is Kaldi's number for a cluster.
+    """
+
+    kind: str
+    key: int
+    yes: frozenset[int]
+    children: list[int]
+
+
+class _OpenNode(NamedTuple):
+    """A node whose children are still being read."""
+
+    children: list[int]
+    n_children: int
+    closing_bracket: str
 
 
 @dataclass(frozen=True)
@@ -21,16 +40,12 @@ class KaldiTree:
 
     width: int
     centre: int
-    nodes: list[Node]
+    nodes: list[KaldiNode]
     phone_ids: dict[str, int]
 
     @property
     def symbols(self) -> set[str]:
         return {symbol for symbol, number in self.phone_ids.items() if number and not re.fullmatch(r"#\d+", symbol)}
-
-    @cached_property
-    def _yes(self) -> list[frozenset[int]]:
-        return [frozenset(node[2]) for node in self.nodes]
 
     def states_of(self, left: str, phone: str, right: str) -> States:
         """Return the pdf of each state. The file has no topology, so states run on while the tree tells them apart."""
@@ -43,21 +58,27 @@ class KaldiTree:
             if pdf is None:
                 break
             pdfs.append(str(pdf))
-            n_states = min(max(n_states, highest + 1), 64)
+            n_states = min(max(n_states, highest + 1), _MAX_STATES)
         return pdfs
 
     def _answer(self, event: dict[int, int | None]) -> tuple[int | None, int]:
         """Return the pdf, and the highest state that the questions on the way imply."""
-        at = highest = 0
-        while True:
-            kind, key, yes, children = self.nodes[at]
-            if kind == "CE":
-                return key, highest
-            if kind == "NULL" or (value := event.get(key)) is None or (kind == "TE" and value >= len(children)):
+        node = self.nodes[0]
+        highest = 0
+        while node.kind != "CE":
+            value = event.get(node.key)
+            is_table = node.kind == "TE"
+            if node.kind == "NULL" or value is None or (is_table and value >= len(node.children)):
                 return None, highest
-            if key == STATE_KEY:
-                highest = max(highest, len(children) - 1 if kind == "TE" else max(yes, default=0) + 1)
-            at = children[value if kind == "TE" else value not in self._yes[at]]
+            if node.key == STATE_KEY:
+                implied = len(node.children) - 1 if is_table else max(node.yes, default=0) + 1
+                highest = max(highest, implied)
+            if is_table:
+                node = self.nodes[node.children[value]]
+            else:
+                if_yes, if_no = node.children
+                node = self.nodes[if_yes if value in node.yes else if_no]
+        return node.key, highest
 
 
 class _TreeTokens:
@@ -66,7 +87,8 @@ class _TreeTokens:
     _WORD = re.compile(rb"\s*(\S+)\s?")
 
     def __init__(self, data: bytes) -> None:
-        self.data, self.is_binary = data, data.startswith(b"\0B")
+        self.data = data
+        self.is_binary = data.startswith(b"\0B")
         self.at = data.index(b"ContextDependency")
 
     def word(self, *allowed: str) -> str:
@@ -96,7 +118,8 @@ def read_kaldi_tree(path: Path, data: bytes, phones: Path) -> KaldiTree:
     tokens = _TreeTokens(data)
     try:
         tokens.word("ContextDependency")
-        width, centre = tokens.number(), tokens.number()
+        width = tokens.number()
+        centre = tokens.number()
         tokens.word("ToPdf")
         nodes = _read_nodes(tokens)
         tokens.word("EndContextDependency")
@@ -105,35 +128,40 @@ def read_kaldi_tree(path: Path, data: bytes, phones: Path) -> KaldiTree:
     if not (0 <= centre <= 1 and 1 <= width - centre <= 2):
         raise InputError(path, f"asks about {width} phones at once; only trees up to triphones can be imported")
     phone_ids = _read_symbols(phones)
-    asked = {value for _, key, yes, _ in nodes if key != STATE_KEY for value in yes}
-    if strangers := asked - {0, *phone_ids.values()}:
-        raise InputError(phones, f"lacks phone {min(strangers)} of {path.name}; give the phones.txt made with it")
+    asked = {value for node in nodes if node.key != STATE_KEY for value in node.yes}
+    missing = asked - {0, *phone_ids.values()}
+    if missing:
+        raise InputError(phones, f"lacks phone {min(missing)} of {path.name}; give the phones.txt made with it")
     return KaldiTree(width, centre, nodes, phone_ids)
 
 
-def _read_nodes(tokens: _TreeTokens) -> list[Node]:
-    nodes: list[Node] = []
-    unfinished: list[tuple[list[int], int, str]] = []  # children so far, children due, closing bracket
+def _read_nodes(tokens: _TreeTokens) -> list[KaldiNode]:
+    nodes: list[KaldiNode] = []
+    unfinished: list[_OpenNode] = []
     while unfinished or not nodes:
         if unfinished:
-            unfinished[-1][0].append(len(nodes))
+            unfinished[-1].children.append(len(nodes))
         kind = tokens.word("CE", "SE", "TE", "NULL")
         key = 0 if kind == "NULL" else tokens.number()
-        nodes.append((kind, key, tokens.numbers() if kind == "SE" else [], []))
-        if kind in ("SE", "TE"):
-            due, opening, closing = (2, "{", "}") if kind == "SE" else (tokens.number(), "(", ")")
-            tokens.word(opening)
-            unfinished.append((nodes[-1][3], due, closing))
-        while unfinished and len(unfinished[-1][0]) == unfinished[-1][1]:
-            tokens.word(unfinished.pop()[2])
+        yes = frozenset(tokens.numbers() if kind == "SE" else ())
+        children: list[int] = []
+        nodes.append(KaldiNode(kind, key, yes, children))
+        if kind == "SE":
+            unfinished.append(_OpenNode(children, 2, "}"))
+            tokens.word("{")
+        elif kind == "TE":
+            unfinished.append(_OpenNode(children, tokens.number(), ")"))
+            tokens.word("(")
+        while unfinished and len(unfinished[-1].children) == unfinished[-1].n_children:
+            tokens.word(unfinished.pop().closing_bracket)
     return nodes
 
 
 def _read_symbols(path: Path) -> dict[str, int]:
     phone_ids = {}
-    for line, text in enumerate(read_text(path).split("\n"), 1):
-        if fields := text.split():
-            if len(fields) != 2 or not fields[1].isdecimal():
-                raise InputError(path, f"{quoted(text)} is not a phone and its number; give Kaldi's phones.txt", line)
-            phone_ids[fields[0]] = int(fields[1])
+    for line, text in numbered_lines(read_text(path)):
+        fields = text.split()
+        if len(fields) != 2 or not fields[1].isdecimal():
+            raise InputError(path, f"{quoted(text)} is not a phone and its number; give Kaldi's phones.txt", line)
+        phone_ids[fields[0]] = int(fields[1])
     return phone_ids

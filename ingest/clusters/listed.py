@@ -8,7 +8,7 @@ from coartic.ingest.errors import InputError
 from coartic.ingest.phonology.labels import kind_of, split_triphone
 from coartic.ingest.tables import LINE, numbers, read_table
 
-States = list[str | None]
+States = list[str | None]  # the cluster of each state of a model
 
 
 @dataclass(frozen=True)
@@ -26,15 +26,17 @@ class ListedClusters:
         return {(left, phone, right): states for left, phone, right, states in self.rows}
 
     @cached_property
-    def _sides_used(self) -> set[tuple[str, int]]:
-        return {(row[1], side) for row in self.rows for side in (0, 2) if row[side]}
+    def _have_left(self) -> set[str]:
+        return {phone for left, phone, _, _ in self.rows if left}
+
+    @cached_property
+    def _have_right(self) -> set[str]:
+        return {phone for _, phone, right, _ in self.rows if right}
 
     def states_of(self, left: str, phone: str, right: str) -> States:
         """Return the clusters of a triphone. A model may leave out a pause, or a side that its phone never has."""
-        lefts, rights = (
-            [context, ""] if kind_of(context) == "pause" or (phone, side) not in self._sides_used else [context]
-            for side, context in ((0, left), (2, right))
-        )
+        lefts = [left, ""] if kind_of(left) == "pause" or phone not in self._have_left else [left]
+        rights = [right, ""] if kind_of(right) == "pause" or phone not in self._have_right else [right]
         found = (self._index.get((before, phone, after)) for before in lefts for after in rights)
         return next(filter(None, found), [])
 
@@ -56,6 +58,8 @@ def read_cluster_table(path: Path) -> ListedClusters:
     states: dict[str, set[float]] = {}
     for (_, phone, _), clusters in listed.items():
         states.setdefault(phone, set()).update(clusters)
-    return ListedClusters(
-        [(*triphone, [*map(clusters.get, sorted(states[triphone[1]]))]) for triphone, clusters in listed.items()]
-    )
+    rows = [
+        (left, phone, right, [clusters.get(state) for state in sorted(states[phone])])
+        for (left, phone, right), clusters in listed.items()
+    ]
+    return ListedClusters(rows)

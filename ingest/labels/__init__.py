@@ -1,1 +1,1 @@
-"""A reader for each label format, and the rules that turn their tiers into phones."""
+"""A reader for each label format, and the repair and grouping of the tiers that they give."""

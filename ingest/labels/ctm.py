@@ -10,6 +10,8 @@ from coartic.ingest.text import quoted
 from coartic.ingest.timing import TICKS_PER_MS, column_ticks
 
 _CENTISECOND = 10 * TICKS_PER_MS
+_START, _DURATION, _LABEL = 2, 3, 4  # columns
+_CHANNEL_LETTERS = {letter: number for number, letter in enumerate("ABCDEFGH", 1)}
 
 
 class CtmPart(NamedTuple):
@@ -25,30 +27,33 @@ class CtmPart(NamedTuple):
 def channel_number(name: str, from_zero: bool) -> int | None:
     """Return the number, from 1, of a channel written `1`, `A`, or `0` in a file that counts from there."""
     if name.isdecimal() and len(name) < 3:
-        return int(name) + from_zero
-    return "ABCDEFGH".find(name.upper()) + 1 or None if len(name) == 1 else None
+        return int(name) + 1 if from_zero else int(name)
+    return _CHANNEL_LETTERS.get(name.upper())
 
 
 def parse_ctm(parts: list[CtmPart], path: str, role: Role, symbols: dict[str, str] | None) -> list[RawTier]:
     """Return a tier for each speaker and channel. `symbols` names labels that are written as integers."""
     tiers: dict[tuple[str | None, int], RawTier] = {}
     for part in parts:
-        rows, lines = list(map(str.split, part.text.split("\n"))), part.lines
+        rows = list(map(str.split, part.text.split("\n")))
+        lines = part.lines
         empty = RawTier(role, role=role, speaker=part.speaker, listed=True, audio_channel=part.channel, lines=[])
         tier = tiers.setdefault((part.speaker, part.channel), empty)
         if "<ALT_BEGIN>" in part.text:
             tier.alternatives_line = lines[part.text.count("\n", 0, part.text.index("<ALT_BEGIN>"))]
             kept = list(_first_alternatives(rows))
-            rows, lines = [rows[index] for index in kept], [lines[index] for index in kept]
+            rows = [rows[index] for index in kept]
+            lines = [lines[index] for index in kept]
         for line, row in zip(lines, rows, strict=True):
-            if len(row) < 5:
+            if len(row) <= _LABEL:
                 raise InputError(path, "must be `recording channel start duration label`; complete the line", line)
-            if symbols is not None and row[4] not in symbols:
-                raise InputError(path, f"{quoted(row[4])} is not in {role}.txt; use the table of the same model", line)
-        starts = [part.start + start for start in column_ticks([row[2] for row in rows], lines, path)]
+            if symbols is not None and row[_LABEL] not in symbols:
+                message = f"{quoted(row[_LABEL])} is not in {role}.txt; use the table of the same model"
+                raise InputError(path, message, line)
+        starts = [part.start + start for start in column_ticks([row[_START] for row in rows], lines, path)]
         tier.starts += starts
-        tier.ends += map(add, starts, column_ticks([row[3] for row in rows], lines, path))
-        tier.labels += [row[4] if symbols is None else symbols[row[4]] for row in rows]
+        tier.ends += map(add, starts, column_ticks([row[_DURATION] for row in rows], lines, path))
+        tier.labels += [row[_LABEL] if symbols is None else symbols[row[_LABEL]] for row in rows]
         tier.lines += lines  # type: ignore[operator]
     for tier in tiers.values():
         # Starts and durations that were rounded apart, to two decimals, miss each other by a whole unit.
@@ -61,7 +66,7 @@ def _first_alternatives(rows: list[list[str]]) -> Iterator[int]:
     """Yield the rows outside NIST's alternations, and those of the first choice in each."""
     is_kept = True
     for index, row in enumerate(rows):
-        if row[4:5] in (["<ALT_BEGIN>"], ["<ALT>"], ["<ALT_END>"]):
-            is_kept = row[4] != "<ALT>"
+        if len(row) > _LABEL and row[_LABEL] in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):
+            is_kept = row[_LABEL] != "<ALT>"
         elif is_kept:
             yield index

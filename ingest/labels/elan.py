@@ -11,7 +11,7 @@ from coartic.ingest.records import RawTier
 from coartic.ingest.text import quoted
 from coartic.ingest.timing import TICKS_PER_MS, tick_of
 
-Spans = dict[str, tuple[int, int]]
+Spans = dict[str, tuple[int, int]]  # the start and end of each annotation, by its id
 
 
 class _NoDoctype(ElementTree.TreeBuilder):
@@ -74,6 +74,7 @@ def _aligned_spans(tier: Element, slots: dict[str, int]) -> Spans:
 
 
 def _referring_spans(tier: Element, spans: Spans) -> Spans:
+    """Return the spans of annotations that have no slots, and divide their parent's span among them."""
     siblings: defaultdict[str, dict[str | None, str]] = defaultdict(dict)
     for item in tier.iter("REF_ANNOTATION"):
         siblings[item.get("ANNOTATION_REF", "")][item.get("PREVIOUS_ANNOTATION")] = item.get("ANNOTATION_ID", "")
@@ -91,7 +92,8 @@ def _tier(element: Element, spans: Spans, path: StrPath) -> RawTier:
     tier = RawTier(element.get("TIER_ID", ""), speaker=element.get("PARTICIPANT", "").strip() or None)
     for item in element.iterfind("ANNOTATION/*"):
         label = item.findtext("ANNOTATION_VALUE") or ""
-        if (span := spans.get(item.get("ANNOTATION_ID", ""))) is None:
+        span = spans.get(item.get("ANNOTATION_ID", ""))
+        if span is None:
             raise InputError(path, f"{quoted(label)} in tier {quoted(tier.name)} has no time; align it in ELAN")
         tier.add(*span, label)
     return tier.take(sorted(range(len(tier.starts)), key=tier.starts.__getitem__))

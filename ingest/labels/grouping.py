@@ -26,7 +26,10 @@ def group_tiers(tiers: list[RawTier]) -> tuple[list[Group], list[RawTier]]:
         return groups, []
     # The finest labels say who speaks; coarser ones add to them, or name them.
     finest = next((role for role in ("phones", "words") if any(role in group for group in groups)), None)
-    voices = [group for key, group in by_voice.items() if finest in group or (not finest and key != (None, 0))]
+    if finest:
+        voices = [group for group in groups if finest in group]
+    else:
+        voices = [group for (speaker, channel), group in by_voice.items() if speaker is not None or channel]
     rest = [group for group in groups if not any(group is voice for voice in voices)]
     named = [group for group in rest if main_tier(group).speaker]
     is_nameless = len(voices) == 1 and main_tier(voices[0]).speaker is None
@@ -34,11 +37,13 @@ def group_tiers(tiers: list[RawTier]) -> tuple[list[Group], list[RawTier]]:
         unnamed = [tier for group in groups for tier in group.values() if tier.speaker is None]
         return named, [tier for tier in unnamed if not _share_out(tier, named)]
     files = {tier.path for voice in voices for tier in voice.values()}
-    is_alone, spare = len(voices) == 1, []
+    is_alone = len(voices) == 1
+    spare = []
     for group in rest:
         main = main_tier(group)
         is_listed_beside = main.speaker is not None and main.path in files
-        if is_listed_beside and not (is_nameless and len(named) == 1 and group.keys().isdisjoint(voices[0])):
+        names_the_voice = is_nameless and len(named) == 1 and group.keys().isdisjoint(voices[0])
+        if is_listed_beside and not names_the_voice:
             voices.append(group)
         elif is_alone and (main.speaker is None or len(named) == 1):
             spare += _join(voices[0], group)
@@ -49,7 +54,8 @@ def group_tiers(tiers: list[RawTier]) -> tuple[list[Group], list[RawTier]]:
 
 def _join(voice: Group, group: Group) -> list[RawTier]:
     """Add tiers to a voice, with any name and channel that it lacks. Return those whose role is taken."""
-    main, other = main_tier(voice), main_tier(group)
+    main = main_tier(voice)
+    other = main_tier(group)
     if main.speaker is None:
         main.speaker, main.listed = other.speaker, other.listed
     main.audio_channel = main.audio_channel or other.audio_channel
@@ -57,20 +63,27 @@ def _join(voice: Group, group: Group) -> list[RawTier]:
 
 
 def _share_out(tier: RawTier, groups: list[Group]) -> bool:
-    """Give each interval to the speaker whose utterance holds its middle, or else started last."""
+    """Give each interval to the speaker whose utterance holds its middle, or else started last.
+
+    Return False, having done nothing, if a speaker already has a tier of this role.
+    """
     if any(tier.role in group for group in groups):
         return False
     turns = [group["utterances"] for group in groups]
     shares: list[list[int]] = [[] for _ in turns]
     for index, (start, end) in enumerate(zip(tier.starts, tier.ends, strict=True)):
         middle = (start + end) // 2
-        latest = [bisect_right(turn.starts, middle) - 1 for turn in turns]
-        claims = [
-            (middle < turn.ends[at], turn.starts[at]) if at >= 0 else (False, -turn.starts[0])
-            for turn, at in zip(turns, latest, strict=True)
-        ]
+        claims = [_claim(turn, middle) for turn in turns]
         shares[claims.index(max(claims))].append(index)
     for group, turn, share in zip(groups, turns, shares, strict=True):
         if share:
             group[tier.role] = replace(tier.take(share), speaker=turn.speaker, listed=turn.listed)
     return True
+
+
+def _claim(utterances: RawTier, time: int) -> tuple[bool, int]:
+    """Rank a speaker's claim to a moment: speaking then, else having started last, else about to start soonest."""
+    latest = bisect_right(utterances.starts, time) - 1
+    if latest < 0:
+        return False, -utterances.starts[0]
+    return time < utterances.ends[latest], utterances.starts[latest]

@@ -23,7 +23,9 @@ _SHORTEST_HTK_FILE = 100_000  # 10 ms in HTK's unit, and more seconds than any r
 
 
 def parse_lab(text: str, path: StrPath, role: Role | None = None) -> list[RawTier]:
-    if "#" in text[:2000] and (header := _XWAVES_HEADER.match(text)) and not _TWO_TIMES.match(text):
+    """Return the tiers of a label file, or its text as a transcript where it has no times."""
+    header = _XWAVES_HEADER.match(text) if "#" in text[:2000] else None
+    if header and not _TWO_TIMES.match(text):
         return [_xwaves(text[header.end() :], header[0].count("\n") + 1, path, role)]
     if _XWAVES_BODY.match(text):
         return [_xwaves(text, 1, path, role)]
@@ -44,7 +46,8 @@ def parse_timed(
     """Read lines of `start end label`. `scale` is the ticks in a unit; by default, HTK's unit or seconds."""
     text, has_more, _ = text.partition("\n///")  # HTK's mark before the second-best transcription
     rows, lines = _rows(text, first_line, path)
-    starts, ends = [row[0] for row in rows], [row[1] for row in rows]
+    starts = [row[0] for row in rows]
+    ends = [row[1] for row in rows]
     is_htk = scale is None and max(column_ticks(ends[-1:], lines[-1:], path, 1)) >= _SHORTEST_HTK_FILE
     scale = scale or (1 if is_htk else TICKS_PER_SECOND)
     tier = RawTier("", column_ticks(starts, lines, path, scale), column_ticks(ends, lines, path, scale), lines=lines)
@@ -59,6 +62,7 @@ def parse_timed(
 
 
 def _rows(text: str, first_line: int, path: StrPath) -> tuple[list[list[str]], Sequence[int]]:
+    """Return the fields of each line that holds a label, and the numbers of those lines."""
     rows = list(map(str.split, text.rstrip().split("\n")))
     lines: Sequence[int] = range(first_line, first_line + len(rows))
     if not all(rows) or "\\\t" in text:  # Audacity puts a label's frequencies on a line that starts with \
@@ -105,12 +109,14 @@ def _levels(lowest: RawTier, rows: list[list[str]], role: Role | None) -> list[R
     tiers = [lowest, *(RawTier(f"level {level + 2}", role="other") for level in range(max(map(len, names))))]
     if len(tiers) == 1:
         return [_named(lowest, role)]
-    phone_level = int(all(map(_STATE.fullmatch, set(lowest.labels))))
-    for tier, name in ((lowest, "states"), (tiers[-1], "words"), (tiers[phone_level], "phones")):
-        tier.name = tier.role = name  # type: ignore[assignment]
+    has_states = all(map(_STATE.fullmatch, set(lowest.labels)))
+    phones = tiers[1] if has_states else lowest
+    roles: list[tuple[RawTier, Role]] = [(lowest, "states"), (tiers[-1], "words"), (phones, "phones")]
+    for tier, name in roles:  # where one tier is listed twice, its later role holds
+        tier.name = tier.role = name
     for start, end, label, started in zip(lowest.starts, lowest.ends, lowest.labels, names, strict=True):
         for level, tier in enumerate(tiers[1:]):
-            phone = "".join(tiers[1].labels[-1:]) if phone_level else label
+            phone = "".join(phones.labels[-1:]) if has_states else label
             if level < len(started):
                 tier.add(start, end, started[level])
             elif tier.ends and (tier.role == "phones" or kind_of(phone) != "pause"):  # a word ends before its `sp`

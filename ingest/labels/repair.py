@@ -34,7 +34,8 @@ def in_order(tier: RawTier, problems: list[Problem]) -> RawTier:
             )
             raise InputError(tier.path, message, tier.line_of(index))
         if abs(gap) > NEGLIGIBLE_TICKS:
-            (snapped if gap >= -tier.tolerance else trimmed).append(index)
+            repairs = snapped if gap >= -tier.tolerance else trimmed
+            repairs.append(index)
         ends[index - 1] = starts[index]
     _report(tier, snapped, f"boundaries that were up to {_ms(tier.tolerance)} apart were snapped together", problems)
     _report(tier, trimmed, "labels cut short the one before, which they overlapped", problems)
@@ -76,9 +77,10 @@ def within(tier: RawTier, duration: int, problems: list[Problem]) -> RawTier:
     if overrun > NEGLIGIBLE_TICKS:
         message = f"{extent}, {_ms(overrun)} outside the audio, and was clipped"
         problems.append(Problem(tier.path, tier.line_of(index), "warning", message))
-    tier = tier.take([i for i in range(len(tier.ends)) if tier.ends[i] > 0 and tier.starts[i] < duration])
+    tier = tier.take([index for index, end in enumerate(tier.ends) if end > 0 and tier.starts[index] < duration])
     if tier.ends:
-        tier.starts[0], tier.ends[-1] = max(tier.starts[0], 0), min(tier.ends[-1], duration)
+        tier.starts[0] = max(tier.starts[0], 0)
+        tier.ends[-1] = min(tier.ends[-1], duration)
     return tier
 
 
@@ -87,11 +89,10 @@ def merge_states(tier: RawTier) -> tuple[RawTier, RawTier | None]:
     if not any(label.endswith("]") and split_state(label) for label in tier.labels[:3]):
         return tier, None
     parts = [split_state(label) or (label, 0) for label in tier.labels]
-    firsts = [0] + [
-        index
-        for index, (before, after) in enumerate(pairwise(parts), 1)
-        if before[0] != after[0] or after[1] <= before[1] or tier.ends[index - 1] != tier.starts[index]
-    ]
+    firsts = [0]  # the first state of each phone
+    for index, ((previous_model, previous_state), (model, state)) in enumerate(pairwise(parts), 1):
+        if model != previous_model or state <= previous_state or tier.ends[index - 1] != tier.starts[index]:
+            firsts.append(index)
     phones = tier.take(firsts)
     phones.labels = [parts[index][0] for index in firsts]
     phones.ends = [tier.ends[index - 1] for index in [*firsts[1:], len(parts)]]

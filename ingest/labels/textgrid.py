@@ -37,8 +37,13 @@ def parse_textgrid(data: bytes, path: StrPath) -> list[RawTier]:
 
 
 class _Tokens:
+    """Reads the strings and numbers of a TextGrid in order, and names the line of any that is out of place."""
+
     def __init__(self, text: str, path: StrPath) -> None:
-        self.text, self.path, self.position, self.last = text, path, 0, ""
+        self.text = text
+        self.path = path
+        self.position = 0
+        self.last = ""  # the token taken last
 
     def take(self) -> str:
         """Return the next token, or nothing at the end."""
@@ -63,6 +68,11 @@ class _Tokens:
         except (ValueError, OverflowError):
             raise self.error("a time") from None
 
+    def skip_extent(self) -> None:
+        """Pass over the start and end of the file or of a tier."""
+        self.time()
+        self.time()
+
     def count(self, among: range = range(1 << 40)) -> int:
         token = self.take()
         if not (token.isdecimal() and len(token) < 13 and int(token) in among):
@@ -83,7 +93,7 @@ class _Tokens:
             raise self.error("IntervalTier or TextTier")
         has_points = self.last == '"TextTier"'
         tier = RawTier(self.string(), role="other" if has_points else None)
-        self.time(), self.time()
+        self.skip_extent()
         return tier, has_points
 
     def item(self, tier: RawTier, has_points: bool) -> None:
@@ -92,28 +102,35 @@ class _Tokens:
 
     def regular_intervals(self, tier: RawTier, count: int) -> bool:
         """Read a whole tier by columns, which is far faster, if every interval is laid out alike. Else read nothing."""
-        *parts, rest = self.text[self.position : self.position + _WIDEST_INTERVAL * count].split('"', 2 * count)
-        between = ' " '.join([*parts[::2], ""])
-        words = between.split()
-        stride = len(words) // count if len(parts) == 2 * count else 0
-        columns = [index for index, word in enumerate(words[:stride]) if word[0] in "-+.0123456789"]
-        if len(columns) != 2 or words[stride - 1 :: stride] != ['"'] * count or "!" in between or rest[:1] in '"':
+        ahead = self.text[self.position : self.position + _WIDEST_INTERVAL * count]
+        # Cut at the quotes, the odd parts are labels and the even ones are all that lies between.
+        *parts, rest = ahead.split('"', 2 * count)
+        if len(parts) != 2 * count or not rest or rest.startswith('"'):
             return False
-        starts, ends = words[columns[0] :: stride], words[columns[1] :: stride]
+        between = ' " '.join([*parts[::2], ""])  # a lone quote stands for each label
+        words = between.split()
+        stride = len(words) // count
+        time_columns = [index for index, word in enumerate(words[:stride]) if word[0] in "-+.0123456789"]
+        if len(time_columns) != 2 or words[stride - 1 :: stride] != ['"'] * count or "!" in between:
+            return False
+        starts, ends = (words[column::stride] for column in time_columns)
         try:
-            last_ticks = ticks_of(ends)
-            tier.starts = ticks_of(starts[:1]) + last_ticks[:-1] if starts[1:] == ends[:-1] else ticks_of(starts)
+            end_ticks = ticks_of(ends)
+            tier.starts = ticks_of(starts[:1]) + end_ticks[:-1] if starts[1:] == ends[:-1] else ticks_of(starts)
         except ValueError:
             return False
-        tier.ends, tier.labels = last_ticks, parts[1::2]
-        self.position = min(self.position + _WIDEST_INTERVAL * count, len(self.text)) - len(rest)
+        tier.ends = end_ticks
+        tier.labels = parts[1::2]
+        self.position += len(ahead) - len(rest)
         return True
 
 
 def _consecutive_tiers(tokens: _Tokens) -> list[RawTier]:
-    tokens.time(), tokens.time()
+    tokens.skip_extent()
+    if not tokens.remain() and "<absent>" in tokens.text:
+        return []
     tiers = []
-    for _ in range(tokens.count() if tokens.remain() or "<absent>" not in tokens.text else 0):
+    for _ in range(tokens.count()):
         tier, has_points = tokens.tier_heading()
         count = tokens.count()
         if has_points or not count or not tokens.regular_intervals(tier, count):
@@ -124,10 +141,12 @@ def _consecutive_tiers(tokens: _Tokens) -> list[RawTier]:
 
 
 def _chronological_tiers(tokens: _Tokens) -> list[RawTier]:
-    tokens.time(), tokens.time()
+    tokens.skip_extent()
     headings = [tokens.tier_heading() for _ in range(tokens.count())]
     while tokens.remain():
-        tokens.item(*headings[tokens.count(range(1, len(headings) + 1)) - 1])
+        number = tokens.count(among=range(1, len(headings) + 1))
+        tier, has_points = headings[number - 1]
+        tokens.item(tier, has_points)
     return [tier for tier, _ in headings]
 
 
@@ -152,12 +171,14 @@ def write_textgrid(path: StrPath, tiers: Iterable[Tier], duration: int) -> None:
 
 
 def _layers(intervals: Iterable[Interval]) -> list[list[Interval]]:
+    """Deal intervals and points into as few lists as hold them with no overlap."""
     spans: list[list[Interval]] = []
     points: list[list[Interval]] = []
     for interval in sorted(intervals):
         is_point = interval.start == interval.end
         layers = points if is_point else spans
-        layer = next((layer for layer in layers if layer[-1].end + is_point <= interval.start), None)
+        least_gap = 1 if is_point else 0  # intervals may touch, but two points may not coincide
+        layer = next((layer for layer in layers if layer[-1].end + least_gap <= interval.start), None)
         if layer is None:
             layers.append([interval])
         else:
@@ -174,7 +195,8 @@ def _tier_lines(name: str, intervals: list[Interval], end: int) -> Iterator[str]
         for number, (time, _, label) in enumerate(intervals, 1):
             yield from (f"points [{number}]:", f"    number = {_time(time)}", f"    mark = {_string(label)}")
         return
-    filled, reached = [], 0
+    filled = []
+    reached = 0
     for interval in [*intervals, Interval(end, end, "")]:
         if interval.start > reached:
             filled.append(Interval(reached, interval.start, ""))

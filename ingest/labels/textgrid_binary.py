@@ -13,7 +13,8 @@ _WIDE = 0xFFFF  # in place of a length: the true length and UTF-16 follow
 
 class _BinaryReader:
     def __init__(self, data: bytes) -> None:
-        self.data, self.position = data, len(_HEADING)
+        self.data = data
+        self.position = len(_HEADING)
 
     def take(self, layout: str) -> tuple:
         values = struct.unpack_from(">" + layout, self.data, self.position)
@@ -32,7 +33,8 @@ class _BinaryReader:
     def tier(self) -> RawTier:
         times = {"IntervalTier": "dd", "TextTier": "d"}[self.string("B")]
         tier = RawTier(self.string(), role=None if times == "dd" else "other")
-        for _ in range(self.take("16xI")[0]):
+        (size,) = self.take("16xI")  # after the tier's start and end
+        for _ in range(size):
             ticks = ticks_of(self.take(times))
             tier.add(ticks[0], ticks[-1], self.string())
         return tier
@@ -43,7 +45,9 @@ def parse_binary(data: bytes, path: StrPath) -> list[RawTier]:
         raise InputError(path, "is a Praat object other than a TextGrid; save the TextGrid on its own")
     reader = _BinaryReader(data)
     try:
-        tiers = [reader.tier() for _ in range(reader.take("I")[0])] if reader.take("16x?")[0] else []
+        (has_tiers,) = reader.take("16x?")  # after the file's start and end
+        (size,) = reader.take("I") if has_tiers else (0,)
+        tiers = [reader.tier() for _ in range(size)]
         if reader.position == len(data):
             return tiers
     except (struct.error, KeyError, ValueError):

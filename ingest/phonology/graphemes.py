@@ -4,9 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from coartic.ingest.errors import InputError
+from coartic.ingest.files import StrPath
 from coartic.ingest.phonology.lexicon import Lexicon, Pronunciation
 from coartic.ingest.phonology.words import is_punctuation, is_tag, plain_word
 from coartic.ingest.text import quoted
@@ -18,6 +18,7 @@ class Graphemes(Lexicon):
 
     @cached_property
     def _pieces(self) -> re.Pattern[str]:
+        """Matches the longest listed grapheme, or else one character, with any accents that follow."""
         listed = "".join(f"{re.escape(piece)}|" for piece in sorted(self.entries, key=len, reverse=True))
         return re.compile(f"(?:{listed}.)[\u0300-\u036f]*")
 
@@ -29,7 +30,8 @@ class Graphemes(Lexicon):
         """Spell a word out, by the longest match. A tag, or a word with a digit, has no pronunciation."""
         word = plain_word(word)
         marks = {mark for mark in word if is_punctuation(mark)} - self._spelling_marks
-        if is_tag(word) or marks - {"'"} or marks & {word[:1], word[-1:]}:
+        has_outer_mark = word[:1] in marks or word[-1:] in marks
+        if is_tag(word) or has_outer_mark or marks - {"'"}:
             return []
         phones: list[str] = []
         for piece in self._pieces.findall(word):
@@ -42,7 +44,7 @@ class Graphemes(Lexicon):
         return [Pronunciation(tuple(phones))] if phones else []
 
 
-def read_graphemes(path: str | Path | None) -> Graphemes:
+def read_graphemes(path: StrPath | None) -> Graphemes:
     """Read a table with the columns `grapheme` and `phones`. A grapheme with no phones is silent."""
     entries: dict[str, list[Pronunciation]] = {}
     if path is not None:

@@ -68,7 +68,10 @@ def letters() -> dict[str, tuple[str, frozenset[str]]]:
         features = {name for column, name in PANPHON_FEATURES.items() if row[column] == "+"}
         if row["syl"] == "+":
             features -= {"high", "low", "back", "labial"}
-            features |= {"high"} if letter in HEIGHTS["close"] else {"low"} if letter in HEIGHTS["open"] else set()
+            if letter in HEIGHTS["close"]:
+                features.add("high")
+            elif letter in HEIGHTS["open"]:
+                features.add("low")
         for chart in (PLACES, HEIGHTS, BACKNESS, NATURAL_CLASSES):
             features |= {name for name, members in chart.items() if letter in members}
         if letter == "ɦ":

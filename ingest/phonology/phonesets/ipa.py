@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from coartic.ingest.phonology.phonesets.chart import BACKNESS, MARKS, PLACES, SPELLINGS, letters
@@ -39,11 +38,14 @@ def describe_ipa(text: str) -> PhoneInfo | None:
     untoned = re.sub(r"[0-9]+$", "", text)
     segments = _segments(untoned)
     joined = _join(segments) if segments else None
-    if joined is None or (untoned != text and joined[0] not in VOWELS):
+    if joined is None:
         return None
     broad_class, features = joined
+    if untoned != text and broad_class not in VOWELS:
+        return None
     if broad_class == "vowel" and "syllabic" not in features:
-        broad_class, features = "approximant", features | {"glide"}
+        broad_class = "approximant"
+        features = features | {"glide"}
     voicing = set() if "voiced" in features else {"voiceless"}
     return PhoneInfo(text, broad_class, frozenset(features | voicing | implied_features(broad_class)))
 
@@ -55,22 +57,29 @@ def count_letters(text: str) -> int:
 def _segments(text: str) -> list[_MarkedLetter]:
     """Split text into letters with their marks applied; empty if any character is foreign to IPA."""
     table = letters()
-    marked: list[tuple[str, list[str]]] = []
-    leading: list[str] = []
+    segments: list[_MarkedLetter] = []
+    leading_marks: list[str] = []
     for character in unicodedata.normalize("NFD", text.translate(SPELLINGS)).replace("c\u0327", "\u00e7"):
         if character in table:
-            marked.append((character, [] if marked else leading))
-        elif character in MARKS:
-            (marked[-1][1] if marked else leading).append(character)
-        else:
+            manner, features = table[character]
+            segments.append(_MarkedLetter(character, manner, set(features)))
+            while leading_marks:
+                _apply(leading_marks.pop(0), segments[0].features)
+        elif character not in MARKS:
             return []
-    return [_MarkedLetter(letter, table[letter][0], _apply(marks, set(table[letter][1]))) for letter, marks in marked]
+        elif segments:
+            _apply(character, segments[-1].features)
+        else:
+            leading_marks.append(character)
+    return segments
 
 
-def _apply(marks: Iterable[str], features: set[str]) -> set[str]:
-    for change in (change for mark in marks for change in MARKS[mark].split()):
-        features = features - {change[1:]} if change[0] == "-" else features | {change}
-    return features
+def _apply(mark: str, features: set[str]) -> None:
+    for change in MARKS[mark].split():
+        if change.startswith("-"):
+            features.discard(change[1:])
+        else:
+            features.add(change)
 
 
 def _join(segments: list[_MarkedLetter]) -> tuple[str, set[str]] | None:

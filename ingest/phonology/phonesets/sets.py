@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from coartic.ingest.errors import CoarticError
+from coartic.ingest.files import StrPath
 from coartic.ingest.phonology.phonesets.alphabets import FESTVOX_RU, arpabet_to_ipa, sampa_to_ipa
 from coartic.ingest.phonology.phonesets.chart import BACKNESS, HEIGHTS, PLACES
 from coartic.ingest.phonology.phonesets.ipa import PhoneInfo, count_letters, describe_ipa
@@ -55,7 +56,7 @@ class PhoneSet:
         return {name: phones for phones, name in names.items() if len(phones) > 1}
 
 
-def load_phone_set(labels: Iterable[str], choice: str | Path | None = None) -> PhoneSet:
+def load_phone_set(labels: Iterable[str], choice: StrPath | None = None) -> PhoneSet:
     """Describe the speech phones of a corpus. `choice` is one of `NAMES`, a CSV file, or None to recognise them."""
     phones = sorted(set(labels))
     if choice is None or choice == "auto":
@@ -80,8 +81,9 @@ def _spell(phones: list[str], name: str) -> PhoneSet:
 
 
 def _recognise(phones: list[str]) -> PhoneSet:
-    extended = any(mark in phone for phone in phones for mark in "\\`_")
-    best = max((_spell(phones, name) for name in NAMES if name != ("sampa" if extended else "x-sampa")), key=_fit)
+    is_extended = any(mark in phone for phone in phones for mark in "\\`_")
+    other_sampa = "sampa" if is_extended else "x-sampa"  # the two read alike, and differ only in name
+    best = max((_spell(phones, name) for name in NAMES if name != other_sampa), key=_fit)
     if not phones or len(best.phones) < MIN_SHARE_KNOWN * len(phones):
         return PhoneSet("none", {}, tuple(phones))
     return best

@@ -26,8 +26,10 @@ def read_phone_table(path: Path) -> dict[str, PhoneInfo]:
     table = table.select(name for name in table.columns if name in {LINE, *COLUMNS, *CATEGORIES, *binary})
     phones: dict[str, PhoneInfo] = {}
     for row in table.iter_rows(named=True):
-        line, phone = row.pop(LINE), row.pop("phone")
-        if phone and (info := _describe(row, path, line)) and phones.setdefault(phone, info) != info:
+        line = row.pop(LINE)
+        phone = row.pop("phone")
+        info = _describe(row, path, line) if phone else None
+        if info and phones.setdefault(phone, info) != info:
             raise InputError(path, f"describes {quoted(phone)} a second time, differently; keep one row", line)
     if not phones:
         raise InputError(path, "gives no phone a class; fill in broad_class or ipa")
@@ -35,7 +37,8 @@ def read_phone_table(path: Path) -> dict[str, PhoneInfo]:
 
 
 def _describe(row: dict[str, str], path: Path, line: int) -> PhoneInfo | None:
-    ipa, named = row.pop("ipa", "").strip("/[]"), column_name(row.pop("broad_class", ""))
+    ipa = row.pop("ipa", "").strip("/[]")
+    named = column_name(row.pop("broad_class", ""))
     spelt = describe_ipa(ipa)
     if ipa and not spelt and not named:
         raise InputError(path, f"{quoted(ipa)} is not one phone in IPA; correct it, or give its broad_class", line)
@@ -47,6 +50,7 @@ def _describe(row: dict[str, str], path: Path, line: int) -> PhoneInfo | None:
         features -= implied_features(spelt.broad_class)
     features |= implied_features(broad_class) | set(re.findall(r"\w+", row.pop("features", "").casefold()))
     for column, cell in row.items():
-        if (value := cell.casefold()) not in NO:
+        value = cell.casefold()
+        if value not in NO:
             features.add(column if value in YES else f"{column}_{column_name(value)}")
     return PhoneInfo(ipa if spelt else None, broad_class, frozenset(features))

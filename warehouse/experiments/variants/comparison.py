@@ -1,4 +1,7 @@
-"""Pairs canonical phones with surface phones, and names the rule behind each difference."""
+"""Pairs canonical phones with surface phones, and names the rule behind each difference.
+
+Canonical phones are those that the lexicon gives, and surface phones those that were heard.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,14 +11,20 @@ import numpy as np
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.phonology.lexicon import Phones
 from coartic.ingest.phonology.rules.rewriting import EDGE, RewriteRule, RuleSet
-from coartic.warehouse.experiments.variants.kernels import INSERTION, JOIN, UNKNOWN_WORD, cheapest_pairs
+from coartic.warehouse.experiments.variants.kernels import INSERTION, JOIN, NOT_HEARD, UNKNOWN_WORD, cheapest_pairs
 
 MAX_CELLS = 100_000_000
 _BARRIER = "?"  # stands for an unknown word, which no context matches or passes
-# Against kernels.INSERTION, which is also the cost of a deletion.
-_PREDICTED_SUBSTITUTION, _PREDICTED_DELETION, _SUBSTITUTION, _EVERY_FEATURE, _NEVER = 12, 17, 14, 16, 100
+# Costs, on the scale of INSERTION, which is also the cost of a deletion. A change is predicted if a rule makes it.
+_PREDICTED_SUBSTITUTION = 12
+_PREDICTED_DELETION = 17
+_SUBSTITUTION = 14
+_NO_FEATURE_SHARED = 16  # added to a substitution, in proportion to the features that differ
+_VOWEL_FOR_CONSONANT = 100
 
-_Step = tuple[int, str, str, int | None]  # a pair whose phones are still encoded
+# Plain tuples, since one is made for every phone.
+_Node = tuple[int, int, int]  # a symbol, the node that it follows, and its word
+_Step = tuple[int, str, str, int | None]  # the first four fields of a Pair, with its phones still encoded
 
 
 class Pair(NamedTuple):
@@ -29,15 +38,18 @@ class Pair(NamedTuple):
 
 
 class Comparer:
+    """Compares speech with a lexicon, preferring the differences that a set of rules predicts."""
+
     def __init__(self, rules: RuleSet) -> None:
         self.inventory = inventory = rules.inventory
-        self._numbers = {label: n for n, label in enumerate(inventory.labels)}
-        self._names = {inventory.encode([label]): inventory.name(label) for label in inventory.labels} | {"": ""}
+        self._numbers = {label: number for number, label in enumerate(inventory.labels)}
+        codes = inventory.encode(inventory.labels)
+        self._names = dict(zip(codes, map(inventory.name, inventory.labels), strict=True)) | {"": ""}
+        # The rules that turn an encoded label into a named phone, where "" is no phone.
         self._candidates: dict[tuple[str, str], list[RewriteRule]] = {}
         for rule in rules.rules:
             for old, new in rule.changes.items():
                 self._candidates.setdefault((old, self._names[new]), []).append(rule)
-        codes = list(self._names)[:-1]
         self._substitution = np.array([[self._cost(old, new) for new in codes] for old in codes], np.int32)
         deletable = np.array([(code, "") in self._candidates for code in codes])
         self._deletion = np.where(deletable, _PREDICTED_DELETION, INSERTION).astype(np.int32)
@@ -46,57 +58,66 @@ class Comparer:
         """Compare a stretch of speech with the closest base form of each word. A word with none gives an empty pair."""
         if not words:
             return []
+        nodes = self._network(words)
+        if len(nodes) * len(surface) > MAX_CELLS:
+            raise CoarticError(f"{len(words)} words without a pause are too many to compare; split them into sentences")
+        kept = [index for index, label in enumerate(surface) if label not in self.inventory.ignored]
+        symbols, sources, _ = np.array(nodes, np.int64).T.copy()
+        heard = np.array([self._numbers[surface[index]] for index in kept], np.int64)
+        path = cheapest_pairs(symbols, sources, heard, self._substitution, self._deletion)
+        encode = self.inventory.encode
+        steps: list[_Step] = []
+        for node, place, is_inserted in path.tolist():
+            symbol, _, word = nodes[node]
+            if symbol == UNKNOWN_WORD:
+                steps.append((word, _BARRIER, _BARRIER, None))
+                continue
+            old = "" if is_inserted else encode([self.inventory.labels[symbol]])
+            if place == NOT_HEARD:
+                steps.append((word, old, "", None))
+            else:
+                index = kept[place]
+                steps.append((word, old, encode([surface[index]]), index))
+        return self._classify(steps)
+
+    def _network(self, words: Sequence[Sequence[Phones]]) -> list[_Node]:
+        """Return the words in a row, with a branch for each base form, as `cheapest_pairs` takes them."""
         nodes = [(JOIN, 0, 0)]
         for word, bases in enumerate(words):
             entry = len(nodes) - 1
-            for n, base in enumerate(bases):
-                others, source = len(nodes) - 1, entry
+            for number, base in enumerate(bases):
+                end_of_earlier_bases = len(nodes) - 1
+                source = entry
                 for label in base:
                     if label not in self.inventory.ignored:
                         nodes.append((self._numbers[label], source, word))
                         source = len(nodes) - 1
-                if n:
-                    nodes.append((JOIN, others, word))
+                if number:
+                    nodes.append((JOIN, end_of_earlier_bases, word))
             if not bases:
                 nodes.append((UNKNOWN_WORD, entry, word))
-        if len(nodes) * len(surface) > MAX_CELLS:
-            raise CoarticError(f"{len(words)} words without a pause are too many to compare; split them into sentences")
-        kept = [n for n, label in enumerate(surface) if label not in self.inventory.ignored]
-        symbols, sources, _ = np.array(nodes, np.int64).T.copy()
-        heard = np.array([self._numbers[surface[n]] for n in kept], np.int64)
-        steps: list[_Step] = []
-        labels, encode = self.inventory.labels, self.inventory.encode
-        for node, j, inserted in cheapest_pairs(symbols, sources, heard, self._substitution, self._deletion).tolist():
-            symbol, _, word = nodes[node]
-            if symbol == UNKNOWN_WORD:
-                steps.append((word, _BARRIER, _BARRIER, None))
-            else:
-                old = "" if inserted else encode([labels[symbol]])
-                steps.append((word, old, encode([surface[kept[j]]]), kept[j]) if j >= 0 else (word, old, "", None))
-        return self._classify(steps)
+        return nodes
 
     def _classify(self, steps: list[_Step]) -> list[Pair]:
         """A rule's context may hold in the canonical phones, or in the surface ones, where another change made it."""
-        canonical, surface, places, current = "", "", [], -1
-        for word, old, new, _ in steps:
-            if word != current:
-                canonical, surface, current = canonical + EDGE, surface.removesuffix(EDGE) + EDGE, word
-            places.append((len(canonical), len(surface)))
-            canonical, surface = canonical + old, surface + new
-        canonical, surface = canonical + EDGE, surface + EDGE
+        canonical, surface, places = _spelt_out(steps)
         pairs: list[Pair] = []
-        for (word, old, new, heard), (i, j) in zip(steps, places, strict=True):
+        for (word, old, new, heard), (in_canonical, in_surface) in zip(steps, places, strict=True):
             if old == _BARRIER:
                 if not pairs or pairs[-1].word != word:
                     pairs.append(Pair(word, None, None, None))
                 continue
-            rules = self._candidates.get((old, self._names[new]), []) if self._names[old] != self._names[new] else []
-            rule = _fitting(rules, [(canonical, i, i + len(old)), (surface, j, j + len(new))])
+            old_name = self._names[old]
+            new_name = self._names[new]
+            rules = self._candidates.get((old, new_name), []) if old_name != new_name else []
+            spans = [(canonical, in_canonical, in_canonical + len(old)), (surface, in_surface, in_surface + len(new))]
+            rule = _fitting(rules, spans)
             # A phone inserted between two words counts with the first, unless a rule puts it in the second.
-            at_edge = not (rule or old) and canonical[i] == EDGE and word < current
-            if at_edge and (rule := _fitting(rules, [(canonical, i + 1, i + 1)])):
-                word += 1
-            pairs.append(Pair(word, self._names[old] or None, self._names[new] or None, heard, rule))
+            if not rule and not old and canonical[in_canonical] == EDGE and word < steps[-1][0]:
+                rule = _fitting(rules, [(canonical, in_canonical + 1, in_canonical + 1)])
+                if rule:
+                    word += 1
+            pairs.append(Pair(word, old_name or None, new_name or None, heard, rule))
         return pairs
 
     def _cost(self, old: str, new: str) -> int:
@@ -106,17 +127,32 @@ class Comparer:
             return _PREDICTED_SUBSTITUTION
         one, other = (self.inventory.features.get(self._names[code]) for code in (old, new))
         if not one or not other:
-            return _SUBSTITUTION + _EVERY_FEATURE // 2
+            return _SUBSTITUTION + _NO_FEATURE_SHARED // 2
         if "vowel" in one ^ other and "glide" not in one | other:
-            return _NEVER
-        return _SUBSTITUTION + round(_EVERY_FEATURE * len(one ^ other) / len(one | other))
+            return _VOWEL_FOR_CONSONANT
+        return _SUBSTITUTION + round(_NO_FEATURE_SHARED * len(one ^ other) / len(one | other))
 
 
-def _fitting(rules: list[RewriteRule], places: list[tuple[str, int, int]]) -> RewriteRule | None:
-    """Return the first rule of which each context holds around one of these spans of text."""
+def _spelt_out(steps: list[_Step]) -> tuple[str, str, list[tuple[int, int]]]:
+    """Return the canonical and the surface phones as text with word edges, and each step's place in the two."""
+    canonical = surface = ""
+    places = []
+    previous_word = None
+    for word, old, new, _ in steps:
+        if word != previous_word:
+            canonical += EDGE
+            surface = surface.removesuffix(EDGE) + EDGE  # a word of which nothing was heard leaves one edge
+            previous_word = word
+        places.append((len(canonical), len(surface)))
+        canonical += old
+        surface += new
+    return canonical + EDGE, surface + EDGE, places
+
+
+def _fitting(rules: list[RewriteRule], spans: list[tuple[str, int, int]]) -> RewriteRule | None:
+    """Return the first rule whose left context holds before one of the spans of text, and its right after one."""
     for rule in rules:
-        if any(rule.before.match(text[start - 1 :: -1]) for text, start, _ in places) and any(
-            rule.after.match(text, end) for text, _, end in places
-        ):
+        fits_left = any(rule.before.match(text[start - 1 :: -1]) for text, start, _ in spans)
+        if fits_left and any(rule.after.match(text, end) for text, _, end in spans):
             return rule
     return None

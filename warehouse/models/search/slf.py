@@ -14,6 +14,7 @@ from coartic.ingest.timing import to_seconds, to_ticks
 from coartic.warehouse.models.search.word_graph import NO_WORD, WordGraph
 
 NOT_WORDS = {"!NULL", "!ENTER", "!EXIT", "!SENT_START", "!SENT_END", "<s>", "</s>", "<sil>"}
+_LARGEST_NUMBER = 1e11
 _FIELD = re.compile(r"""\s*(\w+)=("(?:\\.|[^"\\])*"(?!\S)|'(?:\\.|[^'\\])*'(?!\S)|(?:\\.|[^\s\\])*)""")
 _SHORT_NAMES = {
     "NODES": "N", "LINKS": "L", "START": "S", "END": "E", "WORD": "W", "UTTERANCE": "U",
@@ -25,20 +26,21 @@ class _Item(dict[str, str]):
     """The fields of the header, a node or a link."""
 
     def __init__(self, path: Path, line: int) -> None:
-        self.path, self.line = path, line
+        self.path = path
+        self.line = line
 
     def number(self, name: str, default: float | None = None) -> float:
         try:
             value = float(self[name]) if default is None or name in self else default
         except (KeyError, ValueError):
             value = math.nan
-        if not abs(value) < 1e11:
+        if math.isnan(value) or abs(value) >= _LARGEST_NUMBER:
             raise InputError(self.path, f"expected a number in {name}=, and found {self.get(name, 'none')}", self.line)
         return value
 
 
 def write_slf(path: Path, utterance: str, graph: WordGraph) -> None:
-    names = [*map(quote, graph.words), "!NULL"]
+    names = dict(enumerate(map(quote, graph.words))) | {NO_WORD: "!NULL"}
     lines = ["VERSION=1.0", f"UTTERANCE={quote(utterance)}", f"N={graph.n_nodes} L={len(graph.labels)}"]
     lines += [f"I={node} t={to_seconds(tick)}" for node, tick in enumerate(graph.node_ticks.tolist())]
     arcs = zip(graph.sources, graph.targets, graph.labels, graph.acoustic, graph.language, strict=True)
@@ -62,21 +64,25 @@ def read_slf(path: Path) -> tuple[str, WordGraph]:
     words = {word: label for label, word in enumerate(sorted(set(names) - NOT_WORDS))}
     sources, targets = np.array([(place[start], place[end]) for start, end in ends]).T
     labels = np.array([words.get(name, NO_WORD) for name in names])
-    acoustic, language = np.array([[link.number(name, 0) for link in links] for name in "al"]) * math.log(base)
-    penalties = header.number("wdpenalty", 0) * math.log(base) * np.array([name != "!NULL" for name in names])
+    to_natural_log = math.log(base)
+    acoustic = np.array([link.number("a", 0) for link in links]) * to_natural_log
+    language = np.array([link.number("l", 0) for link in links]) * to_natural_log
+    word_penalty = header.number("wdpenalty", 0) * to_natural_log
+    penalties = np.array([0.0 if name == "!NULL" else word_penalty for name in names])
     graph = WordGraph(
-        tuple(words),
-        np.array([to_ticks(nodes[node].number("t", 0) * header.number("tscale", 1)) for node in order]),
-        sources,
-        targets,
-        labels,
-        acoustic * header.number("acscale", 1),
-        language * header.number("lmscale", 1) + penalties,
+        words=tuple(words),
+        node_ticks=np.array([to_ticks(nodes[node].number("t", 0) * header.number("tscale", 1)) for node in order]),
+        sources=sources,
+        targets=targets,
+        labels=labels,
+        acoustic=acoustic * header.number("acscale", 1),
+        language=language * header.number("lmscale", 1) + penalties,
     )
     return header.get("U", path.stem), graph.with_arcs(np.argsort(targets, kind="stable"))
 
 
 def _read_items(path: Path) -> tuple[_Item, dict[int, _Item], list[_Item]]:
+    """Return the header, the nodes by their numbers, and the links."""
     items = [_Item(path, 1)]
     for number, line in enumerate(read_text(path).splitlines(), 1):
         if line.lstrip().startswith("#"):
@@ -100,6 +106,7 @@ def _read_items(path: Path) -> tuple[_Item, dict[int, _Item], list[_Item]]:
 
 
 def _node_order(path: Path, nodes: dict[int, _Item], links: list[_Item], ends: list[tuple[int, int]]) -> list[int]:
+    """Return the nodes in an order in which every link leads forwards."""
     before: dict[int, list[int]] = {node: [] for node in nodes}
     for link, (start, end) in zip(links, ends, strict=True):
         if start not in nodes or end not in nodes:
