@@ -4,11 +4,11 @@ Only the command line and plain SQL are used, so any release can run them.
 """
 
 import subprocess
-import sys
 
 import duckdb
 
-COARTIC = [sys.executable, "-c", "from coartic.warehouse.cli import main; main()"]
+from tests.shared import COARTIC
+
 LEXICON = "--lexicon demo/lexicon.dict"
 TINY_NETS = "--weights 20000 --epochs 3 --test-every 4 --threads 1"
 
@@ -62,7 +62,7 @@ def summarise(db):
 def summarise_view(con, view):
     """Count the rows, add up the size of each column of numbers, and digest each column of ids or text."""
     measures = {"rows": "count(*)"}
-    for column, kind, *_ in con.execute(f"describe {view}").fetchall():
+    for column, kind, *_ in con.execute(f"describe from {view}").fetchall():
         if kind in ("VARCHAR", "BOOLEAN") or column.endswith("_id"):
             measures[column] = f'left(md5(sum(md5_number_lower("{column}"::varchar))::varchar), 8)'
         elif kind in NUMBERS:

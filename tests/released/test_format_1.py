@@ -1,40 +1,21 @@
 """Files as release 0.1.0 wrote them open whole, and the demo gives the results that it gave then."""
 
 import json
-import lzma
-from pathlib import Path
 
 import pytest
 
 from coartic.ingest.demo import write_demo
 from coartic.ingest.labels.files import read_tiers
 from tests.released.freeze import RECOGNISE, SMALL_DEMO, write_words
+from tests.released.frozen import FROZEN, assert_holds, frozen, unpacked
 from tests.released.scenarios import LEXICON, SCENARIOS, run_scenario, summarise
 
-FROZEN = Path(__file__).parent / "format-1"
 # Another processor rounds differently. Training makes such a difference grow, so only some results hold closely.
 TRAINED = {
     "aligned": {"phones": ["rows", "start_time"], "fits": ["rows", "mse"], "mse_by_level": ["mse_mean"]},
     "recognised": {"hypotheses": ["rows", "utterance", "speaker", "fold"], "experiment_scores": ["rows", "value"]},
     "hybrid": {"hypotheses": ["rows", "speaker"], "experiment_scores": ["rows", "value"]},
 }
-
-
-def frozen(name):
-    return json.loads((FROZEN / f"{name}.json").read_text())
-
-
-def unpacked(name, folder):
-    (folder / name).write_bytes(lzma.decompress((FROZEN / f"{name}.xz").read_bytes()))
-    return folder / name
-
-
-def assert_holds(found, expected, tolerance):
-    """Every frozen column is as it was. Later releases may add columns and views."""
-    for view, summary in expected.items():
-        for column, value in summary.items():
-            close = pytest.approx(value, rel=tolerance) if isinstance(value, int | float) else value
-            assert found[view][column] == close, f"{view}.{column}"
 
 
 @pytest.fixture
