@@ -18,7 +18,7 @@ build: .venv/installed ## Build, check and report on CORPUS, or on the synthetic
 # Numba's cache misses edits to ingest/simd.py, which many kernels use, so the tests keep one for each version of it.
 test: export NUMBA_CACHE_DIR = $(CURDIR)/.cache/numba-$(firstword $(shell cksum ingest/simd.py))
 test: lint $(OLD_DUCKDB) ## Lint, type-check and test
-	$(BIN)/pytest -q -rs -n auto --dist loadfile
+	$(BIN)/pytest -q -rs -n auto --dist loadfile $(PYTEST_OPTIONS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff format --check .

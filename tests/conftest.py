@@ -55,3 +55,26 @@ def cli(capsys):
         return SimpleNamespace(code=stop.value.code or 0, out=out, err=err)
 
     return run
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--no-skips", action="store_true", help="Fail a test that skips, where all that it needs is there."
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _failed_if_skipped((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _failed_if_skipped((yield), collector.config)
+
+
+def _failed_if_skipped(report, config):
+    if report.skipped and config.getoption("--no-skips"):
+        report.outcome = "failed"
+        report.longrepr = f"{report.longrepr[2]}, and --no-skips is on"
+    return report

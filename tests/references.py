@@ -1,13 +1,18 @@
 """Writes the generated references and the list of checksums: `make docs`."""
 
+import inspect
 import json
+import re
 import sys
 from itertools import groupby
 
 import duckdb
 import typer.main
 
+from coartic import warehouse
+from coartic.warehouse import Warehouse
 from coartic.warehouse.cli import make_app
+from coartic.warehouse.runtime.signatures import REQUIRED, members_of, parameters_of
 from coartic.warehouse.store import schema
 from coartic.warehouse.store.definitions import definitions
 from coartic.warehouse.store.queries import report_list
@@ -57,7 +62,7 @@ def commands(command=None, path="coartic"):
     if not hasattr(command, "list_commands"):
         yield path, command
         return
-    for name in sorted(command.list_commands(context)):
+    for name in command.list_commands(context):
         yield from commands(command.get_command(context, name), f"{path} {name}")
 
 
@@ -68,10 +73,9 @@ def commands_page():
     ]
     for path, command in commands():
         context = command.context_class(command, info_name=path)
-        summary, _, example = command.help.partition("Example:")
+        summary, *examples = command.help.split("Example:")
         parts += [f"## `{path}`", " ".join(summary.split())]
-        if example:
-            parts.append(f"    {' '.join(example.split())}")
+        parts.append("\n".join(f"    {' '.join(example.split())}" for example in examples))
         records = filter(None, (parameter.get_help_record(context) for parameter in command.params))
         parts.append(table(["Option", "Meaning"], [(f"`{name}`", " ".join(text.split())) for name, text in records]))
         if path == "coartic report":
@@ -79,7 +83,65 @@ def commands_page():
     return "\n\n".join(parts) + "\n"
 
 
-PAGES = {ROOT / "docs" / "views.md": views_page, ROOT / "docs" / "commands.md": commands_page}
+def type_name(annotation):
+    """Name a type as a user would: without modules, and with `path` for text or a path."""
+    members = [
+        member if isinstance(member, str) else inspect.formatannotation(member) for member in members_of(annotation)
+    ]
+    text = re.sub(r"\b(?:\w+\.)+", "", " | ".join(members))
+    return text.replace("str | PathLike[str]", "path")
+
+
+def function_entry(name, function):
+    signature = inspect.signature(function)
+    positional = [each for each in signature.parameters.values() if each.kind == each.POSITIONAL_OR_KEYWORD]
+    shown = [each.name for each in positional if each.name != "self"]
+    takes_keywords = len(positional) < len(signature.parameters)
+    parts = [f"### `{name}({', '.join(shown + ['...'] * takes_keywords)})`", inspect.getdoc(function)]
+    rows = [
+        (f"`{each.name}`", f"`{type_name(each.type)}`", default_text(each.default), each.option.help)
+        for each in parameters_of(function)
+    ]
+    if rows:
+        parts.append(table(["Parameter", "Type", "Default", "Meaning"], rows))
+    if signature.return_annotation is not None:
+        parts.append(f"Returns `{type_name(signature.return_annotation)}`.")
+    return parts
+
+
+def default_text(default):
+    return "required" if default is REQUIRED else "" if default is None else f"`{default!r}`"
+
+
+def api_page():
+    parts = [
+        "# Python reference",
+        "`make docs` writes this page from the functions. All are in `coartic.warehouse`, and [Python](python.md) "
+        "shows them at work. Parameters after `...` are keywords, and any that is not required may be left out. "
+        "A `path` is text or a `pathlib.Path`, and a `DataFrame` is Polars's.",
+        "## `Warehouse`",
+        inspect.getdoc(Warehouse),
+        *function_entry("Warehouse", Warehouse.__init__),
+    ]
+    for name, method in vars(Warehouse).items():
+        if not name.startswith("_"):
+            parts += function_entry(f"Warehouse.{name}", method)
+    for heading, package, prefix in [
+        ("Functions", warehouse, ""),
+        ("Experiments", warehouse.experiments, "experiments."),
+    ]:
+        parts.append(f"## {heading}")
+        for name in package.__all__:
+            if inspect.isfunction(function := getattr(package, name)):
+                parts += function_entry(prefix + name, function)
+    return "\n\n".join(parts) + "\n"
+
+
+PAGES = {
+    ROOT / "docs" / "views.md": views_page,
+    ROOT / "docs" / "commands.md": commands_page,
+    ROOT / "docs" / "api.md": api_page,
+}
 
 
 def write_checksums():

@@ -1,11 +1,13 @@
-"""Real data that lies outside the repository."""
+"""What tests and benchmarks share: the command line as a process, and real data from outside the repository."""
 
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
+COARTIC = [sys.executable, "-c", "from coartic.warehouse.cli import main; main()"]
 
 
 def shared_data(relative):

@@ -11,13 +11,32 @@ def run(*command, **options):
     return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
+def committed_copy(clone):
+    """Commit the working tree, as it is now, to a new repository."""
+    run("git", "init", "-q", clone)
+    git = [
+        "git",
+        "--git-dir",
+        clone / ".git",
+        "--work-tree",
+        ROOT,
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@test",
+    ]
+    run(*git, "add", "--all", cwd=ROOT)
+    run(*git, "commit", "-q", "--no-gpg-sign", "-m", "The working tree", cwd=ROOT)
+    return clone
+
+
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_copy_runs_the_demo_outside_the_checkout(origin, tmp_path):
     if origin == "wheel":
         run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)  # by way of the sdist
         [package] = tmp_path.glob("*.whl")
     elif (ROOT / ".git").exists():
-        package = f"git+{ROOT.as_uri()}"
+        package = f"git+{committed_copy(tmp_path / 'clone').as_uri()}"
     else:
         pytest.skip("needs a git checkout")
     site = tmp_path / "site"
@@ -26,3 +45,5 @@ def test_an_installed_copy_runs_the_demo_outside_the_checkout(origin, tmp_path):
     assert run(sys.executable, "-c", "import coartic.sql as s; print(s.__file__)", **elsewhere).startswith(str(site))
     run(site / "bin" / "coartic", "build", **elsewhere)
     assert "triphone" in run(site / "bin" / "coartic", "report", "levels", **elsewhere)
+    assert (site / "coartic" / "warehouse" / "py.typed").exists()
+    assert not list(site.rglob("*.duckdb")), "nothing may be cached in the installed package"

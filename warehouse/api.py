@@ -52,6 +52,7 @@ class Warehouse:
         corpus: Annotated[StrPath | None, Option("For `audio`: the corpus's folder, if it has moved.")] = None,
         **limits: Unpack[Limits],
     ) -> None:
+        """Open a warehouse that `build` has made."""
         self._con = connect(path, **limits)
         self._corpus = Path(corpus).absolute() if corpus else None
         self.path = Path(path).absolute()

@@ -10,11 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.shared import ROOT, SHARED
+from tests.shared import COARTIC, ROOT, SHARED
 
 CACHE = Path(os.environ.get("COARTIC_BENCH_CACHE", ROOT / ".cache"))
 HERE = Path(__file__).parent
-COARTIC = [sys.executable, "-c", "from coartic.warehouse.cli import main; main()"]
 
 
 class Unavailable(Exception):

@@ -2,24 +2,29 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from coartic.warehouse import build
+from coartic.ingest.demo import write_demo
 from coartic.warehouse.store import queries
 from coartic.warehouse.store.definitions import definitions
 from tests.references import CHECKSUMS
+from tests.released.freeze import SMALL_DEMO
+from tests.released.frozen import assert_holds, unpacked
+from tests.released.scenarios import LEXICON, coartic
 from tests.shared import ROOT
 
 VIEWS = [name for name, definition in definitions().items() if definition.kind == "view"]
 PLAIN_CLIENT = """
 import duckdb, json, sys
+from tests.released.scenarios import summarise_view
 con = duckdb.connect(sys.argv[1], read_only=True)
-counts = {}
+summaries = {}
 for name, query in json.load(sys.stdin).items():
     print(name, file=sys.stderr)
-    counts[name] = con.execute(f"select count(*), max(hash(*columns(*))) from ({query})").fetchall()[0][0]
-print(json.dumps([duckdb.__version__, counts, con.execute("select sum(mse_mean) from mse_by_level").fetchall()[0][0]]))
+    summaries[name] = summarise_view(con, f"({query})")
+print(json.dumps([duckdb.__version__, summaries]))
 """
 
 
@@ -42,27 +47,42 @@ def test_every_view_and_column_has_a_comment(con):
     assert stored.fetchall() == [(definitions()["fits"].meaning_of("slope"),)]
 
 
-def test_every_view_and_report_runs_in_a_plain_client_of_each_release(demo_corpus, own_db):
+@pytest.fixture
+def full_db(tmp_path, monkeypatch):
+    """A warehouse in which every view has rows: the released one with all its experiments, and a little more."""
+    monkeypatch.chdir(tmp_path)
+    write_demo("demo", **SMALL_DEMO)
+    Path("demo/synth_f1/synth_f1_001.txt").write_text("an unheard-of sentence")
+    Path("demo/unlabelled.wav").write_bytes(b"")
+    db = unpacked("warehouse.duckdb", tmp_path)
+    for grid in Path("demo").rglob("*.TextGrid"):
+        grid.write_text(grid.read_text().replace('"Z"', '"S"'))
+    commands = [
+        f"build demo {LEXICON} --features mfcc,f0,formants,intensity",
+        f"variants demo {LEXICON} --rules english",
+        "experiment ptm demo --folds 2",
+    ]
+    for command in commands:
+        coartic(f"{command} --db {db.name}", tmp_path)
+    return db
+
+
+def test_every_view_and_report_gives_the_same_rows_in_a_plain_client_of_each_release(full_db):
     old_release = ROOT / ".cache" / "duckdb-1.5"
     if not old_release.exists():
         pytest.skip("needs DuckDB 1.5, which `make test` installs")
-    build(demo_corpus, own_db, features="mfcc,f0,formants,intensity", heldout=True)
-    asked = {name: f"from {name}" for name in VIEWS} | {
-        f"report {name}": each.body for name, each in queries.reports().items()
-    }
-    old, new = (
-        json.loads(
-            subprocess.run(
-                [sys.executable, "-c", PLAIN_CLIENT, own_db],
-                input=json.dumps(asked),
-                stdout=subprocess.PIPE,
-                text=True,
-                env=os.environ | {"PYTHONPATH": str(path)},
-                check=True,
-            ).stdout
-        )
-        for path in (old_release, "")
-    )
-    assert old[0].startswith("1.5") and not new[0].startswith("1.")
-    assert old[1:] == [new[1], pytest.approx(new[2])]
-    assert new[1]["heldout_mse_by_level"] > 0
+    asked = {name: f"from {name}" for name in VIEWS}
+    asked |= {f"report {name}": report.body for name, report in queries.reports().items()}
+
+    def ask(*paths):
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
+        command = [sys.executable, "-c", PLAIN_CLIENT, full_db]
+        done = subprocess.run(command, input=json.dumps(asked), capture_output=True, text=True, env=environment)
+        assert done.returncode == 0, done.stderr[-2000:]
+        return json.loads(done.stdout)
+
+    old_version, old = ask(old_release, ROOT)
+    new_version, new = ask(ROOT)
+    assert old_version.startswith("1.5") and not new_version.startswith("1.")
+    assert [name for name in VIEWS if not new[name]["rows"]] == []
+    assert_holds(old, new, 1e-4)

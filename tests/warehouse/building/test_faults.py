@@ -13,7 +13,7 @@ import pytest
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse import build, query
-from tests.benchmarks.harness import COARTIC
+from tests.shared import COARTIC
 from tests.warehouse.tiny_corpus import contents
 
 

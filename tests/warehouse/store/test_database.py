@@ -31,3 +31,17 @@ def test_names_with_spaces_quotes_and_a_schemas_stem_work(demo_db, tmp_path):
             con.execute("create table mine as select count(*) as n from mse_by_level")
         with duckdb.connect(tmp_path / name) as plain:
             assert plain.execute("select n from mine").fetchall() == [(0,)]
+
+
+def test_a_new_warehouse_does_without_a_cache_that_is_damaged_or_cannot_be_written(tmp_path, monkeypatch):
+    def start(name):
+        with transaction(tmp_path / name) as con:
+            assert con.execute("select count(*) from phones").fetchall() == [(0,)]
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    start("first.duckdb")
+    [cached] = (tmp_path / "cache" / "coartic").iterdir()
+    cached.write_bytes(cached.read_bytes()[:100_000])
+    start("after damage.duckdb")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "first.duckdb"))
+    start("without.duckdb")
