@@ -3,6 +3,7 @@
 import re
 import struct
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ class KaldiNode(NamedTuple):
 
     kind: str
     key: int
-    yes: frozenset[int]
+    yes: list[int]
     children: list[int]
 
 
@@ -36,7 +37,10 @@ class _OpenNode(NamedTuple):
 
 @dataclass(frozen=True)
 class KaldiTree:
-    """`centre` is the phone's place in a window of `width` phones. Node 0 is the root."""
+    """`centre` is the phone's place in a window of `width` phones. Node 0 is the root.
+
+    A warehouse stores the fields as JSON, which gives each node back as a plain list.
+    """
 
     width: int
     centre: int
@@ -46,6 +50,11 @@ class KaldiTree:
     @property
     def symbols(self) -> set[str]:
         return {symbol for symbol, number in self.phone_ids.items() if number and not re.fullmatch(r"#\d+", symbol)}
+
+    @cached_property
+    def _nodes(self) -> list[tuple[KaldiNode, frozenset[int]]]:
+        """Each node, with its `yes` as a set."""
+        return [(node, frozenset(node.yes)) for node in map(KaldiNode._make, self.nodes)]
 
     def states_of(self, left: str, phone: str, right: str) -> States:
         """Return the pdf of each state. The file has no topology, so states run on while the tree tells them apart."""
@@ -63,7 +72,7 @@ class KaldiTree:
 
     def _answer(self, event: dict[int, int | None]) -> tuple[int | None, int]:
         """Return the pdf, and the highest state that the questions on the way imply."""
-        node = self.nodes[0]
+        node, yes = self._nodes[0]
         highest = 0
         while node.kind != "CE":
             value = event.get(node.key)
@@ -71,13 +80,13 @@ class KaldiTree:
             if node.kind == "NULL" or value is None or (is_table and value >= len(node.children)):
                 return None, highest
             if node.key == STATE_KEY:
-                implied = len(node.children) - 1 if is_table else max(node.yes, default=0) + 1
+                implied = len(node.children) - 1 if is_table else max(yes, default=0) + 1
                 highest = max(highest, implied)
             if is_table:
-                node = self.nodes[node.children[value]]
+                node, yes = self._nodes[node.children[value]]
             else:
                 if_yes, if_no = node.children
-                node = self.nodes[if_yes if value in node.yes else if_no]
+                node, yes = self._nodes[if_yes if value in yes else if_no]
         return node.key, highest
 
 
@@ -143,7 +152,7 @@ def _read_nodes(tokens: _TreeTokens) -> list[KaldiNode]:
             unfinished[-1].children.append(len(nodes))
         kind = tokens.word("CE", "SE", "TE", "NULL")
         key = 0 if kind == "NULL" else tokens.number()
-        yes = frozenset(tokens.numbers() if kind == "SE" else ())
+        yes = tokens.numbers() if kind == "SE" else []
         children: list[int] = []
         nodes.append(KaldiNode(kind, key, yes, children))
         if kind == "SE":
