@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from coartic.warehouse.api import Warehouse
     from coartic.warehouse.building.pipeline import build
     from coartic.warehouse.checks.suite import check
+    from coartic.warehouse.experiments.word_models.new_audio import recognise
+    from coartic.warehouse.experiments.word_models.stored_graphs import export_graphs, import_graphs, search_graphs
+    from coartic.warehouse.experiments.word_models.synthetic import synthesise
     from coartic.warehouse.export.clips import export_clips
     from coartic.warehouse.export.tables import export_table
     from coartic.warehouse.export.textgrids import export_textgrids
@@ -56,6 +59,11 @@ _HOMES = {
     "drop_clusters": ".analyses.clusterings.editing",
     # Aligning, and pronunciations
     # Recognising words
+    "recognise": ".experiments.word_models.new_audio",
+    "search_graphs": ".experiments.word_models.stored_graphs",
+    "export_graphs": ".experiments.word_models.stored_graphs",
+    "import_graphs": ".experiments.word_models.stored_graphs",
+    "synthesise": ".experiments.word_models.synthetic",
     # Packages
     "experiments": ".experiments",
     "alignment": ".alignment",

@@ -5,7 +5,7 @@ from functools import partial
 
 from coartic.ingest.audio import read_samples
 from coartic.warehouse.experiments.word_models.files import load_recogniser
-from coartic.warehouse.experiments.word_models.frames import measure
+from coartic.warehouse.experiments.word_models.frames import measure, normalised
 from coartic.warehouse.models.search.errors import count_errors
 from tests.benchmarks.kaldi_recipe import an4_system
 
@@ -40,7 +40,8 @@ def decode(model, kind, speakers):
     tuned = recogniser.tuned[kind]
     loop, pairs = recogniser.models.first_pass(kind, tuned.penalty), []
     for utterances in speakers.values():
-        graphs = recogniser.models.decode(loop, [frames for _, frames in utterances], tuned.weights["posterior"])
+        frames = [normalised(measured) for _, measured in utterances]
+        graphs = recogniser.models.decode(loop, frames, tuned.weights["posterior"])
         for (said, _), graph in zip(utterances, graphs, strict=True):
             pairs.append((said, recogniser.rank(graph, kind, "posterior")[0][0].words))
     return pairs

@@ -4,10 +4,14 @@ from typing import TYPE_CHECKING
 
 from coartic.warehouse.runtime.lazy import lazy_names
 
+if TYPE_CHECKING:
+    from coartic.warehouse.experiments.word_models.digits_experiment import digits
+    from coartic.warehouse.experiments.word_models.ptm_experiment import ptm
+
 _HOMES = {
     "phones": ".phone_recognition",
-    "ptm": ".word_models.classification",
-    "digits": ".word_models.rescoring",
+    "ptm": ".word_models.ptm_experiment",
+    "digits": ".word_models.digits_experiment",
     "context": ".hybrid.context",
     "words": ".hybrid.words",
 }

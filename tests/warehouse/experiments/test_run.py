@@ -1,18 +1,108 @@
+import json
+import subprocess
+import sys
+from contextlib import contextmanager
+
 import pytest
 
-from coartic.warehouse.experiments.run import Hypothesis, start_run, store_hypotheses
-from coartic.warehouse.store.database import transaction
+from coartic.ingest.errors import CoarticError, Problem
+from coartic.warehouse import experiments, query
+from coartic.warehouse.experiments.run import Hypothesis, Run
+
+RIGHT = [Hypothesis("u", "s", 0, "a", "a")]
+
+
+def saved(db, experiment="ptm", problems=()):
+    run = Run(db, experiment, {})
+    run.problems.extend(problems)
+    run.add("best", RIGHT)
+    run.save()
+
+
+@contextmanager
+def held_by_another_program(db):
+    code = "import duckdb, sys; con = duckdb.connect(sys.argv[1]); print(flush=True); sys.stdin.read()"
+    with subprocess.Popen([sys.executable, "-c", code, db], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        yield
 
 
 def test_views_score_the_latest_run_of_each_experiment(tmp_path):
-    with transaction(tmp_path / "w.duckdb") as con:
-        store_hypotheses(con, start_run(con, "phones", {}), "old", [Hypothesis("u", "s", 0, "a", "a")])
-        run = start_run(con, "phones", {"folds": 2}, ["accuracy", "insertions", "string_accuracy"])
-        rows = [("u", "s", 0, "abcd", "axc"), ("v", "s", 1, "a", "aa"), ("w", None, 1, "", "")]
-        store_hypotheses(con, run, "new", [Hypothesis(*row) for row in rows])
-        scores = con.sql("select system || ' ' || metric, value from experiment_scores").fetchall()
-        errors = con.sql("select reference, hypothesis, share from confusions where outcome != 'hit'").fetchall()
-        strings = con.sql("select reference, hypothesis, n_errors from hypotheses order by utterance").fetchall()
+    db = tmp_path / "w.duckdb"
+    saved(db, "phones")
+    run = Run(db, "phones", {"folds": 2}, ["accuracy", "insertions", "string_accuracy"])
+    rows = [("u", "s", 0, "abcd", "axc"), ("v", "s", 1, "a", "aa"), ("w", None, 1, "", "")]
+    run.add("new", [Hypothesis(*row) for row in rows])
+    run.save()
+    scores = query("select system || ' ' || metric, value from experiment_scores", db).rows()
+    errors = query("select reference, hypothesis, share from confusions where outcome != 'hit'", db).rows()
+    strings = query("select reference, hypothesis, n_errors from hypotheses order by utterance", db).rows()
     assert dict(scores) == pytest.approx({"new accuracy": 0.4, "new insertions": 0.2, "new string_accuracy": 1 / 3})
     assert set(errors) == {("b", "x", 1), ("d", None, 1), (None, "a", 1)}
     assert strings == [("a b c d", "a x c", 2), ("a", "a a", 1), ("", "", 0)]
+
+
+def test_later_saves_join_the_same_run_and_finish_returns_the_report(tmp_path):
+    db = tmp_path / "w.duckdb"
+    run = Run(db, "ptm", {"corpus": tmp_path, "folds": 2})
+    run.add("uniphone", [Hypothesis("u", "s", 0, "a", "b")])
+    run.save()
+    run.add("best", RIGHT)
+    assert run.finish("ptm").select("system", "n_tokens", "accuracy").rows() == [("uniphone", 1, 0), ("best", 1, 1)]
+    [(settings,)] = query("select settings from experiment_runs", db).rows()
+    assert json.loads(settings) == {"corpus": str(tmp_path), "folds": 2}
+
+
+def test_the_problems_of_the_latest_run_are_stored_once_and_told(tmp_path, capsys):
+    db = tmp_path / "w.duckdb"
+    saved(db, problems=[Problem("mended.wav", None, "error", "was broken")])
+    skipped = Problem("b.txt", 3, "error", "is not text")
+    repaired = Problem("a.wav", None, "warning", "is cut off")
+    run = Run(db, "ptm", {})
+    run.problems.extend([repaired, skipped, skipped])
+    run.add("best", RIGHT)
+    run.finish("ptm")
+    assert query("from experiment_problems order by severity", db).rows() == [("ptm", *skipped), ("ptm", *repaired)]
+    assert "Problems: 2 (1 skipped)\n  error: b.txt:3: is not text\n" in capsys.readouterr().err
+
+
+def test_a_save_that_fails_stores_nothing(tmp_path):
+    db = tmp_path / "w.duckdb"
+    saved(db)
+    run = Run(db, "ptm", {})
+    run.add("uniphone", RIGHT)
+    run.on_save(lambda con: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        run.save()
+    assert query("select system from hypotheses", db).rows() == [("best",)]
+
+
+def test_other_programs_can_use_the_file_during_a_run(tmp_path):
+    db = tmp_path / "w.duckdb"
+    saved(db)
+    run = Run(db, "ptm", {})
+    subprocess.run([sys.executable, "-c", "import duckdb, sys; duckdb.connect(sys.argv[1])", db], check=True)
+    run.add("uniphone", RIGHT)
+    assert run.finish("ptm")["system"].to_list() == ["uniphone"]
+
+
+@pytest.mark.parametrize("name", ["ptm", "digits"])
+def test_a_locked_or_foreign_file_is_refused_before_any_work(name, demo_corpus, tmp_path, capsys):
+    experiment = getattr(experiments, name)
+    locked = tmp_path / "w.duckdb"
+    saved(locked)
+    with held_by_another_program(locked), pytest.raises(CoarticError, match="another program"):
+        experiment(demo_corpus, locked)
+    notes = tmp_path / "notes.txt"
+    notes.write_text("mine")
+    with pytest.raises(CoarticError, match="not a coartic warehouse"):
+        experiment(demo_corpus, notes)
+    assert notes.read_text() == "mine"
+    assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize("name", ["ptm", "digits"])
+def test_a_refused_run_makes_no_file(name, demo_corpus, tmp_path):
+    with pytest.raises(CoarticError, match="matches no recording"):
+        getattr(experiments, name)(demo_corpus, tmp_path / "new" / "w.duckdb", test="nobody/*")
+    assert list(tmp_path.iterdir()) == []

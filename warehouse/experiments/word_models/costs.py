@@ -1,4 +1,4 @@
-"""The costs of a word graph's arcs. A system is a set of weights on named terms, and an arc's score is their sum."""
+"""The costs of a word graph's arcs. A search is a set of weights on named terms, and an arc's score is their sum."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -13,22 +13,22 @@ from coartic.warehouse.models.trajectory.segments import Segments
 
 Weights = Mapping[str, float]
 
-_PLAIN = ("word", "frames", "duration", "scarcity", "scarce_frames")
-# Every system also has the first pass's own score, with a weight of 1.
-SYSTEM_TERMS = {
+_WITHOUT_TRAJECTORIES = ("word", "frames", "duration", "scarcity", "scarce_frames")
+# Every search also has the first pass's own score, with a weight of 1.
+SEARCH_TERMS = {
     "one_pass": (),
     "linear": ("word", "trajectory"),
     "confidence": ("word", "rank"),
-    "duration": _PLAIN,
-    "posterior": (*_PLAIN, "posterior", "best_mean", "best_total"),
+    "duration": _WITHOUT_TRAJECTORIES,
+    "posterior": (*_WITHOUT_TRAJECTORIES, "posterior", "best_mean", "best_total"),
 }
-TERMS = sorted(set().union(*SYSTEM_TERMS.values()))
+TERMS = sorted(set().union(*SEARCH_TERMS.values()))
 # The paper's Table 4: the reliability of a word that the trajectory models rank first, second, and so on.
 RELIABILITY = np.array([1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.05])
 
 
 class CostedGraph(NamedTuple):
-    """A word graph, with each term's value on each arc. On silence it is 0."""
+    """A word graph, with each term's value on each arc. Every term is 0 on an arc of silence."""
 
     graph: WordGraph
     terms: dict[str, np.ndarray]
@@ -41,78 +41,95 @@ class CostedGraph(NamedTuple):
         return best_strings(self.graph, self.scores(weights), n_best)
 
 
+class _WordScores(NamedTuple):
+    """What a classifier makes of each word arc. The likelihoods are logs, and the best of all words has rank 0."""
+
+    n_frames: np.ndarray
+    mean_likelihood: np.ndarray
+    duration_likelihood: np.ndarray
+    log_posterior: np.ndarray
+    rank: np.ndarray
+
+
 def cost_graphs(
     graphs: Sequence[WordGraph],
-    frames: Sequence[np.ndarray],
+    utterances: Sequence[np.ndarray],
     grid: FrameGrid,
     paper: Classifier,
     best: Classifier,
     terms: Collection[str] = TERMS,
 ) -> list[CostedGraph]:
-    """Cost the graphs of one speaker, running only the classifiers that the terms need."""
-    costed = [CostedGraph(graph, {"word": 1.0 * (graph.labels != NO_WORD)}) for graph in graphs]
-    if {"trajectory", "rank"}.intersection(terms):
-        for one, own in zip(costed, frames, strict=True):
-            _add_paper_terms(one, own, grid, paper)
+    """Cost the graphs of one speaker, given each utterance's frames. Only the classifiers that the terms need run."""
+    costed = [CostedGraph(graph, {"word": (graph.labels != NO_WORD).astype(float)}) for graph in graphs]
+    if "trajectory" in terms or "rank" in terms:
+        for graph, frames in zip(costed, utterances, strict=True):
+            _add_paper_terms(graph, frames, grid, paper)
     if "duration" in terms and costed:
-        matrix, shift = _speaker_map(costed, frames, grid, best)
-        for one, own in zip(costed, frames, strict=True):
-            _add_best_terms(one, own @ matrix + shift, grid, best)
+        matrix, shift = _speaker_map(costed, utterances, grid, best)
+        for graph, frames in zip(costed, utterances, strict=True):
+            _add_best_terms(graph, frames @ matrix + shift, grid, best)
     return costed
 
 
-def _word_spans(graph: WordGraph, grid: FrameGrid, arcs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return those of the arcs that are words, with their first frames and their ends."""
-    arcs, frames = arcs[graph.labels[arcs] != NO_WORD], grid.frame_from(graph.node_ticks)
-    return arcs, frames[graph.sources[arcs]], frames[graph.targets[arcs]]
+def _words_on(graph: WordGraph, grid: FrameGrid, arcs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the labels, first frames and ends of those of the arcs that are words."""
+    arcs = arcs[graph.labels[arcs] != NO_WORD]
+    frame_of_node = grid.frame_from(graph.node_ticks)
+    return graph.labels[arcs], frame_of_node[graph.sources[arcs]], frame_of_node[graph.targets[arcs]]
 
 
 def _speaker_map(
-    costed: Sequence[CostedGraph], frames: Sequence[np.ndarray], grid: FrameGrid, best: Classifier
+    graphs: Sequence[CostedGraph], utterances: Sequence[np.ndarray], grid: FrameGrid, best: Classifier
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Normalise the speaker with the words that the first pass heard."""
+    """Return the matrix and shift that normalise the speaker, estimated from the words that the first pass heard."""
     assert best.normaliser
-    pieces, words = [frames[0][:0]], []
-    for one, own in zip(costed, frames, strict=True):
-        arcs, starts, ends = _word_spans(one.graph, grid, np.array(one.best({})[0].arcs))
-        pieces += [own[start:end] for start, end in zip(starts, ends, strict=True)]
-        words += one.graph.labels[arcs].tolist()
-    return best.normaliser.map_for(Segments.of(pieces)[1:], best.columns_of(np.array(words, int)))
+    pieces = []
+    words = []
+    for costed, frames in zip(graphs, utterances, strict=True):
+        [heard] = costed.best({})
+        labels, starts, ends = _words_on(costed.graph, grid, np.array(heard.arcs))
+        pieces += [frames[start:end] for start, end in zip(starts, ends, strict=True)]
+        words += labels.tolist()
+    segments = Segments.of(pieces) if pieces else Segments(utterances[0], np.empty(0, int), np.empty(0, int))
+    return best.normaliser.map_for(segments, best.columns_of(np.array(words, int)))
 
 
-def _score_words(
-    graph: WordGraph, frames: np.ndarray, grid: FrameGrid, classifier: Classifier
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return each word arc's length, its own two log likelihoods, its log posterior and its rank from 0."""
-    arcs, starts, ends = _word_spans(graph, grid, np.arange(len(graph.labels)))
-    if not len(arcs):
-        return arcs, np.empty((0, 2)), np.empty(0), arcs
-    # Rival words share spans, and a span is scored against every word at once.
-    spans, span_of = np.unique(starts << 32 | ends, return_inverse=True)
-    terms = classifier.terms(Segments(frames, spans >> 32, spans & 0xFFFFFFFF))
-    posteriors, own = classifier.log_posteriors(terms), (span_of, classifier.columns_of(graph.labels[arcs]))
-    return ends - starts, terms[own], posteriors[own], (posteriors[span_of] > posteriors[own][:, None]).sum(axis=1)
+def _score_words(graph: WordGraph, frames: np.ndarray, grid: FrameGrid, classifier: Classifier) -> _WordScores:
+    labels, starts, ends = _words_on(graph, grid, np.arange(len(graph.labels)))
+    if not len(labels):
+        return _WordScores(*[np.empty(0, int)] * len(_WordScores._fields))
+    # Rival words share spans, and a span is scored against every word at once. One number a span sorts fastest.
+    n_edges = ends.max() + 1
+    spans, span_of_arc = np.unique(starts * n_edges + ends, return_inverse=True)
+    likelihoods = classifier.terms(Segments(frames, *np.divmod(spans, n_edges)))
+    posteriors = classifier.log_posteriors(likelihoods)
+    column_of_arc = classifier.columns_of(labels)
+    mean_likelihood, duration_likelihood = likelihoods[span_of_arc, column_of_arc].T
+    own_posterior = posteriors[span_of_arc, column_of_arc]
+    rank = (posteriors[span_of_arc] > own_posterior[:, None]).sum(axis=1)
+    return _WordScores(ends - starts, mean_likelihood, duration_likelihood, own_posterior, rank)
 
 
 def _add_paper_terms(costed: CostedGraph, frames: np.ndarray, grid: FrameGrid, classifier: Classifier) -> None:
-    _, likelihoods, _, ranks = _score_words(costed.graph, frames, grid, classifier)
-    reliability = RELIABILITY[ranks.clip(max=len(RELIABILITY) - 1)]
-    _add_terms(costed, trajectory=likelihoods[:, 0], rank=np.log(reliability))
+    scores = _score_words(costed.graph, frames, grid, classifier)
+    reliability = RELIABILITY[scores.rank.clip(max=len(RELIABILITY) - 1)]
+    _add_terms(costed, trajectory=scores.mean_likelihood, rank=np.log(reliability))
 
 
 def _add_best_terms(costed: CostedGraph, frames: np.ndarray, grid: FrameGrid, classifier: Classifier) -> None:
-    lengths, likelihoods, posteriors, _ = _score_words(costed.graph, frames, grid, classifier)
+    scores = _score_words(costed.graph, frames, grid, classifier)
+    labels = costed.graph.labels
     # A model trained on few tokens scores new speech too low, in every frame. This term lets tuning make up for it.
-    scarcity = 1 / np.sqrt(classifier.counts[costed.graph.labels[costed.graph.labels != NO_WORD]])
+    scarcity = 1 / np.sqrt(classifier.counts[labels[labels != NO_WORD]])
     _add_terms(
         costed,
-        frames=lengths,
-        duration=likelihoods[:, 1],
+        frames=scores.n_frames,
+        duration=scores.duration_likelihood,
         scarcity=scarcity,
-        scarce_frames=scarcity * lengths,
-        posterior=posteriors,
-        best_mean=likelihoods[:, 0],
-        best_total=likelihoods[:, 0] * lengths,
+        scarce_frames=scarcity * scores.n_frames,
+        posterior=scores.log_posterior,
+        best_mean=scores.mean_likelihood,
+        best_total=scores.mean_likelihood * scores.n_frames,
     )
 
 

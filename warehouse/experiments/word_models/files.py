@@ -1,4 +1,4 @@
-"""A recogniser's model file."""
+"""A recogniser's model file. Users keep such files, so no key may change."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from coartic.warehouse.experiments.word_models.costs import SYSTEM_TERMS
+from coartic.ingest.audio import TELEPHONE_RATE, WIDE_RATE
+from coartic.ingest.files import StrPath
+from coartic.warehouse.experiments.word_models.costs import SEARCH_TERMS
 from coartic.warehouse.experiments.word_models.frames import N_CEPSTRA, N_CHANNELS
 from coartic.warehouse.experiments.word_models.recogniser import Models, Recogniser
-from coartic.warehouse.experiments.word_models.speech import RATES
 from coartic.warehouse.experiments.word_models.tuning import PENALTIES, Tuned
 from coartic.warehouse.experiments.word_models.vocabulary import MAX_WORDS
-from coartic.warehouse.experiments.word_models.word_hmms import KINDS
+from coartic.warehouse.experiments.word_models.word_hmms import HMM_KINDS
 from coartic.warehouse.models.files import open_arrays, save_arrays
 from coartic.warehouse.models.hmm.arrays import model_from_arrays, model_to_arrays
 from coartic.warehouse.models.trajectory.classifier import Classifier
@@ -20,42 +21,86 @@ from coartic.warehouse.models.trajectory.durations import DurationModel
 from coartic.warehouse.models.trajectory.polynomials import Polynomials
 from coartic.warehouse.models.trajectory.speakers import DEGREE, Normaliser
 
-KIND = "word recognition"
+FILE_KIND = "word recognition"
+
+Checks = Iterator[bool | np.bool_]
 
 
-def save_recogniser(path: str | Path, recogniser: Recogniser) -> None:
+def save_recogniser(path: StrPath, recogniser: Recogniser) -> None:
     models = recogniser.models
-    arrays = {"rate": np.array(models.rate), "tuned": np.array(json.dumps(recogniser.tuned))}
-    for kind, hmm in models.hmms.items():
-        arrays |= model_to_arrays(hmm, f"{kind}_")
-    for name, classifier in (("paper", models.paper), ("best", models.best)):
-        arrays |= {f"{name}_counts": classifier.counts, f"{name}_weights": classifier.weights}
-        arrays |= _fields(name, classifier.polynomials) | _fields(name, classifier.durations)
-        if classifier.normaliser:
-            arrays |= _fields(name, classifier.normaliser)
-    save_arrays(path, KIND, arrays)
+    tuned = {kind: [own.penalty, own.weights, own.scales] for kind, own in recogniser.tuned.items()}
+    arrays = {"rate": np.array(models.rate), "tuned": np.array(json.dumps(tuned))}
+    for kind in HMM_KINDS:
+        arrays |= model_to_arrays(models.hmms[kind], f"{kind}_")
+    arrays |= _classifier_to_arrays(models.paper, "paper_")
+    arrays |= _classifier_to_arrays(models.best, "best_")
+    assert models.best.normaliser
+    arrays["best_Normaliser_coefficients"] = models.best.normaliser.coefficients
+    arrays["best_Normaliser_average"] = models.best.normaliser.average
+    save_arrays(Path(path), FILE_KIND, arrays)
 
 
-def load_recogniser(path: str | Path) -> Recogniser:
-    with open_arrays(path, KIND) as arrays:
-        hmms = {kind: model_from_arrays(arrays, f"{kind}_") for kind in KINDS}
-        models = Models(int(arrays["rate"]), hmms, _classifier(arrays, "paper"), _classifier(arrays, "best"))
+def load_recogniser(path: StrPath) -> Recogniser:
+    """Read a model file, and refuse one that would mislead or crash a kernel."""
+    with open_arrays(Path(path), FILE_KIND) as arrays:
+        normaliser = Normaliser(
+            coefficients=arrays["best_Normaliser_coefficients"], average=arrays["best_Normaliser_average"]
+        )
+        models = Models(
+            rate=int(arrays["rate"]),
+            hmms={kind: model_from_arrays(arrays, f"{kind}_") for kind in HMM_KINDS},
+            paper=_classifier_from_arrays(arrays, "paper_", None),
+            best=_classifier_from_arrays(arrays, "best_", normaliser),
+        )
         stored = json.loads(str(arrays["tuned"]))
-        recogniser = Recogniser(models, {kind: _tuned(*stored[kind]) for kind in KINDS})
-        if not all(_checks(models)):
+        tuned = {kind: _tuned(*stored[kind]) for kind in HMM_KINDS}
+        if not all(_model_checks(models, normaliser)):
             raise ValueError("its arrays do not fit together")
-    return recogniser
+    return Recogniser(models, tuned)
 
 
-def _fields(name: str, part: Polynomials | DurationModel | Normaliser) -> dict[str, np.ndarray]:
-    return {f"{name}_{type(part).__name__}_{field}": np.asarray(value) for field, value in part._asdict().items()}
+def _classifier_to_arrays(classifier: Classifier, prefix: str) -> dict[str, np.ndarray]:
+    arrays = {
+        "counts": classifier.counts,
+        "weights": classifier.weights,
+        "Polynomials_degree": np.array(classifier.polynomials.degree),
+        "Polynomials_weights": classifier.polynomials.weights,
+        "Polynomials_log_priors": classifier.polynomials.log_priors,
+        "Polynomials_units": classifier.polynomials.units,
+        "DurationModel_weights": classifier.durations.weights,
+        "DurationModel_means": classifier.durations.means,
+        "DurationModel_variances": classifier.durations.variances,
+    }
+    return {prefix + key: array for key, array in arrays.items()}
+
+
+def _classifier_from_arrays(arrays: Mapping[str, np.ndarray], prefix: str, normaliser: Normaliser | None) -> Classifier:
+    polynomials = Polynomials(
+        degree=int(arrays[prefix + "Polynomials_degree"]),
+        weights=arrays[prefix + "Polynomials_weights"],
+        log_priors=arrays[prefix + "Polynomials_log_priors"],
+        units=arrays[prefix + "Polynomials_units"],
+    )
+    durations = DurationModel(
+        weights=arrays[prefix + "DurationModel_weights"],
+        means=arrays[prefix + "DurationModel_means"],
+        variances=arrays[prefix + "DurationModel_variances"],
+    )
+    return Classifier(
+        n_channels=N_CHANNELS,
+        counts=arrays[prefix + "counts"],
+        polynomials=polynomials,
+        durations=durations,
+        weights=arrays[prefix + "weights"],
+        normaliser=normaliser,
+    )
 
 
 def _tuned(penalty: float, weights: Mapping[str, Mapping[str, float]], scales: Mapping[str, float]) -> Tuned:
     tuned = Tuned(
         float(penalty),
-        {name: {term: float(weights[name][term]) for term in terms} for name, terms in SYSTEM_TERMS.items()},
-        {name: float(scales[name]) for name in SYSTEM_TERMS},
+        {search: {term: float(weights[search][term]) for term in terms} for search, terms in SEARCH_TERMS.items()},
+        {search: float(scales[search]) for search in SEARCH_TERMS},
     )
     values = [value for table in (tuned.scales, *tuned.weights.values()) for value in table.values()]
     if not (np.isfinite(values).all() and tuned.penalty in PENALTIES):
@@ -63,37 +108,37 @@ def _tuned(penalty: float, weights: Mapping[str, Mapping[str, float]], scales: M
     return tuned
 
 
-def _classifier(arrays: Mapping[str, np.ndarray], name: str) -> Classifier:
-    def part(kind: type[Polynomials | DurationModel | Normaliser]) -> list[np.ndarray]:
-        return [arrays[f"{name}_{kind.__name__}_{field}"] for field in kind._fields]
-
-    degree, *polynomials = part(Polynomials)
-    return Classifier(
-        N_CHANNELS,
-        arrays[f"{name}_counts"],
-        Polynomials(int(degree), *polynomials),
-        DurationModel(*part(DurationModel)),
-        arrays[f"{name}_weights"],
-        Normaliser(*part(Normaliser)) if name == "best" else None,
-    )
-
-
-def _checks(models: Models) -> Iterator[bool | np.bool_]:
-    counts, normaliser = models.best.counts, models.best.normaliser
-    n_trained = np.count_nonzero(counts)
-    yield models.rate in RATES and counts.ndim == 1 and len(counts) <= MAX_WORDS + 1 and counts.min() == counts[-1] == 0
+def _model_checks(models: Models, normaliser: Normaliser) -> Checks:
+    counts = models.best.counts  # the training tokens of each word, and none of silence, which comes last
+    yield models.rate in (TELEPHONE_RATE, WIDE_RATE)
+    yield counts.ndim == 1 and len(counts) <= MAX_WORDS + 1
+    yield counts.min() == counts[-1] == 0
     for hmm in models.hmms.values():
         yield hmm.units.pause == len(hmm.units.names) - 1 == len(counts) - 1
         yield hmm.mixtures.means.shape[1] == 3 * N_CEPSTRA
     for classifier in (models.paper, models.best):
-        (degree, weights, log_priors, units), durations = classifier.polynomials, classifier.durations
-        size = degree + 1 + N_CHANNELS
-        yield np.array_equal(classifier.counts > 0, counts > 0) and classifier.weights.shape == (2,)
-        yield degree >= 0 and weights.shape[2:] == (size * (size + 1) // 2,) and weights.size > 0
-        yield log_priors.shape == units.shape == weights.shape[:1] and np.all(np.diff(units) >= 0)
-        yield np.array_equal(np.unique(units), np.arange(n_trained))
-        yield np.array(durations).shape[:-1] == (3, n_trained) and np.all(durations.variances > 0)
-        yield all(np.isfinite(array).all() for array in (weights, log_priors, classifier.weights, *durations))
-    assert normaliser
-    yield normaliser.coefficients.shape == (n_trained, DEGREE + 1, N_CHANNELS)
-    yield normaliser.average.shape == (1 + 2 * N_CHANNELS,) * 2 and np.linalg.eigvalsh(normaliser.average)[0] > -1e-4
+        yield np.array_equal(classifier.counts > 0, counts > 0)
+        yield from _classifier_checks(classifier)
+    yield normaliser.coefficients.shape == (np.count_nonzero(counts), DEGREE + 1, N_CHANNELS)
+    n_products = 1 + 2 * N_CHANNELS
+    yield normaliser.average.shape == (n_products, n_products)
+    yield np.linalg.eigvalsh(normaliser.average).min() > -1e-4
+
+
+def _classifier_checks(classifier: Classifier) -> Checks:
+    polynomials = classifier.polynomials
+    durations = classifier.durations
+    n_trained = np.count_nonzero(classifier.counts)
+    size = polynomials.degree + 1 + N_CHANNELS
+    n_cells = size * (size + 1) // 2  # of a symmetric matrix
+    yield classifier.weights.shape == (2,)
+    yield polynomials.degree >= 0
+    yield polynomials.weights.shape[2:] == (n_cells,) and polynomials.weights.size > 0
+    yield polynomials.log_priors.shape == polynomials.units.shape == polynomials.weights.shape[:1]
+    yield np.all(np.diff(polynomials.units) >= 0)
+    yield np.array_equal(np.unique(polynomials.units), np.arange(n_trained))
+    yield durations.weights.shape == durations.means.shape == durations.variances.shape
+    yield durations.weights.shape[:-1] == (n_trained,)
+    yield np.all(durations.variances > 0)
+    for array in (polynomials.weights, polynomials.log_priors, classifier.weights, *durations):
+        yield np.isfinite(array).all()

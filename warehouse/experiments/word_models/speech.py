@@ -1,172 +1,192 @@
-"""Read a corpus as utterances of a small vocabulary."""
+"""Reads a corpus as utterances of a small vocabulary, with their frames."""
 
 import zlib
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from coartic.ingest.audio import read_samples
+from coartic.ingest.audio import choose_rate, read_samples
 from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.reading import map_recordings, read_recordings
 from coartic.ingest.corpus.sources import Source
-from coartic.ingest.corpus.voices import read_recording
-from coartic.ingest.errors import CoarticError, InputError, Problem
-from coartic.ingest.phonology.lexicon import read_lexicon
+from coartic.ingest.corpus.utterances import Utterance, cut, shuffled, transcribed, until_enough
+from coartic.ingest.errors import CoarticError, InputError, Problem, Problems
+from coartic.ingest.files import StrPath
+from coartic.ingest.phonology.lexicon import Lexicon, read_lexicon
 from coartic.ingest.records import Interval, Recording, Voice
-from coartic.ingest.timing import TICKS_PER_SECOND, ticks_to_samples, to_seconds, to_ticks
+from coartic.ingest.timing import ticks_to_samples, to_seconds, to_ticks
 from coartic.warehouse.alignment.front_end import front_end
-from coartic.warehouse.experiments.word_models.frames import measure
-from coartic.warehouse.experiments.word_models.setup import Setup
+from coartic.warehouse.experiments.splits import Spoken
+from coartic.warehouse.experiments.word_models.frames import MAX_SECONDS, measure, normalised
 from coartic.warehouse.experiments.word_models.vocabulary import (
     Vocabulary,
     load_vocabulary,
     questions_from_sounds,
     read_any_words,
 )
-from coartic.warehouse.runtime.progress import say, step
+from coartic.warehouse.runtime.parallel import in_parallel
+from coartic.warehouse.runtime.progress import counted, warn
 
-RATES = (8000, 16000)  # the lower where most of a corpus is below the higher
 MAX_HOURS = 4
-MAX_SECONDS = 60  # of one utterance
-_BREAK = to_ticks(0.5)  # a pause this long in a word tier ends an utterance
-_PROBLEMS_SHOWN = 5
+_LONG_GAP = to_ticks(0.5)  # a pause this long in a word tier ends an utterance
 
 
-class WordUtterance(NamedTuple):
-    """`spans` holds each word's first frame and end, where the corpus gives times."""
+@dataclass(frozen=True, eq=False)
+class WordUtterance:
+    """An utterance to train or test on. `spans` holds each word's first frame and end, where the corpus gives times."""
 
     name: str
-    recording: str
+    source: Source
     speaker: str
     words: tuple[str, ...]
     measured: np.ndarray
     spans: np.ndarray | None
 
+    @cached_property
+    def frames(self) -> np.ndarray:
+        """What the recogniser sees. Every fold and search uses them again, and they take 60 MB an hour."""
+        return normalised(self.measured)
+
 
 class Speech(NamedTuple):
+    """The usable part of a corpus, analysed at `rate`."""
+
     utterances: list[WordUtterance]
     vocabulary: Vocabulary
     rate: int
 
-    def take(self, chosen: np.ndarray) -> "Speech":
-        return self._replace(utterances=[self.utterances[index] for index in np.flatnonzero(chosen)])
+    def take(self, is_chosen: np.ndarray) -> "Speech":
+        return self._replace(utterances=[self.utterances[index] for index in np.flatnonzero(is_chosen)])
+
+    def origins(self) -> list[Spoken]:
+        return [Spoken(utterance.source, utterance.speaker) for utterance in self.utterances]
 
 
-class _Passage(NamedTuple):
+class _WordTranscript(NamedTuple):
     """An utterance before its audio is read."""
 
     name: str
     voice: Voice
-    start: int
-    end: int
+    utterance: Utterance[Interval]
     words: tuple[str, ...]
-    times: list[Interval] | None
 
 
-@dataclass
-class _Reader:
-    options: CorpusOptions
-    vocabulary: Vocabulary | None
-    problems: list[Problem]
-    n_foreign: int = 0
-    rates: Counter[int] = field(default_factory=Counter)
+class _RecordingTranscripts(NamedTuple):
+    """A recording's usable utterances, and a count of those with words outside the vocabulary."""
 
-    def passages(self, source: Source) -> list[_Passage]:
-        recording = read_recording(source, self.options, needs="text")
-        found = [(voice, *stretch) for voice in recording.voices for stretch in _stretches(recording, voice)]
-        passages = []
-        for voice, start, end, labels in found:
-            name = source.name if len(found) == 1 else f"{source.name} {voice.speaker} {to_seconds(start):.2f}"
-            text = " ".join(label.label for label in labels)
-            words = self.vocabulary.read(text) if self.vocabulary else read_any_words(text)
-            if words is None:
-                self.n_foreign += 1
-            elif end - start > MAX_SECONDS * TICKS_PER_SECOND:
-                message = f"has an utterance of over {MAX_SECONDS} s; cut it, or give times in an utterance tier"
-                self.problems.append(Problem(source.path, None, "error", message))
-            elif words:
-                times = labels if voice.words and len(labels) == len(words) else None
-                passages.append(_Passage(name, voice, start, end, words, times))
-                self.rates[RATES[(recording.sample_rate or 0) >= RATES[1]]] += end - start
-        return passages
+    source: Source
+    sample_rate: int
+    usable: list[_WordTranscript]
+    n_foreign: int
+
+    def duration(self) -> int:
+        return sum(transcript.utterance.end - transcript.utterance.start for transcript in self.usable)
 
 
-def read_speech(setup: Setup) -> Speech:
-    """Read the utterances made only of a vocabulary's words, or with none all utterances.
+def read_speech(
+    corpus: StrPath,
+    options: CorpusOptions,
+    problems: Problems,
+    *,
+    vocabulary: StrPath | None = None,
+    lexicon: StrPath | None = None,
+    threads: int | None = None,
+) -> Speech:
+    """Read the utterances made only of a vocabulary's words, or with no vocabulary all utterances.
 
-    A lexicon adds context questions. Past `MAX_HOURS`, recordings are sampled by a hash of their names.
+    A lexicon adds context questions. The faults of the corpus go to `problems`.
     """
-    corpus, options = setup.corpus, setup.reading
-    sounds = read_lexicon(setup.lexicon) if setup.lexicon else None
-    known = load_vocabulary(setup.vocabulary) if setup.vocabulary else None
-    found = find_corpus(corpus, options)
-    reader, chosen = _Reader(options, known, list(found.problems)), []
-    for source in sorted(found.sources, key=lambda source: zlib.crc32(source.name.encode(errors="replace"))):
-        if reader.rates.total() > MAX_HOURS * 3600 * TICKS_PER_SECOND:
-            say(f"Using a sample of {MAX_HOURS} hours.")
-            break
-        try:
-            if passages := reader.passages(source):
-                chosen.append((source, passages))
-        except InputError as error:
-            reader.problems.append(error.as_problem())
-    rate = max(reader.rates, key=reader.rates.__getitem__, default=RATES[1])
-    if chosen and not known:
-        known = Vocabulary(tuple(sorted({word for _, passages in chosen for p in passages for word in p.words})))
-
-    utterances = []
-    with step("Computing frames", len(chosen)) as advance:
-        for source, passages in sorted(chosen, key=lambda pair: pair[0].name):
-            try:
-                utterances += _measure(source, passages, rate)
-            except InputError as error:
-                reader.problems.append(error.as_problem())
-            advance(1)
-    _tell(reader)
+    pronunciations = read_lexicon(lexicon) if lexicon else None
+    known = load_vocabulary(vocabulary) if vocabulary else None
+    recordings = _read_transcripts(corpus, options, known, problems, threads)
+    if recordings and not known:
+        words = {word for recording in recordings for transcript in recording.usable for word in transcript.words}
+        known = Vocabulary(tuple(sorted(words)))
+    rate = choose_rate((recording.sample_rate, recording.duration()) for recording in recordings)
+    utterances = _measure_all(recordings, rate, problems, threads)
     if not utterances or not known:
         raise CoarticError(
             f"{corpus} has no usable utterance; check any --vocabulary, and where file names hold the words, "
-            'give a --pattern such as "{text}_{speaker}_{index}"'
+            f'give a --pattern such as "{{text}}_{{speaker}}_{{index}}"{problems.listing()}'
         )
-    if sounds:
-        phones = {word: entries[-1].phones for word in known.words if (entries := sounds.lookup(word))}
-        known = replace(known, questions={**known.questions, **questions_from_sounds(phones)})
-    return Speech(utterances, known, rate)
+    return Speech(utterances, _with_phone_questions(known, pronunciations) if pronunciations else known, rate)
 
 
-def _stretches(recording: Recording, voice: Voice) -> Iterator[tuple[int, int, list[Interval]]]:
-    if not voice.words:
-        yield from ((label.start, label.end, [label]) for label in voice.utterances)
-        return
-    first = 0
-    for index, word in enumerate(voice.words, 1):
-        if index == len(voice.words) or voice.words[index].start - word.end >= _BREAK:
-            start = max(voice.words[first].start - _BREAK // 2, 0)
-            yield start, min(word.end + _BREAK // 2, recording.duration), voice.words[first:index]
-            first = index
+def _read_transcripts(
+    corpus: StrPath, options: CorpusOptions, vocabulary: Vocabulary | None, problems: Problems, threads: int | None
+) -> list[_RecordingTranscripts]:
+    """Return the recordings that have usable utterances, or a sample of them that just passes `MAX_HOURS`."""
+    found = find_corpus(corpus, options)
+    problems.extend(found.problems)
+    sources = shuffled(found.sources, lambda name: zlib.crc32(name.encode(errors="replace")))
+    work = partial(_transcripts_of, vocabulary=vocabulary)
+    read = read_recordings(work, sources, options, problems, in_parallel(threads), needs="text")
+    enough = to_ticks(MAX_HOURS * 3600) + 1
+    sample = list(until_enough((recording for _, recording in read), _RecordingTranscripts.duration, enough))
+    if sum(recording.duration() for recording in sample) >= enough:
+        warn(f"Using a sample of {MAX_HOURS} hours.")
+    n_foreign = sum(recording.n_foreign for recording in sample)
+    if n_foreign:
+        warn(f"Left out {counted(n_foreign, 'utterance')} with words outside the vocabulary, or tags such as [noise].")
+    return [recording for recording in sample if recording.usable]
 
 
-def _measure(source: Source, passages: Sequence[_Passage], rate: int) -> list[WordUtterance]:
+def _transcripts_of(source: Source, recording: Recording, vocabulary: Vocabulary | None) -> _RecordingTranscripts:
+    spoken = [
+        (voice, utterance)
+        for voice in recording.voices
+        for utterance in cut(voice.words, recording.duration, _LONG_GAP) or transcribed(voice)
+    ]
+    usable = []
+    n_foreign = 0
+    for voice, utterance in spoken:
+        name = source.name if len(spoken) == 1 else f"{source.name} {voice.speaker} {to_seconds(utterance.start):.2f}"
+        words = vocabulary.read(utterance.text) if vocabulary else read_any_words(utterance.text)
+        if words is None:
+            n_foreign += 1
+        elif utterance.end - utterance.start > to_ticks(MAX_SECONDS):
+            message = f"has an utterance of over {MAX_SECONDS} s; cut it, or give times in an utterance tier"
+            recording.problems.append(Problem(source.path, None, "error", message))
+        elif words:
+            usable.append(_WordTranscript(name, voice, utterance, words))
+    return _RecordingTranscripts(source, recording.sample_rate or 0, usable, n_foreign)
+
+
+def _measure_all(
+    recordings: Sequence[_RecordingTranscripts], rate: int, problems: Problems, threads: int | None
+) -> list[WordUtterance]:
+    transcripts = {recording.source.name: recording.usable for recording in recordings}
+    sources = sorted((recording.source for recording in recordings), key=lambda source: source.name)
+    mapper = in_parallel(threads, "Computing frames")
+    measured = map_recordings(
+        lambda source: _measure(source, transcripts[source.name], rate), sources, problems, mapper
+    )
+    return [utterance for _, utterances in measured for utterance in utterances]
+
+
+def _measure(source: Source, transcripts: Sequence[_WordTranscript], rate: int) -> list[WordUtterance]:
     grid = front_end(rate).grid
-    audio = {channel: read_samples(source, rate, channel) for channel in {p.voice.audio_channel for p in passages}}
+    channels = {transcript.voice.audio_channel for transcript in transcripts}
+    audio = {channel: read_samples(source, rate, channel) for channel in channels}
     utterances = []
-    for name, voice, start, end, words, times in passages:
-        frames = measure(audio[voice.audio_channel][ticks_to_samples(start, rate) : ticks_to_samples(end, rate)], rate)
-        if not len(frames):
+    for name, voice, utterance, words in transcripts:
+        span = slice(ticks_to_samples(utterance.start, rate), ticks_to_samples(utterance.end, rate))
+        measured = measure(audio[voice.audio_channel][span], rate)
+        if not len(measured):
             raise InputError(source.path, "has an utterance shorter than one frame of 25 ms; remove it")
-        spans = grid.frame_from(np.array([word[:2] for word in times]) - start).clip(0, len(frames)) if times else None
-        utterances.append(WordUtterance(name, source.name, voice.speaker, words, frames, spans))
+        spans = None
+        if len(utterance.timed) == len(words):  # a label such as 42 is two words, whose times are unknown
+            ticks = np.array([(word.start, word.end) for word in utterance.timed]) - utterance.start
+            spans = grid.frame_from(ticks).clip(0, len(measured))
+        utterances.append(WordUtterance(name, source, voice.speaker, words, measured, spans))
     return utterances
 
 
-def _tell(reader: _Reader) -> None:
-    errors = sorted((problem for problem in reader.problems if problem.severity == "error"), key=lambda p: p.path)
-    for path, line, _, message in errors[:_PROBLEMS_SHOWN]:
-        say(f"Skipped {InputError(path, message, line)}")
-    if len(errors) > _PROBLEMS_SHOWN:
-        say(f"Skipped {len(errors) - _PROBLEMS_SHOWN:,} more files.")
-    if reader.n_foreign:
-        say(f"Left out {reader.n_foreign:,} utterances with words outside the vocabulary.")
+def _with_phone_questions(vocabulary: Vocabulary, lexicon: Lexicon) -> Vocabulary:
+    entries = {word: lexicon.lookup(word) for word in vocabulary.words}
+    phones = {word: variants[-1].phones for word, variants in entries.items() if variants}
+    return replace(vocabulary, questions={**vocabulary.questions, **questions_from_sounds(phones)})

@@ -1,31 +1,125 @@
 """Word graphs in the warehouse: stored as arcs, searched again, and exchanged as HTK lattices."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from urllib.parse import quote
+from typing import TYPE_CHECKING, Annotated, NamedTuple, Unpack
 
 import numpy as np
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError, InputError
-from coartic.ingest.files import StrPath
+from coartic.ingest.files import StrPath, plain_name, replacing, require_empty_folder
 from coartic.ingest.text import quoted
+from coartic.warehouse.experiments.word_models.options import NBest, Paths, paths_in
 from coartic.warehouse.models.search.astar import best_strings
 from coartic.warehouse.models.search.slf import read_slf, write_slf
 from coartic.warehouse.models.search.word_graph import NO_WORD, WordGraph
+from coartic.warehouse.runtime.options import Db, Limits
 from coartic.warehouse.runtime.release import DEFAULT_DB
+from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store.arrow import arrow_table, insert
 from coartic.warehouse.store.database import open_warehouse, transaction
 
-IMPORTED = "imported"
+if TYPE_CHECKING:
+    import polars as pl
+
+IMPORTED = "imported"  # the origin of a graph that no experiment made; the others' is their kind of HMM
+_MAX_STEM_BYTES = 200
+_MATCHING = """
+    select distinct origin, utterance from stored_word_graph_arcs
+    where coalesce(origin = $1, true) and (utterance = $2 or utterance glob $2) order by all
+"""
 _ARCS = """
     select source_node, target_node, start_tick, end_tick, word, acoustic, language, rescored
     from stored_word_graph_arcs where origin = ? and utterance = ? order by arc
 """
 
+Origin = Annotated[str | None, Option("Only these: uniphone, triphone or imported.", "NAME")]
+UtteranceNames = Annotated[str, Option("Only utterances with such names.", "GLOB")]
+
+
+class _StoredGraph(NamedTuple):
+    """`rescored` holds each arc's score in the search `posterior`, which is NaN for an imported graph."""
+
+    origin: str
+    utterance: str
+    graph: WordGraph
+    rescored: np.ndarray
+
+
+@public
+def search_graphs(
+    db: Db = DEFAULT_DB,
+    *,
+    n_best: NBest = 1,
+    origin: Origin = None,
+    utterance: UtteranceNames = "*",
+    rescored: Annotated[bool, Option("Use the costs of the search `posterior`.")] = False,
+    **limits: Unpack[Limits],
+) -> "pl.DataFrame":
+    """Return the best word strings of each stored graph: `origin`, `utterance`, `rank`, `words` and `score`."""
+    import polars as pl
+
+    rows = []
+    with open_warehouse(db, **limits) as con:
+        for stored in _stored_graphs(con, origin, utterance):
+            if rescored and np.isnan(stored.rescored).any():
+                raise CoarticError(
+                    "imported graphs have no trajectory scores; leave out --rescored, or give an --origin"
+                )
+            scores = stored.rescored if rescored else stored.graph.acoustic + stored.graph.language
+            for rank, heard in enumerate(best_strings(stored.graph, scores, n_best), 1):
+                rows.append((stored.origin, stored.utterance, rank, " ".join(heard.words), heard.score))
+    return pl.DataFrame(rows, schema=["origin", "utterance", "rank", "words", "score"], orient="row")
+
+
+@public
+def export_graphs(
+    out: Annotated[StrPath, Option("A new or empty folder.", "DIR")],
+    db: Db = DEFAULT_DB,
+    *,
+    origin: Origin = None,
+    utterance: UtteranceNames = "*",
+    **limits: Unpack[Limits],
+) -> list[Path]:
+    """Write each stored word graph as an HTK lattice, `OUT/ORIGIN/UTTERANCE.slf`, and return the files."""
+    require_empty_folder(out)
+    written: dict[str, Path] = {}
+    with open_warehouse(db, **limits) as con:
+        for number, stored in enumerate(_stored_graphs(con, origin, utterance), 1):
+            path = Path(out, plain_name(stored.origin), f"{_file_stem(stored.utterance)}.slf")
+            if _as_any_disk_compares(path) in written:
+                path = path.with_stem(f"{path.stem}~{number}")  # no stem has a ~ of its own
+            with replacing(path) as draft:
+                write_slf(draft, stored.utterance, stored.graph)
+            written[_as_any_disk_compares(path)] = path
+    return list(written.values())
+
+
+@public
+def import_graphs(
+    lattices: Annotated[Paths, Argument("HTK lattices (SLF files).")], db: Db = DEFAULT_DB, **limits: Unpack[Limits]
+) -> list[str]:
+    """Store HTK lattices, in place of any imported earlier for the same utterances, and return the utterances."""
+    file_of: dict[str, Path] = {}
+    with transaction(db, **limits) as con:
+        for path in paths_in(lattices):
+            utterance, graph = read_slf(path)
+            first_file = file_of.setdefault(utterance, path)
+            if first_file != path:
+                raise InputError(path, f"{first_file} is for {quoted(utterance)} too; give each its own UTTERANCE=")
+            con.execute("delete from stored_word_graph_arcs where origin = ? and utterance = ?", [IMPORTED, utterance])
+            no_scores = np.full(len(graph.labels), np.nan)
+            insert(con, "stored_word_graph_arcs", graph_rows(IMPORTED, utterance, graph, no_scores))
+    return list(file_of)
+
 
 def graph_rows(origin: str, utterance: str, graph: WordGraph, rescored: np.ndarray) -> pa.Table:
-    names, n_arcs = [*graph.words, None], len(graph.labels)
+    """Return a graph as rows of `stored_word_graph_arcs`."""
+    n_arcs = len(graph.labels)
     return arrow_table(
         origin=[origin] * n_arcs,
         utterance=[utterance] * n_arcs,
@@ -34,77 +128,56 @@ def graph_rows(origin: str, utterance: str, graph: WordGraph, rescored: np.ndarr
         target_node=graph.targets.astype(np.int32),
         start_tick=graph.node_ticks[graph.sources],
         end_tick=graph.node_ticks[graph.targets],
-        word=[names[label] for label in graph.labels.tolist()],
+        word=[None if label == NO_WORD else graph.words[label] for label in graph.labels.tolist()],
         acoustic=graph.acoustic,
         language=graph.language,
         rescored=rescored,
     )
 
 
-def import_graphs(paths: Sequence[Path], db: StrPath = DEFAULT_DB) -> None:
-    """Store lattices, in place of any imported earlier for the same utterances."""
-    seen: dict[str, Path] = {}
-    with transaction(db) as con:
-        for path in paths:
-            utterance, graph = read_slf(path)
-            if seen.setdefault(utterance, path) != path:
-                raise InputError(
-                    path, f"{seen[utterance]} is for {quoted(utterance)} too; give each its own UTTERANCE="
-                )
-            con.execute("delete from stored_word_graph_arcs where origin = ? and utterance = ?", [IMPORTED, utterance])
-            rows = graph_rows(IMPORTED, utterance, graph, np.full(len(graph.labels), np.nan))
-            insert(con, "stored_word_graph_arcs", rows)
+def replace_test_graphs(con: DuckDBPyConnection, graphs: Sequence[pa.Table]) -> None:
+    """Store a run's graphs in place of the last run's. Imported ones stay."""
+    con.execute("delete from stored_word_graph_arcs where origin != ?", [IMPORTED])
+    insert(con, "stored_word_graph_arcs", pa.concat_tables(graphs, promote_options="default"))
 
 
-def export_graphs(out: Path, db: StrPath = DEFAULT_DB, origin: str | None = None, pattern: str = "*") -> int:
-    """Write `ORIGIN/UTTERANCE.slf` in a new or empty folder, and return how many."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise CoarticError(f"{out} is not empty, and was left as it is; name a new folder")
-    count = 0
-    for own_origin, utterance, graph, _ in _stored_graphs(db, origin, pattern):
-        folder, stem = out / _file_name(own_origin), _file_name(utterance)
-        folder.mkdir(parents=True, exist_ok=True)
-        count += 1
-        # Names that differ only in case are one file on some systems.
-        write_slf(
-            folder / (f"{stem}~{count}.slf" if (folder / f"{stem}.slf").exists() else f"{stem}.slf"), utterance, graph
-        )
-    return count
+def _stored_graphs(con: DuckDBPyConnection, origin: str | None, pattern: str) -> Iterator[_StoredGraph]:
+    matching = con.execute(_MATCHING, [origin, pattern]).fetchall()
+    if not matching:
+        raise CoarticError("no stored word graph matches; `experiment digits` and `graphs import` store them")
+    for own_origin, utterance in matching:
+        yield _load_graph(con, own_origin, utterance)
 
 
-def search_graphs(
-    db: StrPath = DEFAULT_DB, origin: str | None = None, pattern: str = "*", n_best: int = 1, rescored: bool = False
-) -> list[tuple[str, str, int, str, float]]:
-    """Return the origin, utterance, rank, words and score of the best strings of each stored graph."""
-    rows = []
-    for own_origin, utterance, graph, rescoring in _stored_graphs(db, origin, pattern):
-        if rescored and np.isnan(rescoring).any():
-            raise CoarticError("imported graphs have no trajectory scores; leave out --rescored, or give an --origin")
-        found = best_strings(graph, rescoring if rescored else graph.acoustic + graph.language, n_best)
-        rows += [(own_origin, utterance, rank, " ".join(one.words), one.score) for rank, one in enumerate(found, 1)]
-    return rows
+def _load_graph(con: DuckDBPyConnection, origin: str, utterance: str) -> _StoredGraph:
+    arcs = con.execute(_ARCS, [origin, utterance]).fetchall()
+    *nodes_and_ticks, names, acoustic, language, rescored = zip(*arcs, strict=True)
+    sources, targets, starts, ends = np.array(nodes_and_ticks)
+    label_of = {word: label for label, word in enumerate(sorted(set(names) - {None}))}
+    node_ticks = np.zeros(targets.max() + 1, np.int64)
+    node_ticks[sources] = starts
+    node_ticks[targets] = ends
+    graph = WordGraph(
+        words=tuple(label_of),
+        node_ticks=node_ticks,
+        sources=sources,
+        targets=targets,
+        labels=np.array([label_of.get(name, NO_WORD) for name in names]),
+        acoustic=np.array(acoustic),
+        language=np.array(language),
+    )
+    return _StoredGraph(origin, utterance, graph, np.array(rescored, float))
 
 
-def _stored_graphs(db: StrPath, origin: str | None, pattern: str) -> Iterator[tuple[str, str, WordGraph, np.ndarray]]:
-    with open_warehouse(db) as con:
-        keys = con.execute(
-            "select distinct origin, utterance from stored_word_graph_arcs "
-            "where coalesce(origin = $1, true) and (utterance = $2 or utterance glob $2) order by all",
-            [origin, pattern],
-        ).fetchall()
-        if not keys:
-            raise CoarticError("no stored word graph matches; `experiment digits` and `graphs import` store them")
-        for key in keys:
-            *places, names, acoustic, language, rescored = zip(*con.execute(_ARCS, key).fetchall(), strict=True)
-            sources, targets, starts, ends = np.array(places)
-            words = {word: label for label, word in enumerate(sorted(set(names) - {None}))}
-            ticks = np.zeros(targets.max() + 1, np.int64)
-            ticks[sources], ticks[targets] = starts, ends
-            labels = np.array([words.get(name, NO_WORD) for name in names])
-            graph = WordGraph(tuple(words), ticks, sources, targets, labels, np.array(acoustic), np.array(language))
-            yield key[0], key[1], graph, np.array(rescored, float)
+def _file_stem(utterance: str) -> str:
+    """Return `ann%2Fs01%20Ann%201.25` for `ann/s01 Ann 1.25`: plain parts, with what separates them as in a URL."""
+    plain = re.sub(r"[^/ .]+", lambda part: plain_name(part[0]), utterance)
+    stem = plain.replace("/", "%2F").replace(" ", "%20").lstrip(".")
+    if len(stem.encode()) > _MAX_STEM_BYTES:
+        stem = plain_name(utterance)
+    return stem or "_"
 
 
-def _file_name(text: str) -> str:
-    """Keep letters and digits of any script; escape whatever could lead out of a folder."""
-    return "".join(c if c.isalnum() else quote(c, safe="") for c in text)[:200].lstrip(".") or "_"
+def _as_any_disk_compares(path: Path) -> str:
+    """Some disks ignore case, and how an accent is encoded."""
+    return unicodedata.normalize("NFD", str(path).casefold())

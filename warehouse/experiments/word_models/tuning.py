@@ -1,4 +1,4 @@
-"""Choose the insertion penalty and each system's weights, on speakers that their models never heard."""
+"""Choose the insertion penalty and each search's weights, on speakers that their models never heard."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coartic.warehouse.experiments.word_models.costs import SYSTEM_TERMS, TERMS, CostedGraph
+from coartic.warehouse.experiments.word_models.costs import SEARCH_TERMS, TERMS, CostedGraph
 from coartic.warehouse.models.search.errors import count_errors
 from coartic.warehouse.models.trajectory.weighting import fit_weights
 
@@ -16,7 +16,10 @@ _FIRST_SCALE = 0.03  # about what turns HMM log likelihoods into log posteriors
 
 
 class Tuned(NamedTuple):
-    """`weights` add to a first pass with `penalty`. A system's scores times its scale are log posteriors."""
+    """The insertion penalty of the first pass, and for each search its weights on the terms.
+
+    A search's scores, times its scale, are log posteriors.
+    """
 
     penalty: float
     weights: dict[str, dict[str, float]]
@@ -29,17 +32,22 @@ def best_penalty(errors_with: Callable[[float], Sequence[int]]) -> float:
     @cache
     def badness(place: int) -> tuple[int, int]:
         errors = errors_with(PENALTIES[place])
-        return sum(map(bool, errors)), sum(errors)
+        wrong_strings = sum(count > 0 for count in errors)
+        return wrong_strings, sum(errors)
 
     place = (len(PENALTIES) - 1) // 2
-    while (better := min(place, max(place - 1, 0), min(place + 1, len(PENALTIES) - 1), key=badness)) != place:
-        place = better
-    return PENALTIES[place]
+    while True:
+        neighbours = [other for other in (place - 1, place + 1) if 0 <= other < len(PENALTIES)]
+        best = min(place, *neighbours, key=badness)
+        if best == place:
+            return PENALTIES[place]
+        place = best
 
 
 def tune(references: Sequence[tuple[str, ...]], graphs: Sequence[CostedGraph], penalty: float) -> Tuned:
-    """Fit each system's weights to favour the rivals with fewest errors, in graphs from a first pass with `penalty`."""
+    """Fit each search's weights to favour the rivals with fewest errors, in graphs from a first pass with `penalty`."""
     tuned = Tuned(penalty, {}, {})
+    # For each rival string: its first-pass score, then its total of each term.
     totals = np.zeros((len(graphs), N_RIVALS, 1 + len(TERMS)))
     errors = np.full((len(graphs), N_RIVALS), np.inf)
     for row, (reference, graph) in enumerate(zip(references, graphs, strict=True)):
@@ -49,11 +57,12 @@ def tune(references: Sequence[tuple[str, ...]], graphs: Sequence[CostedGraph], p
             errors[row, place] = count_errors(reference, rival.words).total
 
     is_best = errors == errors.min(axis=1, keepdims=True)
-    for system, own in SYSTEM_TERMS.items():
+    for search, own in SEARCH_TERMS.items():
         columns = [0, *(1 + TERMS.index(name) for name in own)]
         start = np.array([_FIRST_SCALE] + [0.0] * len(own))
         scale, *weights = fit_weights(totals[..., columns], np.isfinite(errors), is_best, start).tolist()
         # Where the other terms would do without the HMM, it keeps a small weight for theirs to be relative to.
-        tuned.scales[system] = scale = max(scale, _FIRST_SCALE / 100)
-        tuned.weights[system] = {name: weight / scale for name, weight in zip(own, weights, strict=True)}
+        scale = max(scale, _FIRST_SCALE / 100)
+        tuned.scales[search] = scale
+        tuned.weights[search] = {name: weight / scale for name, weight in zip(own, weights, strict=True)}
     return tuned

@@ -8,10 +8,8 @@ import numpy as np
 
 from coartic.ingest.timing import FrameGrid
 from coartic.warehouse.alignment.front_end import loud_frames
-from coartic.warehouse.experiments.word_models.frames import normalised, without_pitch
-from coartic.warehouse.experiments.word_models.setup import Setup
-from coartic.warehouse.experiments.word_models.speech import WordUtterance
-from coartic.warehouse.experiments.word_models.vocabulary import Vocabulary
+from coartic.warehouse.experiments.word_models.frames import ENERGY, without_pitch
+from coartic.warehouse.experiments.word_models.speech import Speech, WordUtterance
 from coartic.warehouse.models.hmm.model import Model, Units
 from coartic.warehouse.models.hmm.training import Example, TrainingRecipe, train
 from coartic.warehouse.models.search.graph import Graph, GraphCompiler
@@ -24,32 +22,35 @@ from coartic.warehouse.models.search.word_graph import WordGraph
 from coartic.warehouse.models.tree.model import Tree
 from coartic.warehouse.runtime.parallel import thread_count
 
-KINDS = ("uniphone", "triphone")  # the paper's names for whole-word and tri-word models
+HMM_KINDS = ("uniphone", "triphone")  # the paper's names for whole-word and tri-word models
 # A word has far fewer tokens than a phone, so the tree and the mixtures ask for more frames than theirs do.
-RECIPE = TrainingRecipe(16, min_gain=200, min_occupancy=150, semi_tied=False, frames_per_gaussian=40, flat_passes=6)
+RECIPE = TrainingRecipe(
+    gaussians=16, min_gain=200, min_occupancy=150, semi_tied=False, frames_per_gaussian=40, flat_passes=6
+)
 BEAM = 200.0
 MIN_ACTIVE = 300  # states kept alive at a frame; more where that is under half of the words' states
 MAX_ARCS_A_FRAME = 5
 
 
-def train_word_hmms(
-    utterances: Sequence[WordUtterance], vocabulary: Vocabulary, setup: Setup, contexts: bool = True
-) -> dict[str, Model]:
-    n_words = len(vocabulary.words)
-    units = Units(vocabulary.symbols, (setup.states,) * n_words + (1,), pause=n_words)
+def train_word_hmms(speech: Speech, *, states: int, threads: int | None, contexts: bool = True) -> dict[str, Model]:
+    """Return an HMM of each kind. Without `contexts`, both are the whole-word one."""
+    n_words = len(speech.vocabulary.words)
+    units = Units(speech.vocabulary.symbols, (states,) * n_words + (1,), pause=n_words)
     examples = [
-        Example(without_pitch(normalised(u.measured)), _transcript(units, u.words), loud_frames(u.measured[:, 0]))
-        for u in utterances
+        Example(without_pitch(said.frames), _transcript(units, said.words), loud_frames(said.measured[:, ENERGY]))
+        for said in speech.utterances
     ]
-    recipe = replace(RECIPE, contexts=contexts, questions=vocabulary.questions)
-    return dict(zip(KINDS, train(examples, units, recipe, thread_count(setup.threads)), strict=True))
+    recipe = replace(RECIPE, contexts=contexts, questions=speech.vocabulary.questions)
+    return dict(zip(HMM_KINDS, train(examples, units, recipe, thread_count(threads)), strict=True))
 
 
 def align_words(model: Model, utterance: WordUtterance) -> np.ndarray | None:
     """Return the first frame and the end of each word, or None where they cannot all fit."""
     graph = model.graph(_transcript(model.units, utterance.words))
-    trellis, _ = model.align(graph, without_pitch(normalised(utterance.measured)))
-    return np.array([token[1:3] for token in trellis.tokens(skip=model.units.pause)]) if trellis else None
+    trellis, _ = model.align(graph, without_pitch(utterance.frames))
+    if not trellis:
+        return None
+    return np.array([(token.start, token.end) for token in trellis.tokens(skip=model.units.pause)])
 
 
 def _transcript(units: Units, words: Sequence[str]) -> Network:
@@ -58,9 +59,15 @@ def _transcript(units: Units, words: Sequence[str]) -> Network:
 
 def _left_kinds(tree: Tree) -> list[list[int]]:
     """Number the left contexts of each unit by their answers to its questions. Most words ask few or none."""
-    units, asks_left = tree.ancestry()[0], (tree.question >= 0) & (tree.side == 0)
-    answers = (tree.members[tree.question[asks_left & (units == unit)]].T for unit in range(len(tree.symbols)))
-    return [np.unique(own, axis=0, return_inverse=True)[1].tolist() for own in answers]
+    unit_of_node = tree.ancestry()[0]
+    asks_left = (tree.question >= 0) & (tree.side == 0)
+    kinds = []
+    for unit in range(len(tree.symbols)):
+        questions = tree.question[asks_left & (unit_of_node == unit)]
+        answers = tree.members[questions].T  # a row for each context
+        _, kind_of_context = np.unique(answers, axis=0, return_inverse=True)
+        kinds.append(kind_of_context.tolist())
+    return kinds
 
 
 @dataclass(frozen=True)
@@ -77,15 +84,19 @@ class WordLoop:
         spellings = [Spelling((word,), word) for word in np.flatnonzero(self.allowed).tolist()]
         network = loop_network(spellings, silence, self.penalty, pause_label=silence)
         # Silence loops in its own state. Following itself, it would fill the graph with ways to cut one pause in two.
-        network.links = [link for link in network.links if link[:2] != (len(spellings),) * 2]
-        return with_hubs(GraphCompiler(self.model.pdfs_of, silence, _left_kinds(self.model.tree))(network))
+        silence_node = len(spellings)
+        network.links = [link for link in network.links if link[:2] != (silence_node, silence_node)]
+        compile_graph = GraphCompiler(self.model.pdfs_of, silence, _left_kinds(self.model.tree))
+        return with_hubs(compile_graph(network))
 
     @cached_property
     def _builder(self) -> WordGraphBuilder:
-        return WordGraphBuilder(self._states, self.model.units.names[:-1])
+        words = self.model.units.names[: self.model.units.pause]
+        return WordGraphBuilder(self._states, words)
 
     def best_words(self, frames: np.ndarray) -> tuple[str, ...]:
-        units, tokens = self.model.units, self._search(frames, token_ends=False).tokens()
+        units = self.model.units
+        tokens = self._search(frames, token_ends=False).tokens()
         return tuple(units.names[token.label] for token in tokens if token.label != units.pause)
 
     def word_graph(self, frames: np.ndarray, grid: FrameGrid) -> WordGraph:

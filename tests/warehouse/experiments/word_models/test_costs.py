@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from coartic.ingest.timing import FrameGrid
-from coartic.warehouse.experiments.word_models.costs import SYSTEM_TERMS, cost_graphs
+from coartic.warehouse.experiments.word_models.costs import SEARCH_TERMS, cost_graphs
 from coartic.warehouse.models.trajectory.classifier import Design, LabelledSegments, train_classifier
 from coartic.warehouse.models.trajectory.segments import Segments
 from tests.warehouse.models.search.random_graphs import enumerate_strings, random_graph
@@ -20,12 +20,12 @@ def classifier():
     return train_classifier(tokens, Design(2, normalises=True), (*WORDS, "silence"), {})
 
 
-@pytest.mark.parametrize("system", SYSTEM_TERMS)
+@pytest.mark.parametrize("system", SEARCH_TERMS)
 def test_n_best_is_that_of_full_enumeration_under_each_cost(classifier, system):
     for seed in range(10):
         random, graph = np.random.default_rng(seed), random_graph(seed, WORDS)
         frames = random.normal(6, 3, (35, 2)).astype(np.float32)
-        weights = {term: random.normal(1, 2) for term in SYSTEM_TERMS[system]}
+        weights = {term: random.normal(1, 2) for term in SEARCH_TERMS[system]}
         [costed] = cost_graphs([graph], [frames], GRID, classifier, classifier, weights)
         found = [(one.words, pytest.approx(one.score)) for one in costed.best(weights, 15)]
         assert found == enumerate_strings(graph, costed.scores(weights))[:15]

@@ -1,4 +1,5 @@
 import csv
+import json
 import shutil
 from types import SimpleNamespace
 
@@ -7,9 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from coartic.warehouse import connect
-from coartic.warehouse.experiments.word_models.rescoring import run_digits
-from coartic.warehouse.experiments.word_models.setup import Setup
+from coartic.warehouse import connect, experiments, query, recognise, report
 from tests.shared import shared_data
 
 RATE = 8000
@@ -45,7 +44,8 @@ def run(tmp_path_factory):
                 words = [[*words, "mu3"], words[1:]][number % 2]
             (folder / f"{number}.txt").write_text(" ".join(words).upper() + ".")
     paths = SimpleNamespace(corpus=root / "corpus", db=root / "a.duckdb", model=root / "model.npz", truth=truth)
-    run_digits(Setup(paths.corpus, test="s[23]/*", threads=1), paths.db, paths.model, [0.1, 1000], [0, 2])
+    sweeps = {"alpha": [0.1, 1000], "lambda_": "0,2"}
+    paths.report = experiments.digits(paths.corpus, paths.db, test="s[23]/*", model=paths.model, threads=1, **sweeps)
     return paths
 
 
@@ -75,20 +75,55 @@ def test_every_systems_error_counts_match_jiwer(run):
     assert scores["uniphone/confidence/0", "word_error"] == scores["uniphone/one_pass", "word_error"]
 
 
+def test_digits_returns_its_report_and_stores_its_keywords(run):
+    assert run.report.equals(report("digits", run.db)) and len(run.report) == 10
+    [(settings,)] = query("select settings from experiment_runs", run.db).rows()
+    assert {name: value for name, value in json.loads(settings).items() if value is not None} == {
+        "corpus": str(run.corpus),
+        "model": str(run.model),
+        "alpha": [0.1, 1000],
+        "lambda_": [0, 2],
+        "folds": 4,
+        "states": 6,
+        "test": "s[23]/*",
+    }
+
+
+@pytest.mark.parametrize(("name", "options"), [("ptm", []), ("digits", ["--alpha", "1,2", "--lambda", 3])])
+def test_one_fold_can_be_tested_alone_and_skipped_files_are_stored(run, cli, tmp_path, name, options):
+    corpus = shutil.copytree(run.corpus, tmp_path / "corpus")
+    (corpus / "s0" / "0.wav").write_bytes(b"not a sound")
+    db = tmp_path / "b.duckdb"
+    result = cli("experiment", name, corpus, "--folds", 2, "--only-fold", 1, *options, "--db", db, "--quiet")
+    assert result.code == 0 and result.err.startswith("Problems: 1 (1 skipped)")
+    tested = query("select distinct fold, speaker from hypotheses order by all", db)
+    assert tested.rows() == [(1, "s1"), (1, "s3"), (1, "s5")]
+    assert query("select experiment, path from experiment_problems", db).rows() == [(name, "s0/0.wav")]
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "message"),
+    [("--alpha", "nan", "up to 1,000,000"), ("--lambda", "1,x", "give numbers"), ("--states", 31, "30")],
+)
+def test_a_bad_setting_is_refused(run, cli, tmp_path, option, value, message):
+    result = cli("experiment", "digits", run.corpus, option, value, "--db", tmp_path / "b.duckdb")
+    assert result.code and message in result.err
+
+
 def test_test_speakers_change_no_weight(run, tmp_path):
     corpus = shutil.copytree(run.corpus, tmp_path / "corpus")
     shutil.rmtree(corpus / "s3")
-    run_digits(Setup(corpus, test="s2/*", threads=1), tmp_path / "b.duckdb", tmp_path / "b.npz", [], [])
+    experiments.digits(corpus, tmp_path / "b.duckdb", test="s2/*", model=tmp_path / "b.npz", alpha=[], lambda_=[])
     assert (tmp_path / "b.npz").read_bytes() == run.model.read_bytes()
 
 
 def test_reports_and_the_rejection_curve(run, cli, tmp_path):
-    report = {
+    reports = {
         name: rows_of(cli("report", name, "--db", run.db, "--format", "csv"))
         for name in ("digits-linear", "digits-confidence", "rejection")
     }
-    assert [row["alpha"] for row in report["digits-linear"][:4]] == ["", "0.1", "1000.0", ""]
-    assert [row["lambda"] for row in report["digits-confidence"][:4]] == ["", "0.0", "2.0", ""]
+    assert [row["alpha"] for row in reports["digits-linear"][:4]] == ["", "0.1", "1000.0", ""]
+    assert [row["lambda"] for row in reports["digits-confidence"][:4]] == ["", "0.0", "2.0", ""]
     with connect(run.db) as con:
         judged = con.execute(
             "select confidence, n_errors > 0 from stored_confidences inner join hypotheses using (system, utterance) "
@@ -96,7 +131,7 @@ def test_reports_and_the_rejection_curve(run, cli, tmp_path):
         ).fetchall()
     curve = [
         row
-        for row in report["rejection"]
+        for row in reports["rejection"]
         if (row["system"], row["measure"]) == ("uniphone/one_pass", "string_posterior")
     ]
     assert len(curve) > 5 and float(curve[0]["rejected"]) == 0
@@ -115,6 +150,15 @@ def test_a_saved_model_recognises_new_audio(run, cli, tmp_path):
     assert all((row["rank"] == "1") == (row["rejected"] == "False") for row in rows)
     assert rows_of(cli("recognise", run.model, files[3], "--format", "csv"))[0]["words"] == run.truth[files[3]]
     assert rows_of(cli("recognise", run.model, tmp_path / "quiet.wav", "--format", "csv"))[0]["words"] == ""
+
+
+def test_recognise_takes_one_file_or_many_and_keeps_silence_in_its_place(run, tmp_path):
+    files = [shutil.copy(run.corpus / "s2" / f"{number}.wav", tmp_path / f"{number},a.wav") for number in range(3)]
+    soundfile.write(files[1], np.zeros(RATE), RATE)
+    said = [run.truth[run.corpus / "s2/0.wav"], "", run.truth[run.corpus / "s2/2.wav"]]
+    heard = recognise(run.model, files, threads=2)
+    assert heard.select("file", "words").rows() == list(zip(map(str, files), said, strict=True))
+    assert recognise(run.model, files[2]).rows() == recognise(run.model, files, alone=True).rows()[2:]
 
 
 def test_graphs_give_the_stored_results_and_survive_slf(run, cli, tmp_path):
@@ -163,13 +207,3 @@ def test_best_reaches_99_percent_on_the_official_split_of_fsdd(cli, tmp_path):
     options = ("--pattern", "{text}_{speaker}_{index}", "--test", "*_[0-4]", "--db", tmp_path / "b.duckdb")
     best = rows_of(cli("experiment", "ptm", shared_data("fsdd"), *options, "--format", "csv"))[-1]
     assert best["n_tokens"] == "300" and float(best["accuracy"]) >= 0.99
-
-
-@pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
-def test_synthetic_mandarin_is_repeatable_and_has_a_test_set(cli, tmp_path):
-    for name in "ab":
-        assert cli("synthesise", tmp_path / name, "--speakers", 2, "--strings", 3).code == 0
-    first, second = (sorted((tmp_path / name).glob("*/*/*.*")) for name in "ab")
-    assert [file.read_bytes() for file in first] == [file.read_bytes() for file in second]
-    assert [len(file.read_text().split()) for file in sorted(tmp_path.glob("a/test/*/*.txt"))] == [1, 2, 3]
-    assert "not empty" in cli("synthesise", tmp_path / "a").err
