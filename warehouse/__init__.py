@@ -11,6 +11,8 @@ from coartic.warehouse.runtime.release import RELEASE
 if TYPE_CHECKING:
     from coartic.ingest.errors import CoarticError, InputError
     from coartic.warehouse import alignment, experiments, export, page, plots
+    from coartic.warehouse.alignment.command import align
+    from coartic.warehouse.alignment.lexicons import expand_lexicon
     from coartic.warehouse.analyses.clusterings.editing import (
         drop_clusters,
         grow_clusters,
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from coartic.warehouse.api import Warehouse
     from coartic.warehouse.building.pipeline import build
     from coartic.warehouse.checks.suite import check
+    from coartic.warehouse.experiments.variants.study import compare_pronunciations
     from coartic.warehouse.experiments.word_models.new_audio import recognise
     from coartic.warehouse.experiments.word_models.stored_graphs import export_graphs, import_graphs, search_graphs
     from coartic.warehouse.experiments.word_models.synthetic import synthesise
@@ -58,6 +61,9 @@ _HOMES = {
     "use_clusters": ".analyses.clusterings.editing",
     "drop_clusters": ".analyses.clusterings.editing",
     # Aligning, and pronunciations
+    "align": ".alignment.command",
+    "expand_lexicon": ".alignment.lexicons",
+    "compare_pronunciations": ".experiments.variants.study",
     # Recognising words
     "recognise": ".experiments.word_models.new_audio",
     "search_graphs": ".experiments.word_models.stored_graphs",

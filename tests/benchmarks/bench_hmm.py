@@ -7,11 +7,13 @@ from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.labels.files import read_tiers
 from coartic.ingest.timing import TICKS_PER_MS, to_ticks
+from coartic.warehouse.alignment.networks import PAUSE, unit_of
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.phone_loop import TRIPHONE_PENALTY, recognise_phones
-from coartic.warehouse.alignment.phone_models import PAUSE, load_phone_model, train_phone_model, unit_of
+from coartic.warehouse.alignment.phone_models import load_phone_model
 from coartic.warehouse.alignment.spelling import load_speller
-from coartic.warehouse.alignment.utterances import load_utterances
+from coartic.warehouse.alignment.training import train_phone_model
+from coartic.warehouse.alignment.utterances import load_training_speech
 from coartic.warehouse.models.folds import deal
 from coartic.warehouse.models.search.errors import count_errors
 from coartic.warehouse.models.search.network import Spelling, loop_network
@@ -55,7 +57,7 @@ def festvox_ru(bench, step):
     compare(bench, "Aligning, from audio", theirs, ours.cpu, 2)
 
     def decode():
-        utterances = load_utterances(held_out, READING, load_speller(AlignOptions()), RATE)
+        utterances = load_training_speech(held_out, READING, load_speller(AlignOptions()), RATE).utterances
         return recognise_phones(load_phone_model(model).hmm, utterances, TRIPHONE_PENALTY)
 
     kaldi.make_loop()
@@ -87,7 +89,7 @@ def an4_word_error(bench, step=1):
     root = bench.data("an4")
     speller, sources = load_speller(AlignOptions(root / "etc" / "an4.dic")), find_corpus(root).sources[::step]
     training, test = (
-        load_utterances([source for source in sources if source.split == split], READING, speller, RATE)
+        load_training_speech([source for source in sources if source.split == split], READING, speller, RATE).utterances
         for split in ("an4_train", "an4_test")
     )
     words = [speller.word(text.lower()) for text in speller.lexicon.entries]
@@ -101,7 +103,7 @@ def an4_word_error(bench, step=1):
         graph = model.graph(loop_network(spellings, PAUSE, penalty))
         paths = [viterbi(graph, model.scores(one.frames), 150 + penalty) for one in utterances]
         heard = [[words[token.label].text for token in path.tokens()] if path else [] for path in paths]
-        return error_rate([[word.text for word in one.stretch.words] for one in utterances], heard)
+        return error_rate([[word.text for word in one.spelt.words] for one in utterances], heard)
 
     folds = deal([one.speaker for one in training], 5)
     rest, tuning = (

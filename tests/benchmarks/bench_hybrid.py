@@ -9,12 +9,13 @@ import numpy as np
 
 from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
-from coartic.ingest.errors import CoarticError
+from coartic.ingest.errors import CoarticError, Problems
 from coartic.ingest.phonology.rules.expansion import MAX_VARIANTS
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.spelling import load_speller
 from coartic.warehouse.experiments.hybrid import settings
 from coartic.warehouse.experiments.hybrid.corpus import align_corpus
+from coartic.warehouse.experiments.hybrid.holdout import hold_out
 from coartic.warehouse.experiments.hybrid.vocabulary import WordList
 from coartic.warehouse.models.search.prefix_tree import prefix_tree
 from coartic.warehouse.models.windows import PaddedFrames
@@ -71,7 +72,10 @@ def word_search(bench):
 
     options = AlignOptions(bench.data("lexicons/cmudict.dict"))
     recipe = settings.HybridSettings(wiener=True, rasta=True, epochs=3)
-    corpus = align_corpus(find_corpus(bench.data("arctic-slt")).sources, CorpusOptions(), options, recipe, WIDTH, 1)
+    sources = find_corpus(bench.data("arctic-slt")).sources
+    split = settings.one_test_set(settings.FOLDS, only_fold=None, test=None)
+    recordings = hold_out(sources, CorpusOptions(), options, split, Problems(), threads=1)
+    corpus = align_corpus(recordings, recipe.features, WIDTH, Problems(), threads=1)
     hybrid, words = train_hybrid(corpus, "cd", settings.WORD_WINDOW_MS, recipe), cut_words(corpus, settings.MIN_PHONES)
     said = [one.word for one in words]
     vocabulary = WordList.draw(load_speller(options), "english", corpus.phones, set(said), settings.VOCABULARY)

@@ -21,21 +21,32 @@ def cepstra(samples: np.ndarray, rate: int) -> np.ndarray:
     return compute_frames([front_end(rate)], samples)[0]
 
 
+def mean_frame(frames: np.ndarray) -> np.ndarray:
+    """Return the mean of some frames, which is zero where there are none."""
+    return frames.sum(axis=0, dtype=np.float64) / max(len(frames), 1)
+
+
 def observations(frames: np.ndarray, mean: np.ndarray | None = None) -> np.ndarray:
     """Subtract a mean, by default the frames' own, and append the deltas."""
     if mean is None:
-        mean = frames.sum(axis=0, dtype=np.float64) / max(len(frames), 1)
+        mean = mean_frame(frames)
     return deltas(frames - mean.astype(np.float32))
 
 
 def loud_frames(energy: np.ndarray, shortest_pause: int = 1) -> np.ndarray:
-    """Mark the frames that seem to be speech, from a log energy: all but the quiet runs of `shortest_pause` frames."""
+    """Mark the frames that seem to be speech, by their log energy.
+
+    A quiet run between two sounds counts as speech if it has fewer than `shortest_pause` frames.
+    """
     if not len(energy):
         return np.zeros(0, bool)
     floor = np.percentile(energy, 10)
     loud = energy > floor + _LOUD_SHARE * (energy.max() - floor)
-    for start, end in np.flatnonzero(np.diff(loud, prepend=True, append=True)).reshape(-1, 2).tolist():
-        loud[start:end] = end - start < shortest_pause and start > 0 and end < len(loud)
+    quiet_runs = np.flatnonzero(np.diff(loud, prepend=True, append=True)).reshape(-1, 2)
+    for start, end in quiet_runs.tolist():
+        is_between_sounds = start > 0 and end < len(loud)
+        if is_between_sounds and end - start < shortest_pause:
+            loud[start:end] = True
     return loud
 
 
@@ -48,8 +59,10 @@ def fill_digital_silence(frames: np.ndarray, rate: int) -> np.ndarray:
     if silent.all() or not silent.any():
         return np.ones(len(frames), bool)
     silent = np.convolve(silent, np.ones(2 * _WINDOW_REACH + 1))[_WINDOW_REACH:-_WINDOW_REACH] > 0
-    if len(sound := frames[~silent]):
-        frames[silent] = sound[sound[:, 0] <= np.percentile(sound[:, 0], _QUIETEST_PERCENT)].mean(axis=0)
+    sound = frames[~silent]
+    if len(sound):
+        energy = sound[:, 0]
+        frames[silent] = sound[energy <= np.percentile(energy, _QUIETEST_PERCENT)].mean(axis=0)
     return ~silent
 
 

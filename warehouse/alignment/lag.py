@@ -19,10 +19,13 @@ def measure_lag(model: Model, examples: Sequence[Example]) -> float:
     """Return the frames by which boundaries follow the centre of the peak of spectral change around them."""
     offsets = np.arange(-REACH, REACH)
     change = np.zeros(len(offsets))
-    for frames, network, _ in examples[:: 1 + len(examples) // _SAMPLE]:
-        if trellis := model.align(model.graph(network), frames)[0]:
-            starts = np.array([segment.start for segment in trellis.segments()])[1:]
-            speed = np.linalg.norm(np.hsplit(frames, 3)[1], axis=1)
-            change += speed.take(starts[:, None] + offsets, mode="clip").sum(axis=0)
-    peak = np.maximum(change - (change.max() + change.min()) / 2, 0)
+    for example in examples[:: 1 + len(examples) // _SAMPLE]:
+        trellis, _ = model.align(model.graph(example.network), example.frames)
+        if trellis:
+            boundaries = np.array([segment.start for segment in trellis.segments()])[1:]
+            _, first_deltas, _ = np.hsplit(example.frames, 3)
+            speed = np.linalg.norm(first_deltas, axis=1)
+            change += speed.take(boundaries[:, None] + offsets, mode="clip").sum(axis=0)
+    half_height = (change.max() + change.min()) / 2
+    peak = np.maximum(change - half_height, 0)
     return -float(np.average(offsets + 0.5, weights=peak)) if peak.any() else 0.0

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from coartic.warehouse.runtime.progress import counted, warn
+
 _SHOWN = 8
 
 
@@ -14,4 +16,11 @@ def describe_missing(counts: Counter[str]) -> str:
     if not counts:
         return ""
     listed = ", ".join(f"{word} ({count:,})" for word, count in commonest_first(counts)[:_SHOWN])
-    return f"{len(counts):,} words, aligned as spoken noise: {listed}" + (", ..." if len(counts) > _SHOWN else "")
+    return f"{counted(len(counts), 'word')}, aligned as spoken noise: {listed}" + (
+        ", ..." if len(counts) > _SHOWN else ""
+    )
+
+
+def warn_of_missing(counts: Counter[str]) -> None:
+    if counts:
+        warn(f"No pronunciation for {describe_missing(counts)}")

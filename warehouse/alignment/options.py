@@ -2,24 +2,29 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.runtime.signatures import chosen
+from coartic.ingest.files import StrPath
+from coartic.warehouse.runtime.signatures import Option, chosen
+
+# Options of the commands that work with rewrite rules.
+RequiredRules = Annotated[StrPath, Option("Rewrite rules: a file, or `french` or `english`.", "FILE")]
+Cap = Annotated[int, Option("The most pronunciations that a word gets.", "N", min=1, max=10_000)]
+Automatic = Annotated[bool, Option("Let the aligner choose the surface phones among the rules' variants.")]
 
 
 @dataclass(frozen=True)
 class AlignOptions:
-    """With neither a lexicon nor graphemes, the transcripts or labels are strings of phones."""
+    """Where pronunciations and the model come from. With no lexicon or graphemes, labels are read as phones."""
 
-    lexicon: str | Path | None = None
+    lexicon: StrPath | None = None
     graphemes: bool = False
-    grapheme_table: str | Path | None = None
+    grapheme_table: StrPath | None = None
     phone_strings: bool = False
-    model: str | Path | None = None  # loaded if it exists, else trained and saved there
-    rules: str | Path | None = None  # rewrite rules, whose variants are aligned but not trained on
-    phone_set: str | Path | None = None  # whose classes the model's tree asks about
+    model: StrPath | None = None  # loaded if it exists, else trained and saved there
+    rules: StrPath | None = None  # rewrite rules, whose variants are aligned but not trained on
+    phone_set: StrPath | None = None  # whose classes the model's tree asks about
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Self:
@@ -27,15 +32,18 @@ class AlignOptions:
         return cls(**chosen(keywords, [field.name for field in fields(cls)]))
 
     def __post_init__(self) -> None:
-        if bool(self.lexicon) + self.spells_out + self.phone_strings > 1:
+        spellings = [bool(self.lexicon), self.spells_out, self.phone_strings]
+        if spellings.count(True) > 1:
             raise CoarticError("give only one of --lexicon, --graphemes and --phone-strings")
         if self.rules and not self.lexicon:
             raise CoarticError("--rules rewrite the entries of a lexicon; give one with --lexicon")
 
     @property
     def spells_out(self) -> bool:
+        """Whether words are pronounced as they are spelt."""
         return bool(self.graphemes or self.grapheme_table)
 
     @property
     def is_on(self) -> bool:
+        """Whether a build is to align its corpus, and not take the times of its labels."""
         return bool(self.lexicon or self.spells_out or self.phone_strings or self.model)

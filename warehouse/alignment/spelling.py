@@ -1,11 +1,12 @@
-"""Turns a speaker's transcripts or labels into stretches of words, each with the ways to say it."""
+"""Turns a speaker's transcripts or labels into utterances, with the ways in which each word may be said."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from coartic.ingest.corpus.utterances import Utterance, cut, transcribed
 from coartic.ingest.errors import InputError
 from coartic.ingest.phonology.graphemes import read_graphemes
 from coartic.ingest.phonology.labels import kind_of, parse_phones
@@ -13,19 +14,20 @@ from coartic.ingest.phonology.lexicon import Lexicon, read_lexicon
 from coartic.ingest.records import Interval, Phone, Voice
 from coartic.ingest.stamps import file_stamp
 from coartic.ingest.text import unreadable
-from coartic.ingest.timing import to_ticks
+from coartic.ingest.timing import to_seconds, to_ticks
 from coartic.warehouse.alignment.options import AlignOptions
 
-# Timed labels are cut into stretches: at any gap once a stretch is this long, and at every long gap.
-_STRETCH = to_ticks(20)
+# Timed labels are cut into utterances at every long gap, and at any gap once an utterance is long.
 _LONG_GAP = to_ticks(3)
+_LONG_UTTERANCE = to_ticks(20)
 
 
 class SpokenForm(NamedTuple):
-    """A pronunciation, as phones with no times.
+    """A pronunciation, as phones whose times mean nothing.
 
-    One made by rules comes from the word's entry number `base`, and may only stand `after` and `before` those entries
-    of its neighbours. None among them is a pause, an edge or a missing word.
+    The last three fields are set only where rules made it. `base` numbers the word's lexicon entry that it comes
+    from. `after` holds the entries of the previous word that it may follow, and `before` those of the next word that
+    it may precede. In both sets, `None` stands for a pause, the utterance's edge or a missing word.
     """
 
     phones: tuple[Phone, ...]
@@ -36,14 +38,17 @@ class SpokenForm(NamedTuple):
 
 
 class Word(NamedTuple):
-    """A word that is missing has no variants. In a string of phones, a run between pauses is a word with no text."""
+    """A word that the lexicon lacks has no variants. Without a lexicon, phones are grouped as words with no text."""
 
     text: str
     variants: Sequence[SpokenForm]
 
 
-class Stretch(NamedTuple):
-    """`has_word_edges` is False for phones with no marked pauses, between any two of which a pause may fall."""
+class SpeltUtterance(NamedTuple):
+    """An utterance's span in ticks, and its words with their pronunciations.
+
+    `has_word_edges` is False for a string of phones that marks no pauses, so that a pause may fall between any two.
+    """
 
     start: int
     end: int
@@ -51,40 +56,56 @@ class Stretch(NamedTuple):
     words: list[Word]
     has_word_edges: bool = True
 
+    @property
+    def seconds(self) -> float:
+        return to_seconds(self.end - self.start)
+
+    @property
+    def span_text(self) -> str:
+        return f"from {to_seconds(self.start):g} to {to_seconds(self.end):g} s"
+
+    @property
+    def missing_words(self) -> list[str]:
+        return [word.text for word in self.words if not word.variants]
+
 
 class Speller:
-    """Spells with a lexicon, or with none reads phones."""
+    """Looks words up in a lexicon. With no lexicon, it reads labels and transcripts as phones."""
 
     def __init__(self, lexicon: Lexicon | None, stamp: str = "") -> None:
-        self.lexicon, self.stamp = lexicon, stamp
+        self.lexicon = lexicon
+        self.stamp = stamp
         entries = lexicon.entries.values() if lexicon else ()
         # Whether a digit marks stress is judged over the whole lexicon.
         labels = sorted({label for variants in entries for variant in variants for label in variant.phones})
         self._phones = dict(zip(labels, _untimed(labels), strict=True))
         self._words: dict[str, Word] = {}
 
-    def stretches(self, voice: Voice, duration: int) -> list[Stretch]:
+    def utterances(self, voice: Voice, duration: int) -> list[SpeltUtterance]:
+        """Cut one speaker's part of a recording into utterances, and spell them."""
         if self.lexicon is not None:
-            texts = voice.utterances or [
-                Interval(start, end, " ".join(word.label for word in voice.words[span]))
-                for start, end, span in _cut(voice.words, duration)
-            ]
-            return [Stretch(*text, list(map(self.word, self.lexicon.words_of(text.label)))) for text in texts]
-        if spoken := [phone for phone in voice.phones if phone.kind != "pause"]:
-            return [_labelled_stretch(start, end, spoken[span]) for start, end, span in _cut(spoken, duration)]
-        return [_phone_string(text) for text in voice.utterances]
+            utterances = transcribed(voice) or cut(voice.words, duration, _LONG_GAP, _LONG_UTTERANCE)
+            return [self._of_words(utterance, self.lexicon) for utterance in utterances]
+        spoken = [phone for phone in voice.phones if phone.kind != "pause"]
+        if spoken:
+            return [_of_timed_phones(utterance) for utterance in cut(spoken, duration, _LONG_GAP, _LONG_UTTERANCE)]
+        return [_of_phone_string(utterance) for utterance in transcribed(voice)]
 
     def word(self, text: str) -> Word:
         if text not in self._words:
-            variants = []
-            for labels, probability, *_ in self.lexicon.lookup(text) if self.lexicon else ():
-                phones = tuple(self._phones.get(label) or _untimed([label])[0] for label in labels)
-                # HTK's lexicons end each word with a pause, which is optional here anyway.
-                variants.append(
-                    SpokenForm(tuple(phone for phone in phones if phone.kind != "pause") or phones, probability)
-                )
+            entries = self.lexicon.lookup(text) if self.lexicon else ()
+            variants = [SpokenForm(self._phones_of(entry.phones), entry.probability) for entry in entries]
             self._words[text] = Word(text, variants)
         return self._words[text]
+
+    def _of_words(self, utterance: Utterance[Interval], lexicon: Lexicon) -> SpeltUtterance:
+        words = [self.word(text) for text in lexicon.words_of(utterance.text)]
+        return SpeltUtterance(utterance.start, utterance.end, utterance.text, words)
+
+    def _phones_of(self, labels: Sequence[str]) -> tuple[Phone, ...]:
+        phones = tuple(self._phones.get(label) or _untimed([label])[0] for label in labels)
+        # HTK's lexicons end each word with a pause, which is optional here anyway.
+        return tuple(phone for phone in phones if phone.kind != "pause") or phones
 
 
 def load_speller(options: AlignOptions) -> Speller:
@@ -94,7 +115,7 @@ def load_speller(options: AlignOptions) -> Speller:
         stamp = file_stamp(Path(path).stat()) if path else ""
     except OSError as error:
         raise unreadable(path or "", error) from None
-    return _load(path, options.spells_out, stamp)
+    return _load(Path(path) if path else None, options.spells_out, stamp)
 
 
 def no_transcript(path: str, speller: Speller) -> InputError:
@@ -104,7 +125,7 @@ def no_transcript(path: str, speller: Speller) -> InputError:
 
 
 @lru_cache(maxsize=1)
-def _load(path: str | Path | None, spells_out: bool, stamp: str) -> Speller:
+def _load(path: Path | None, spells_out: bool, stamp: str) -> Speller:
     if spells_out:
         return Speller(read_graphemes(path), f"graphemes {stamp}")
     return Speller(read_lexicon(path) if path else None, stamp)
@@ -114,34 +135,23 @@ def _untimed(labels: Sequence[str]) -> list[Phone]:
     return parse_phones([Interval(0, 0, label) for label in labels])
 
 
-def _phone_string(text: Interval) -> Stretch:
-    labels = text.label.split()
+def _as_word(phones: Sequence[Phone]) -> Word:
+    return Word("", [SpokenForm(tuple(phones))])
+
+
+def _of_phone_string(utterance: Utterance[Interval]) -> SpeltUtterance:
+    labels = utterance.text.split()
     phones = _untimed(labels)
-    if is_marked := any(kind_of(label) == "pause" for label in labels):
-        runs = [tuple(run) for is_pause, run in groupby(phones, lambda phone: phone.kind == "pause") if not is_pause]
+    marks_pauses = any(kind_of(label) == "pause" for label in labels)
+    if marks_pauses:
+        runs = groupby(phones, lambda phone: phone.kind == "pause")
+        words = [_as_word(list(run)) for is_pause, run in runs if not is_pause]
     else:
-        runs = [(phone,) for phone in phones]
-    return Stretch(*text, [Word("", [SpokenForm(run)]) for run in runs], is_marked)
+        words = [_as_word([phone]) for phone in phones]
+    return SpeltUtterance(utterance.start, utterance.end, utterance.text, words, has_word_edges=marks_pauses)
 
 
-def _labelled_stretch(start: int, end: int, phones: Sequence[Phone]) -> Stretch:
-    runs = [[phones[0]]]
-    for phone in phones[1:]:
-        if phone.start > runs[-1][-1].end:
-            runs.append([])
-        runs[-1].append(phone)
-    transcript = " ".join(phone.label for phone in phones)
-    return Stretch(start, end, transcript, [Word("", [SpokenForm(tuple(run))]) for run in runs])
-
-
-def _cut(spans: Sequence[Interval | Phone], duration: int) -> Iterator[tuple[int, int, slice]]:
-    """Yield stretches of timed labels, each with up to half a long gap on either side."""
-    first, margin = 0, _LONG_GAP // 2
-    start = max(spans[0].start - margin, 0) if spans else 0
-    for index, (span, following) in enumerate(pairwise(spans), 1):
-        gap = following.start - span.end
-        if gap >= _LONG_GAP or span.end - start > (_STRETCH if gap else 3 * _STRETCH):
-            yield start, span.end + min(gap // 2, margin), slice(first, index)
-            first, start = index, following.start - min(gap - gap // 2, margin)
-    if spans:
-        yield start, min(spans[-1].end + margin, duration), slice(first, len(spans))
+def _of_timed_phones(utterance: Utterance[Phone]) -> SpeltUtterance:
+    unbroken_runs = cut(utterance.timed, utterance.end, long_gap=1)
+    words = [_as_word(run.timed) for run in unbroken_runs]
+    return SpeltUtterance(utterance.start, utterance.end, utterance.text, words)

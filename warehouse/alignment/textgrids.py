@@ -3,21 +3,24 @@
 import hashlib
 import json
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from coartic.ingest.corpus.finding import Corpus, find_corpus
+from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.reading import map_recordings
 from coartic.ingest.corpus.sources import Source
-from coartic.ingest.errors import CoarticError, InputError, Problem
+from coartic.ingest.errors import CoarticError, Problems
+from coartic.ingest.files import StrPath, mirrored_paths, replacing
 from coartic.ingest.labels.textgrid import write_textgrid
 from coartic.ingest.records import Interval, Recording, Tier
-from coartic.warehouse.alignment.aligner import Aligner, obtain_model
+from coartic.warehouse.alignment.aligner import Aligner
+from coartic.warehouse.alignment.missing_words import warn_of_missing
 from coartic.warehouse.alignment.options import AlignOptions
-from coartic.warehouse.alignment.spelling import load_speller
-from coartic.warehouse.runtime import progress
-from coartic.warehouse.runtime.parallel import thread_count
+from coartic.warehouse.alignment.training import check_inputs, obtain_model
+from coartic.warehouse.runtime.parallel import in_parallel, thread_count
+from coartic.warehouse.runtime.progress import counted, warn_of
 
 # The checksum of each TextGrid as it was written, which tells a user's corrections from our own earlier output.
 _CHECKSUMS = ".coartic-align.json"
@@ -25,14 +28,16 @@ _CHECKSUMS = ".coartic-align.json"
 
 @dataclass
 class AlignmentOutcome:
+    """The TextGrids written, the tokens of each word with no pronunciation, and the files skipped or repaired."""
+
     written: list[Path] = field(default_factory=list)
     missing_words: Counter[str] = field(default_factory=Counter)
-    problems: list[Problem] = field(default_factory=list)
+    problems: Problems = field(default_factory=Problems)
 
 
 def align(
-    corpus: str | Path,
-    out: str | Path,
+    corpus: StrPath,
+    out: StrPath,
     options: AlignOptions | None = None,
     reading: CorpusOptions | None = None,
     *,
@@ -40,66 +45,62 @@ def align(
     threads: int | None = None,
 ) -> AlignmentOutcome:
     """Write a TextGrid of words and phones for each recording, in folders under `out` that mirror the corpus's."""
-    options, reading, out = options or AlignOptions(), reading or CorpusOptions(), Path(out)
-    threads = thread_count(threads)
+    options = options or AlignOptions()
+    reading = reading or CorpusOptions()
     found = find_corpus(corpus, reading)
-    checksums = _read_checksums(out)
-    targets = _targets(found, out, None if overwrite else checksums)
-    load_speller(options)
-    out.mkdir(parents=True, exist_ok=True)
-    aligner = Aligner(obtain_model(found.sources, reading, options, threads=threads), reading, options)
+    targets = mirrored_paths(out, (source.name for source in found.sources), ".TextGrid")
+    checksums = _read_checksums(Path(out))
+    _refuse_own_labels(found.sources, targets)
+    if not overwrite:
+        _refuse_edited(targets, checksums)
+    check_inputs(options)
+    Path(out).mkdir(parents=True, exist_ok=True)
 
-    def write(source: Source, target: Path) -> AlignmentOutcome:
-        try:
-            aligned = aligner.align(source)
-        except InputError as error:
-            return AlignmentOutcome(problems=[error.as_problem()])
-        recording = aligned.recording
-        if all(utterance.outcome == "failed" for utterance in aligned.utterances):
-            return AlignmentOutcome([], aligned.missing_words, recording.problems)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_textgrid(target, _tiers(recording), recording.duration)
-        checksums[source.name] = _checksum(target)
-        return AlignmentOutcome([target], aligned.missing_words, recording.problems)
-
-    outcome, pool = AlignmentOutcome(problems=found.problems), ThreadPoolExecutor(threads)
+    outcome = AlignmentOutcome(problems=Problems(found.problems))
+    model = obtain_model(found.sources, reading, options, outcome.problems, threads=thread_count(threads))
+    aligner = Aligner(model, reading, options)
+    mapper = in_parallel(threads, f"Aligning {counted(len(targets), 'recording')}")
     try:
-        with progress.step(f"Aligning {len(targets):,} recordings", len(targets)) as advance:
-            for one in pool.map(write, found.sources, targets):
-                outcome.written += one.written
-                outcome.missing_words.update(one.missing_words)
-                outcome.problems += one.problems
-                advance(1)
+        for source, aligned in map_recordings(aligner.align, found.sources, outcome.problems, mapper):
+            outcome.problems += aligned.recording.problems
+            outcome.missing_words.update(aligned.missing_words)
+            if any(utterance.outcome != "failed" for utterance in aligned.utterances):
+                target = targets[source.name]
+                with replacing(target) as draft:
+                    write_textgrid(draft, _tiers(aligned.recording), aligned.recording.duration)
+                checksums[source.name] = _checksum(target)
+                outcome.written.append(target)
     finally:
-        pool.shutdown(cancel_futures=True)
-        (out / _CHECKSUMS).write_text(json.dumps(checksums, sort_keys=True), encoding="utf-8")
+        with replacing(Path(out) / _CHECKSUMS) as draft:
+            draft.write_text(json.dumps(checksums, sort_keys=True), encoding="utf-8")
+    outcome.problems = outcome.problems.distinct()
+    warn_of_missing(outcome.missing_words)
+    warn_of(outcome.problems)
     return outcome
 
 
 def _tiers(recording: Recording) -> list[Tier]:
     tiers = []
     for voice in recording.voices:
-        speaker = (voice.tier or voice.speaker) if voice.tier or len(recording.voices) > 1 else None
+        speaker = voice.tier or (voice.speaker if len(recording.voices) > 1 else None)
         if voice.words:
             tiers.append(Tier("words", voice.words, speaker))
-        tiers.append(Tier("phones", [Interval(*phone[:3]) for phone in voice.phones if phone.kind != "pause"], speaker))
+        phones = [Interval(phone.start, phone.end, phone.label) for phone in voice.phones if phone.kind != "pause"]
+        tiers.append(Tier("phones", phones, speaker))
     return tiers
 
 
-def _targets(corpus: Corpus, out: Path, checksums: dict[str, str] | None) -> list[Path]:
-    """Return the files to write. None may be a corpus's label file, nor, given `checksums`, any but our own."""
-    targets = []
-    for source in corpus.sources:
-        target = out / f"{source.name}.TextGrid"
-        if ".." in Path(source.name).parts or Path(source.name).is_absolute():
-            raise InputError(source.path, f"its name {source.name} would lie outside {out}; rename it in the corpus")
-        if target.exists():
-            if any(target.samefile(source.locate(label.path)) for label in source.labels):
-                raise CoarticError(f"{target} is one of the corpus's own label files; give another folder with --out")
-            if checksums is not None and checksums.get(source.name) != _checksum(target):
-                raise CoarticError(f"{target} was edited, or made elsewhere; give another --out, or --overwrite")
-        targets.append(target)
-    return targets
+def _refuse_own_labels(sources: Sequence[Source], targets: dict[str, Path]) -> None:
+    for source in sources:
+        target = targets[source.name]
+        if target.exists() and any(target.samefile(source.locate(label.path)) for label in source.labels):
+            raise CoarticError(f"{target} is one of the corpus's own label files; give another folder with --out")
+
+
+def _refuse_edited(targets: dict[str, Path], checksums: dict[str, str]) -> None:
+    for name, target in targets.items():
+        if target.exists() and checksums.get(name) != _checksum(target):
+            raise CoarticError(f"{target} was edited, or made elsewhere; give another --out, or --overwrite")
 
 
 def _read_checksums(out: Path) -> dict[str, str]:

@@ -1,131 +1,140 @@
-"""Reads a corpus as utterances: words to say, with the frames in which they were said."""
+"""Reads recordings as utterances: the words to align, with the frames in which they were said."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from coartic.ingest.audio import read_info, sample_blocks
+from coartic.ingest.audio import choose_rate, read_info, sample_blocks
 from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.reading import map_recordings, read_recordings
 from coartic.ingest.corpus.sources import Source
-from coartic.ingest.corpus.voices import read_recording
-from coartic.ingest.errors import CoarticError, InputError
-from coartic.ingest.records import Recording, Voice
+from coartic.ingest.corpus.utterances import shuffled, until_enough
+from coartic.ingest.errors import CoarticError, InputError, Problem, Problems
+from coartic.ingest.records import Recording
 from coartic.ingest.stamps import content_stamp
 from coartic.ingest.timing import to_seconds
-from coartic.warehouse.alignment.front_end import cepstra, fill_digital_silence, front_end, observations
-from coartic.warehouse.alignment.spelling import Speller, Stretch, no_transcript
-from coartic.warehouse.runtime import progress
+from coartic.warehouse.alignment.front_end import cepstra, fill_digital_silence, front_end, mean_frame, observations
+from coartic.warehouse.alignment.spelling import Speller, SpeltUtterance, no_transcript
+from coartic.warehouse.runtime.parallel import in_parallel
 
 MAX_UTTERANCE_SECONDS = 3600
 MAX_TRAINING_SECONDS = 120  # a flat start cannot find its way in a longer utterance
 TRAINING_HOURS = 10.0
-_RATE_SAMPLE = 200
+_HEADERS_SAMPLED = 200
 
 
 class FramedUtterance(NamedTuple):
-    """`frames` are the observations from frame `first_frame` of the recording."""
+    """`voice` indexes the recording's voices. `frames` are the observations from its frame `first_frame` on."""
 
-    recording: str
+    source: Source
+    voice: int
     speaker: str
-    stretch: Stretch
+    spelt: SpeltUtterance
     first_frame: int
     frames: np.ndarray
 
 
+class TrainingSpeech(NamedTuple):
+    """The utterances to train on, the faults met in reading them, and a warning for each one that was too long."""
+
+    utterances: list[FramedUtterance]
+    faults: Problems
+    too_long: Problems
+
+
 def read_utterances(
-    source: Source, recording: Recording, speller: Speller, rate: int
-) -> Iterator[tuple[Voice, FramedUtterance]]:
-    """Yield a recording's utterances. Each speaker's frames lose their mean over that speaker's utterances in it."""
-    voices = [(voice, speller.stretches(voice, recording.duration)) for voice in recording.voices]
-    if not any(stretches for _, stretches in voices):
+    source: Source,
+    recording: Recording,
+    speller: Speller,
+    rate: int,
+    samples_of: Callable[[int], np.ndarray] | None = None,
+) -> Iterator[FramedUtterance]:
+    """Yield a recording's utterances. Each speaker's frames lose their mean over that speaker's utterances in it.
+
+    A caller that decodes the audio itself gives `samples_of`, which returns the samples of an audio channel.
+    """
+    by_voice = [speller.utterances(voice, recording.duration) for voice in recording.voices]
+    if not any(by_voice):
         raise no_transcript(source.labels[0].path, speller)
-    if any(to_seconds(end - start) > MAX_UTTERANCE_SECONDS for _, stretches in voices for start, end, *_ in stretches):
-        raise InputError(
-            source.path, "has an utterance over the limit of an hour; mark shorter ones in a TextGrid tier"
-        )
-    grid, channels = front_end(rate).grid, {}
-    for voice, stretches in voices:
-        if voice.audio_channel not in channels:
-            frames = _read_cepstra(source, rate, voice.audio_channel)
-            channels[voice.audio_channel] = frames, fill_digital_silence(frames, rate)
-        frames, is_sound = channels[voice.audio_channel]
-        spans = [slice(*(max(grid.frame_from(tick), 0) for tick in stretch[:2])) for stretch in stretches]
-        heard = np.concatenate([frames[:0], *(frames[span][is_sound[span]] for span in spans)])
-        mean = heard.sum(axis=0, dtype=np.float64) / max(len(heard), 1)
-        for stretch, span in zip(stretches, spans, strict=True):
-            yield (
-                voice,
-                FramedUtterance(recording.name, voice.speaker, stretch, span.start, observations(frames[span], mean)),
-            )
+    if any(spelt.seconds > MAX_UTTERANCE_SECONDS for utterances in by_voice for spelt in utterances):
+        message = "has an utterance over the limit of an hour; mark shorter ones in a TextGrid tier"
+        raise InputError(source.path, message)
+
+    @cache
+    def read_channel(channel: int) -> tuple[np.ndarray, np.ndarray]:
+        frames = cepstra(samples_of(channel), rate) if samples_of else _read_cepstra(source, rate, channel)
+        return frames, fill_digital_silence(frames, rate)
+
+    grid = front_end(rate).grid
+    for number, (voice, utterances) in enumerate(zip(recording.voices, by_voice, strict=True)):
+        if not utterances:
+            continue
+        frames, is_sound = read_channel(voice.audio_channel)
+        spans = [slice(max(grid.frame_from(one.start), 0), max(grid.frame_from(one.end), 0)) for one in utterances]
+        mean = mean_frame(np.concatenate([frames[span][is_sound[span]] for span in spans]))
+        for spelt, span in zip(utterances, spans, strict=True):
+            yield FramedUtterance(source, number, voice.speaker, spelt, span.start, observations(frames[span], mean))
 
 
-def load_utterances(
+def load_training_speech(
     sources: Sequence[Source],
     reading: CorpusOptions,
     speller: Speller,
     rate: int,
     threads: int = 1,
     hours: float = TRAINING_HOURS,
-) -> list[FramedUtterance]:
-    """Return utterances to train on, in the corpus's order.
+) -> TrainingSpeech:
+    """Read up to `hours` of utterances, from recordings drawn as if at random, and return them in order of name."""
+    faults = Problems()
+    too_long = Problems()
+    read = partial(_all_utterances, speller=speller, rate=rate)
+    mapper = in_parallel(threads, "Reading audio and transcripts")
 
-    Of a larger corpus, `hours` are taken: recordings in the order of their names' hashes.
-    """
+    def short_utterances() -> Iterator[FramedUtterance]:
+        for _, found in read_recordings(read, shuffled(sources, content_stamp), reading, faults, mapper):
+            for utterance in found:
+                if utterance.spelt.seconds <= MAX_TRAINING_SECONDS:
+                    yield utterance
+                else:
+                    too_long.append(_too_long(utterance))
 
-    def read(source: Source) -> list[FramedUtterance] | InputError:
-        try:
-            found = [
-                utterance for _, utterance in read_utterances(source, read_recording(source, reading), speller, rate)
-            ]
-        except InputError as error:
-            return error
-        if short := [one for one in found if to_seconds(one.stretch.end - one.stretch.start) <= MAX_TRAINING_SECONDS]:
-            return short
-        return InputError(
-            source.path,
-            f"has no utterance of up to {MAX_TRAINING_SECONDS} s, as training needs; mark its utterances in a "
-            "TextGrid tier, or give a trained --model",
-        )
-
-    shuffled = sorted(sources, key=lambda source: content_stamp(source.name))
-    utterances: list[FramedUtterance] = []
-    errors, room = [], hours * 3600 / to_seconds(front_end(rate).grid.step)
-    with progress.step("Reading audio and transcripts", len(sources)) as advance, ThreadPoolExecutor(threads) as pool:
-        for first in range(0, len(shuffled), 4 * threads):
-            for found in pool.map(read, shuffled[first : first + 4 * threads]):
-                advance(1)
-                if isinstance(found, InputError):
-                    errors.append(found)
-                    continue
-                for utterance in found:
-                    utterances += [utterance] if room > 0 else []
-                    room -= len(utterance.frames)
-            if room <= 0:
-                break
+    enough_frames = hours * 3600 / to_seconds(front_end(rate).grid.step)
+    utterances = list(until_enough(short_utterances(), lambda utterance: len(utterance.frames), enough_frames))
     if not utterances:
-        causes = "".join(f"\n  {error}" for error in sorted(map(str, errors))[:5])
+        causes = Problems([*faults.errors(), *too_long]).listing()
         raise CoarticError(f"no recording has both audio and a transcript to train on{causes}")
-    return sorted(utterances, key=lambda utterance: utterance.recording)
+    utterances.sort(key=lambda utterance: utterance.source.name)
+    return TrainingSpeech(utterances, faults, too_long)
 
 
-def choose_rate(sources: Sequence[Source]) -> int:
-    """Return 8 kHz where most of an even sample of the recordings is telephone speech, else 16 kHz."""
-    narrow = 0.0
-    for source in sources[:: 1 + len(sources) // _RATE_SAMPLE]:
-        with suppress(InputError):
-            info = read_info(source)
-            narrow += info.samples / info.rate * (1 if info.rate < 16000 else -1)
-    return 8000 if narrow > 0 else 16000
+def training_rate(sources: Sequence[Source]) -> int:
+    """Choose the rate of a corpus's phone models, from the headers of an even sample of its recordings."""
+    sample = sources[:: 1 + len(sources) // _HEADERS_SAMPLED]
+    headers = map_recordings(read_info, sample, Problems())  # a bad file is reported when its audio is read
+    return choose_rate((info.rate, info.samples / info.rate) for _, info in headers)
+
+
+def _all_utterances(source: Source, recording: Recording, speller: Speller, rate: int) -> list[FramedUtterance]:
+    return list(read_utterances(source, recording, speller, rate))
+
+
+def _too_long(utterance: FramedUtterance) -> Problem:
+    message = (
+        f"the utterance {utterance.spelt.span_text} is too long to train on; mark utterances of up to "
+        f"{MAX_TRAINING_SECONDS} s in a TextGrid tier, or align with a trained --model"
+    )
+    return Problem(utterance.source.path, None, "warning", message)
 
 
 def _read_cepstra(source: Source, rate: int, audio_channel: int) -> np.ndarray:
     """Compute the frames a block of audio at a time, so that a long recording is never held whole."""
-    parts, rest = [], np.empty(0, np.float32)
+    parts = []
+    unframed = np.empty(0, np.float32)
     for block in sample_blocks(source, rate, audio_channel):
-        samples = np.concatenate([rest, block]) if len(rest) else block
-        parts.append(cepstra(samples, rate))
-        rest = samples[len(parts[-1]) * front_end(rate).hop :]
+        samples = np.concatenate([unframed, block]) if len(unframed) else block
+        frames = cepstra(samples, rate)
+        parts.append(frames)
+        unframed = samples[len(frames) * front_end(rate).hop :]
     return np.concatenate(parts)

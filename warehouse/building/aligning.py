@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from coartic.ingest.errors import Problems
 from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.building.state import Build
+from coartic.warehouse.runtime.progress import warn_of
 from coartic.warehouse.runtime.release import RELEASE
 from coartic.warehouse.store.tables import clear
 
@@ -23,11 +25,9 @@ def prepare_aligner(build: Build) -> None:
         return
     from coartic.warehouse.alignment.aligner import Aligner
     from coartic.warehouse.alignment.phone_models import load_phone_model
-    from coartic.warehouse.alignment.respelling import bind_rules
-    from coartic.warehouse.alignment.spelling import load_speller
+    from coartic.warehouse.alignment.training import check_inputs
 
-    if options.rules:
-        bind_rules(load_speller(options), str(options.rules))  # so that a bad rule stops the build at once
+    check_inputs(options)
     is_given = options.model and Path(options.model).exists()
     model = load_phone_model(str(options.model)) if is_given else _own_model(build)
     build.aligner = Aligner(model, build.settings.reading, options)
@@ -39,8 +39,8 @@ def stamp(build: Build) -> str:
 
 def _own_model(build: Build) -> "PhoneModel":
     """Return the model that the warehouse keeps, trained again if anything that it was trained on has changed."""
-    from coartic.warehouse.alignment.aligner import obtain_model, training_stamp
     from coartic.warehouse.alignment.phone_models import phone_model_bytes, phone_model_of_bytes, save_phone_model
+    from coartic.warehouse.alignment.training import obtain_model, training_stamp
 
     con = build.con
     settings = build.settings
@@ -51,7 +51,16 @@ def _own_model(build: Build) -> "PhoneModel":
         if settings.model:
             save_phone_model(settings.model, model)
         return model
-    model = obtain_model(sources, settings.reading, settings.aligning, settings.analysis_rate, build.workers.threads)
+    untrained = Problems()
+    model = obtain_model(
+        sources,
+        settings.reading,
+        settings.aligning,
+        untrained,
+        rate=settings.analysis_rate,
+        threads=build.workers.threads,
+    )
+    warn_of(untrained)
     clear(con, ["stored_aligner"])
     con.execute("insert into stored_aligner values (?, ?)", [inputs, phone_model_bytes(model)])
     return model

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 from coartic.warehouse.runtime.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from coartic.warehouse.experiments.hybrid.context import context
+    from coartic.warehouse.experiments.hybrid.words import words
+    from coartic.warehouse.experiments.phone_recognition import phones
     from coartic.warehouse.experiments.word_models.digits_experiment import digits
     from coartic.warehouse.experiments.word_models.ptm_experiment import ptm
 

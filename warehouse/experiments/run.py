@@ -99,26 +99,3 @@ class Run:
         )
         insert(con, "stored_run_problems", rows_table(Problem._fields, self.problems.distinct()), run=number)
         return number
-
-
-# TEMPORARY: until every experiment uses Run.
-def start_run(
-    con: DuckDBPyConnection, experiment: str, settings: Mapping[str, object], metrics: Sequence[str] = ("accuracy",)
-) -> int:
-    """Record a new latest run. `metrics` names the columns of `error_rates` that `experiment_scores` shows."""
-    [(run,)] = con.execute("select coalesce(max(run), 0) + 1 from stored_experiment_runs").fetchall()
-    con.execute(
-        "insert into stored_experiment_runs values (?, ?, ?, ?, ?, now())",
-        [run, experiment, json.dumps(settings, default=str, sort_keys=True), list(metrics), RELEASE],
-    )
-    return run
-
-
-def store_hypotheses(con: DuckDBPyConnection, run: int, system: str, hypotheses: Iterable[Hypothesis]) -> None:
-    rows = [
-        (utterance, speaker, fold, position, *pair)
-        for utterance, speaker, fold, reference, hypothesis in hypotheses
-        for position, pair in enumerate(edit_pairs(reference, hypothesis) or [(None, None)])
-    ]
-    names = ("utterance", "speaker", "fold", "position", "reference", "hypothesis")
-    insert(con, "stored_hypothesis_pairs", rows_table(names, rows), run=run, system=system)

@@ -104,21 +104,3 @@ def _mention_own_splits(items: Sequence[Spoken]) -> None:
     own = _own_splits(items)
     if len(own) > 1:
         say(f"The folds ignore the corpus's own splits ({', '.join(own)}); to test on one, name it with --test.")
-
-
-# TEMPORARY: until every experiment uses Split.
-def assign_folds(recordings: Sequence[str], speakers: Sequence[str], n_folds: int, test: str | None) -> np.ndarray:
-    """Return the fold that tests each item, or -1 for none: by speaker, unless a pattern names the test recordings."""
-    if test is None:
-        if len(set(speakers)) < 2:
-            raise CoarticError("folds need 2 speakers or more; tell them apart with --speaker, or split with --test")
-        if n_folds < 2:
-            raise CoarticError("--folds must be 2 or more")
-        return deal(speakers, n_folds)
-    chosen = np.array([fnmatchcase(name, test) for name in recordings])
-    if chosen.all() or not chosen.any():
-        raise CoarticError(
-            f'--test "{test}" matches {"every" if chosen.any() else "no"} recording; '
-            f'it must match whole names, such as "{recordings[0]}", with * and [] as wildcards'
-        )
-    return chosen - 1

@@ -1,97 +1,166 @@
 """The experiment on time context: CI and CD nets over windows of growing width."""
 
-import json
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import numpy as np
 
 from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.phonology.rules.reader import find_rules
 from coartic.ingest.stamps import content_stamp
-from coartic.warehouse.alignment.options import AlignOptions
-from coartic.warehouse.alignment.respelling import bind_rules
-from coartic.warehouse.alignment.spelling import load_speller
-from coartic.warehouse.experiments.hybrid import tokens
-from coartic.warehouse.experiments.hybrid.corpus import align_corpus
-from coartic.warehouse.experiments.hybrid.model import KINDS, Kind, train_hybrid
-from coartic.warehouse.experiments.hybrid.settings import WINDOWS_MS, HybridSettings, window_frames
+from coartic.warehouse.alignment.aligner import rules_content
+from coartic.warehouse.alignment.options import AlignOptions, Automatic
+from coartic.warehouse.alignment.training import check_inputs, training_stamp
+from coartic.warehouse.experiments.hybrid.corpus import AlignedCorpus, align_corpus
+from coartic.warehouse.experiments.hybrid.holdout import hold_out
+from coartic.warehouse.experiments.hybrid.model import NET_KINDS, NetKind, start_pytorch, train_hybrid
+from coartic.warehouse.experiments.hybrid.settings import (
+    EPOCHS,
+    FOLDS,
+    WEIGHTS,
+    WINDOWS_MS,
+    Epochs,
+    HybridFolds,
+    HybridSettings,
+    Rasta,
+    Weights,
+    Wiener,
+    one_test_set,
+    window_frames,
+)
 from coartic.warehouse.experiments.hybrid.testing import evaluate, triphone_hypotheses
-from coartic.warehouse.experiments.run import start_run, store_hypotheses
-from coartic.warehouse.models.net import use_threads
-from coartic.warehouse.runtime import progress
+from coartic.warehouse.experiments.hybrid.tokens import PhoneToken, other_reader, phone_tokens
+from coartic.warehouse.experiments.run import Run
+from coartic.warehouse.runtime.options import (
+    CorpusFolder,
+    Db,
+    MemoryLimit,
+    Numbers,
+    OnlyFold,
+    Rules,
+    SpellingKeywords,
+    TestSet,
+    Threads,
+    names_in,
+)
 from coartic.warehouse.runtime.parallel import thread_count
+from coartic.warehouse.runtime.progress import say
 from coartic.warehouse.runtime.release import DEFAULT_DB, RELEASE
-from coartic.warehouse.store.arrow import insert, rows_table
+from coartic.warehouse.runtime.signatures import Option, public
+from coartic.warehouse.store.arrow import rows_table
+from coartic.warehouse.store.blank import is_unused
 from coartic.warehouse.store.database import transaction
 
+if TYPE_CHECKING:
+    import polars as pl
 
-def run_context_experiment(
-    corpus: str | Path,
-    db: str | Path = DEFAULT_DB,
-    options: AlignOptions | None = None,
-    reading: CorpusOptions | None = None,
-    settings: HybridSettings | None = None,
+_REPORT = "time-context"
+
+
+@public
+def context(
+    corpus: CorpusFolder,
+    db: Db = DEFAULT_DB,
     *,
-    windows_ms: Sequence[int] = WINDOWS_MS,
-    kinds: Sequence[Kind] = KINDS,
-    automatic: bool = False,
-    threads: int | None = None,
-) -> None:
-    """Train and test a net of each kind for each window. Each is stored as it ends.
+    windows: Annotated[Numbers, Option("The windows, in ms.", "LIST")] = WINDOWS_MS,
+    net: Annotated[NetKind | None, Option("Train this kind of net alone.")] = None,
+    rules: Rules = None,
+    automatic: Automatic = False,
+    wiener: Wiener = False,
+    rasta: Rasta = False,
+    weights: Weights = WEIGHTS,
+    epochs: Epochs = EPOCHS,
+    folds: HybridFolds = FOLDS,
+    only_fold: OnlyFold = None,
+    test: TestSet = None,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+    **keywords: Unpack[SpellingKeywords],
+) -> "pl.DataFrame":
+    """Train and test context-independent and context-dependent nets for each window, and return `time-context`.
 
-    Where the latest run had the same inputs and settings, it is continued, and only the nets that it lacks are trained.
+    Each net is stored as it ends. Where the latest run had the same inputs and settings, it is continued, and only
+    the nets that it lacks are trained.
     """
-    options, reading, settings = options or AlignOptions(), reading or CorpusOptions(), settings or HybridSettings()
-    threads, widest = thread_count(threads), max(map(window_frames, windows_ms))
-    if automatic and not options.rules:
+    options = AlignOptions.of({**keywords, "rules": rules})
+    reading = CorpusOptions.of(keywords)
+    settings = HybridSettings(wiener=wiener, rasta=rasta, weights=weights, epochs=float(epochs))
+    split = one_test_set(folds, only_fold, test)
+    windows_ms = _windows_in(windows)
+    widest = max(map(window_frames, windows_ms))
+    if automatic and not rules:
         raise CoarticError("--automatic chooses among the variants that rules make; give --rules")
-    sources, speller = find_corpus(corpus, reading).sources, load_speller(options)
-    if options.rules:
-        bind_rules(speller, str(options.rules))
-    files = [(source.name, source.audio_stamp, source.label_stamp) for source in sources]
-    rules = find_rules(options.rules).read_bytes() if options.rules else None
-    stamp = content_stamp(RELEASE, files, speller.stamp, rules, automatic, json.dumps(asdict(settings)))
-    run, done = _resumable(db, stamp)
-    waiting = [(kind, ms) for ms in sorted(set(windows_ms)) for kind in kinds if f"{kind}_{ms}" not in done]
-    if done:
-        progress.say(f"Continuing run {run}, which has {', '.join(done)}")
+    start_pytorch(thread_count(threads))
+    check_inputs(options)
+    found = find_corpus(corpus, reading)
+
+    own_splits = [source.split for source in found.sources]
+    inputs = (training_stamp(found.sources, options), own_splits, rules_content(options))
+    stamp = content_stamp(RELEASE, inputs, automatic, settings, split)
+    described = {"corpus": Path(corpus).absolute(), "automatic": automatic, "stamp": stamp}
+    described |= asdict(settings) | asdict(split) | asdict(options) | asdict(reading)
+    run = Run(db, "context", described, metrics=(), threads=threads, memory_limit=memory_limit)
+    run.problems += found.problems
+    done = _resume(run, stamp)
+    kinds = [net] if net else NET_KINDS
+    waiting = [(kind, window) for window in windows_ms for kind in kinds if f"{kind}_{window}" not in done]
     if not waiting:
-        return
-    use_threads(threads)
-    aligned = align_corpus(sources, reading, options, settings, widest, threads)
-    rows, baseline = tokens.token_rows(aligned, options, automatic), None
-    if run is None:
-        baseline = triphone_hypotheses(aligned, threads)
-    for kind, window_ms in waiting:
-        hybrid, system = train_hybrid(aligned, kind, window_ms, settings), f"{kind}_{window_ms}"
-        (posterior, rank, best), hypotheses = evaluate(hybrid, aligned)
-        progress.say(f"{system} ranks the canonical phone first in {np.mean(rank == 1):.1%} of tokens")
-        with transaction(db) as con:
-            if run is None:
-                described = {"corpus": Path(corpus).absolute(), "automatic": automatic, "stamp": stamp}
-                run = start_run(con, "context", described | asdict(settings) | asdict(options) | asdict(reading), ())
-                insert(con, "stored_phone_tokens", rows_table(tokens.COLUMNS, rows), run=run, is_automatic=automatic)
-                store_hypotheses(con, run, "triphone", baseline or ())
-            best_phones = [aligned.phones[phone] for phone in best]
-            scores = {"token": np.arange(len(rows)), "posterior": posterior, "rank": rank, "best_phone": best_phones}
-            insert(con, "stored_token_scores", scores, run=run, system=system)
-            store_hypotheses(con, run, system, hypotheses)
-            con.execute(
-                "insert into stored_nets values (?, ?, ?, ?, ?, ?)",
-                [run, system, kind, window_ms, hybrid.net.shape.outputs, hybrid.net.n_weights],
-            )
+        return run.finish(_REPORT)
+
+    threads = thread_count(threads)
+    recordings = hold_out(found.sources, reading, options, split, run.problems, threads)
+    read_others = None if done else other_reader(recordings.aligner, options, automatic)
+    aligned = align_corpus(recordings, settings.features, widest, run.problems, threads, read_others)
+    if not done:
+        tokens = rows_table(PhoneToken._fields, phone_tokens(aligned, options, automatic))
+        run.add_rows("stored_phone_tokens", tokens, is_automatic=automatic)
+        run.add("triphone", triphone_hypotheses(aligned))
+    for kind, window in waiting:
+        _add_net(run, aligned, kind, window, settings)
+        run.save()
+    return run.finish(_REPORT)
 
 
-def _resumable(db: str | Path, stamp: str) -> tuple[int | None, list[str]]:
-    """Return the run to continue and its systems. Opening for writing finds a bad warehouse before any training."""
-    with transaction(db) as con:
+def _windows_in(windows: Numbers) -> list[int]:
+    items = names_in(windows)
+    if not items or not all(item.isdecimal() for item in items):
+        raise CoarticError(
+            f'--windows "{",".join(items)}" is not understood; give whole milliseconds, such as 70,190,310'
+        )
+    return sorted({int(item) for item in items})
+
+
+def _resume(run: Run, stamp: str) -> list[str]:
+    """Make `run` continue the latest run if that has the same stamp, and return the systems that it then has."""
+    if is_unused(Path(run.db)):
+        return []
+    with transaction(run.db, **run.limits) as con:
         rows = con.execute(
             "select run, system from stored_nets inner join experiment_runs using (run) "
             "where is_latest and json_extract_string(settings, 'stamp') = ? order by window_ms, system",
             [stamp],
         ).fetchall()
-    return rows[0][0] if rows else None, [system for _, system in rows]
+    systems = [system for _, system in rows]
+    if rows:
+        run.number, _ = rows[0]
+        say(f"Continuing run {run.number}, which has {', '.join(systems)}")
+    return systems
+
+
+def _add_net(run: Run, corpus: AlignedCorpus, kind: NetKind, window_ms: int, settings: HybridSettings) -> None:
+    system = f"{kind}_{window_ms}"
+    hybrid = train_hybrid(corpus, kind, window_ms, settings)
+    scores, hypotheses = evaluate(hybrid, corpus)
+    say(f"{system} ranks the canonical phone first in {np.mean(scores.rank == 1):.1%} of tokens")
+    token_scores = {
+        "token": np.arange(len(scores.rank)),
+        "posterior": scores.posterior,
+        "rank": scores.rank,
+        "best_phone": [corpus.phones[phone] for phone in scores.best],
+    }
+    size = {"n_outputs": [hybrid.net.shape.outputs], "n_weights": [hybrid.net.n_weights]}
+    run.add_rows("stored_token_scores", token_scores, system=system)
+    run.add_rows("stored_nets", size, system=system, net=kind, window_ms=window_ms)
+    run.add(system, hypotheses)

@@ -2,166 +2,198 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from coartic.ingest.audio import read_samples
-from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.reading import read_recordings
 from coartic.ingest.corpus.sources import Source
-from coartic.ingest.corpus.voices import read_recording
-from coartic.ingest.errors import CoarticError, InputError
+from coartic.ingest.errors import CoarticError, Problems
 from coartic.ingest.features.compute import compute_frames
 from coartic.ingest.features.sets import FeatureSet, feature_set
-from coartic.ingest.records import Interval, Phone, State
+from coartic.ingest.files import StrPath
+from coartic.ingest.records import Interval, Phone, Recording, State, Voice
 from coartic.ingest.timing import to_seconds
-from coartic.warehouse.alignment.aligner import Aligner, obtain_model
-from coartic.warehouse.alignment.missing_words import describe_missing
-from coartic.warehouse.alignment.options import AlignOptions
-from coartic.warehouse.alignment.phone_models import NOISE, STATES
-from coartic.warehouse.experiments.hybrid.settings import STEP_MS, HybridSettings
+from coartic.warehouse.alignment.missing_words import warn_of_missing
+from coartic.warehouse.alignment.networks import speech_phones
+from coartic.warehouse.alignment.spelling import load_speller
+from coartic.warehouse.alignment.training import STATES
+from coartic.warehouse.alignment.utterances import FramedUtterance, read_utterances
+from coartic.warehouse.experiments.hybrid.holdout import SplitCorpus
+from coartic.warehouse.experiments.hybrid.settings import STEP_MS
 from coartic.warehouse.experiments.hybrid.units import PAUSE, UNKNOWN
-from coartic.warehouse.models.folds import deal
 from coartic.warehouse.models.windows import PaddedFrames
-from coartic.warehouse.runtime import progress
+from coartic.warehouse.runtime.parallel import in_parallel
 
 Span = TypeVar("Span", Interval, Phone, State)
 
 
-class Take(NamedTuple):
-    """An aligned utterance. `edges` has each phone's start and the last one's end, in ticks; `halves`, its frames.
+class OtherReadings(NamedTuple):
+    """The phones of a held-out utterance as Gaussian triphones recognise them, and as they were said, if known."""
 
-    Only a held-out take keeps its words, and its phones' labels as the lexicon writes them.
-    """
+    triphone: list[str]
+    surface: list[str]
+
+
+# Gives the other readings of a held-out recording's utterances, while their frames are at hand.
+OtherReader = Callable[[Source, Recording, list[FramedUtterance]], list[OtherReadings]]
+
+
+class AlignedUtterance(NamedTuple):
+    """An utterance as its canonical phones. Only a held-out one keeps the last three fields."""
 
     source: Source
     speaker: str
     is_test: bool
-    phones: np.ndarray
-    edges: np.ndarray
-    halves: np.ndarray
-    words: list[Interval]
-    labels: list[str]
+    phones: np.ndarray  # numbers in the corpus's list of phones
+    edges: np.ndarray  # each phone's start and the last one's end, in ticks
+    half_lengths: np.ndarray  # the frames in each phone's left half and in its right half
+    words: Sequence[Interval] = ()
+    labels: Sequence[str] = ()  # the phones as the lexicon writes them
+    others: OtherReadings | None = None
 
     @property
     def frame_edges(self) -> np.ndarray:
-        return np.append(0, self.halves.sum(1).cumsum())
+        return np.append(0, self.half_lengths.sum(axis=1).cumsum())
 
     def name_at(self, tick: int) -> str:
         return f"{self.source.name} {self.speaker} {to_seconds(tick):.3f}"
 
     def phones_of(self, word: Interval) -> slice:
-        return slice(*self.edges.searchsorted([word.start, word.end]).tolist())
+        first, after_last = self.edges.searchsorted([word.start, word.end]).tolist()
+        return slice(first, after_last)
 
 
 @dataclass(frozen=True)
 class AlignedCorpus:
-    """`phones` names the numbers in each take, and `frames` holds the takes in order."""
+    """`frames` holds the utterances in order. `phone_set` is the user's choice of classes for the phones."""
 
-    aligner: Aligner
     phones: list[str]
-    takes: list[Take]
+    phone_set: StrPath | None
+    utterances: list[AlignedUtterance]
     frames: PaddedFrames
 
-    def tests(self) -> Iterator[tuple[np.ndarray, Take]]:
-        return ((self.frames.rows(n), take) for n, take in enumerate(self.takes) if take.is_test)
+    def training(self) -> Iterator[tuple[np.ndarray, AlignedUtterance]]:
+        """Yield each training utterance's rows of `frames`, and the utterance."""
+        return ((self.frames.rows(number), one) for number, one in enumerate(self.utterances) if not one.is_test)
+
+    def tests(self) -> Iterator[tuple[np.ndarray, AlignedUtterance]]:
+        return ((self.frames.rows(number), one) for number, one in enumerate(self.utterances) if one.is_test)
 
 
 def align_corpus(
-    sources: Sequence[Source],
-    reading: CorpusOptions,
-    options: AlignOptions,
-    settings: HybridSettings,
+    recordings: SplitCorpus,
+    features: str,
     widest: int,
+    problems: Problems,
     threads: int,
+    read_others: OtherReader | None = None,
 ) -> AlignedCorpus:
-    """Train Gaussian triphones on the training part, and align everything with them. No rule is applied."""
-    options = replace(options, rules=None, model=None)
-    is_test = held_out(sources, reading, settings.test_every)
-    training = [source for source, tested in zip(sources, is_test, strict=True) if not tested]
-    # The targets stay on the frames where the HMM puts them, with no correction for its lag.
-    aligner = Aligner(obtain_model(training, reading, options, threads=threads)._replace(lag=0), reading, options)
-    phones = ["sil", *aligner.model.hmm.units.names[NOISE + 1 :]]
-    read = partial(_read, aligner, feature_set(settings.features, aligner.model.rate, STEP_MS), phones)
-    takes, utterances, missing = [], [], Counter[str]()
-    with progress.step("Aligning the canonical phones", len(sources)) as advance, ThreadPoolExecutor(threads) as pool:
-        for found, missing_here in pool.map(read, sources, is_test):
-            takes += [take for take, _ in found]
-            utterances += [frames for _, frames in found]
-            missing += missing_here
-            advance(1)
-    if missing:
-        progress.say(describe_missing(missing))
-    if len({take.is_test for take in takes}) < 2:
-        raise CoarticError("the training part or the held-out part has no aligned speech; give a lower --test-every")
-    _normalise(takes, utterances)
-    return AlignedCorpus(aligner, phones, takes, PaddedFrames.join(utterances, widest))
-
-
-def held_out(sources: Sequence[Source], reading: CorpusOptions, every: int) -> list[bool]:
-    """Mark the recordings of the last of `every` folds. A recording goes with its first speaker."""
-    speakers = {}
-    for source in sources:
-        with suppress(InputError):
-            speakers[source.name] = read_recording(source, reading).voices[0].speaker
-    for groups in (list(speakers.values()), list(speakers)):
-        if len(set(groups)) >= every:
-            folds = dict(zip(speakers, deal(groups, every).tolist(), strict=True))
-            return [folds.get(source.name) == every - 1 for source in sources]
-    raise CoarticError(f"{len(speakers)} readable recordings are too few to hold out one in {every}; see --test-every")
-
-
-def _read(
-    aligner: Aligner, features: FeatureSet, phones: list[str], source: Source, is_test: bool
-) -> tuple[list[tuple[Take, np.ndarray]], Counter[str]]:
-    try:
-        aligned = aligner.align(source)
-        channels = {
-            channel: compute_frames([features], read_samples(source, features.rate, channel))[0]
-            for channel in {voice.audio_channel for voice in aligned.recording.voices}
-        }
-    except InputError as error:
-        progress.say(f"Left out {error}")
-        return [], Counter()
-    numbers = {phone: number for number, phone in enumerate(phones)} | {"": PAUSE}
-    found = []
-    for speaker, start, end, _, outcome, *_ in aligned.utterances:
-        if outcome == "failed":
-            progress.say(f"Left out an utterance of {source.path}, whose transcript does not fit the audio")
-            continue
-        voice = next(voice for voice in aligned.recording.voices if voice.speaker == speaker)
-        said = _starting_in(voice.phones, start, end)
-        frames = channels[voice.audio_channel]
-        ticks = np.array([*(state.start for state in _starting_in(voice.states, start, end)), end])
-        bounds = features.grid.frame_from(ticks).clip(0, len(frames))
-        first, middle, last = np.diff(bounds).reshape(-1, STATES).T
-        halves = np.stack([first + middle - middle // 2, middle // 2 + last], 1).astype(np.int32)
-        units = np.array([numbers.get(phone.phone, UNKNOWN) for phone in said], np.int16)
-        words, labels = (
-            (_starting_in(voice.words, start, end), [phone.label for phone in said]) if is_test else ([], [])
+    """Align every recording, and compute its `features` for windows of up to `widest` frames."""
+    aligner = recordings.aligner
+    reader = _NetReader(recordings, feature_set(features, aligner.model.rate, STEP_MS), read_others)
+    mapper = in_parallel(threads, "Aligning the canonical phones")
+    utterances = []
+    frames = []
+    missing_words: Counter[str] = Counter()
+    for _, (found, missing) in read_recordings(reader.read, recordings.sources, aligner.reading, problems, mapper):
+        missing_words.update(missing)
+        for utterance, values in found:
+            utterances.append(utterance)
+            frames.append(values)
+    warn_of_missing(missing_words)
+    if {utterance.is_test for utterance in utterances} != {True, False}:
+        raise CoarticError(
+            "the training part or the held-out part has no aligned speech; give fewer --folds, or another --test"
+            + problems.errors().listing()
         )
-        take = Take(source, speaker, is_test, units, ticks[::STATES].copy(), halves, words, labels)
-        found.append((take, frames[bounds[0] : bounds[-1]].astype(np.float16)))
-    return found, aligned.missing_words
+    _normalise(utterances, frames)
+    return AlignedCorpus(reader.phones, aligner.options.phone_set, utterances, PaddedFrames.join(frames, widest))
+
+
+@dataclass(frozen=True)
+class _NetReader:
+    """Reads a recording for the nets, and decodes its audio once."""
+
+    corpus: SplitCorpus
+    features: FeatureSet
+    read_others: OtherReader | None
+
+    @cached_property
+    def phones(self) -> list[str]:
+        return ["sil", *speech_phones(self.corpus.aligner.model.hmm.units)]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {phone: number for number, phone in enumerate(self.phones)} | {"": PAUSE}
+
+    def read(
+        self, source: Source, recording: Recording
+    ) -> tuple[list[tuple[AlignedUtterance, np.ndarray]], Counter[str]]:
+        """Return each utterance that could be aligned with its frames, and the words with no pronunciation."""
+        aligner = self.corpus.aligner
+        samples_of = cache(partial(read_samples, source, self.features.rate))
+        framed = list(read_utterances(source, recording, load_speller(aligner.options), self.features.rate, samples_of))
+        aligned = aligner.align_utterances(source, recording, framed)
+        recording.problems = aligned.recording.problems
+        fitted = [one for one, score in zip(framed, aligned.utterances, strict=True) if score.outcome != "failed"]
+
+        frames_of = cache(lambda channel: compute_frames([self.features], samples_of(channel))[0])
+        found = []
+        for utterance in fitted:
+            voice = aligned.recording.voices[utterance.voice]
+            found.append(self._cut_out(utterance, voice, frames_of(voice.audio_channel)))
+        if self.read_others and source.name in self.corpus.tested:
+            readings = zip(found, self.read_others(source, recording, fitted), strict=True)
+            found = [(one._replace(others=others), frames) for (one, frames), others in readings]
+        return found, aligned.missing_words
+
+    def _cut_out(
+        self, framed: FramedUtterance, voice: Voice, frames: np.ndarray
+    ) -> tuple[AlignedUtterance, np.ndarray]:
+        start, end = framed.spelt.start, framed.spelt.end
+        said = _starting_in(voice.phones, start, end)
+        state_ticks = np.array([*(state.start for state in _starting_in(voice.states, start, end)), end])
+        state_frames = self.features.grid.frame_from(state_ticks).clip(0, len(frames))
+        utterance = AlignedUtterance(
+            source=framed.source,
+            speaker=framed.speaker,
+            is_test=framed.source.name in self.corpus.tested,
+            phones=np.array([self._numbers.get(phone.phone, UNKNOWN) for phone in said], np.int16),
+            edges=state_ticks[::STATES].copy(),
+            half_lengths=_half_lengths(np.diff(state_frames)),
+        )
+        if utterance.is_test:
+            labels = [phone.label for phone in said]
+            utterance = utterance._replace(words=_starting_in(voice.words, start, end), labels=labels)
+        return utterance, frames[state_frames[0] : state_frames[-1]].astype(np.float16)
+
+
+def _half_lengths(state_lengths: np.ndarray) -> np.ndarray:
+    """Cut each phone in the middle of its middle state. An odd frame goes to the left half."""
+    first, middle, last = state_lengths.reshape(-1, STATES).T
+    right_share = middle // 2
+    return np.stack([first + middle - right_share, right_share + last], axis=1).astype(np.int32)
 
 
 def _starting_in(spans: list[Span], start: int, end: int) -> list[Span]:
-    return spans[slice(*(bisect_left(spans, tick, key=lambda span: span.start) for tick in (start, end)))]
+    start_of = attrgetter("start")
+    return spans[bisect_left(spans, start, key=start_of) : bisect_left(spans, end, key=start_of)]
 
 
-def _normalise(takes: Sequence[Take], utterances: Sequence[np.ndarray]) -> None:
+def _normalise(utterances: Sequence[AlignedUtterance], frames: Sequence[np.ndarray]) -> None:
     """Give each speaker's frames zero mean and unit variance. This uses no label, so it may see the held-out part."""
     by_speaker = defaultdict(list)
-    for take, frames in zip(takes, utterances, strict=True):
-        by_speaker[take.speaker].append(frames)
+    for utterance, values in zip(utterances, frames, strict=True):
+        by_speaker[utterance.speaker].append(values)
     for parts in by_speaker.values():
         count = sum(map(len, parts))
-        mean = sum(frames.sum(0, np.float64) for frames in parts) / count
-        deviation = np.sqrt(sum(np.square(frames - mean).sum(0) for frames in parts) / count + 1e-6)
-        for frames in parts:
-            frames[:] = (frames - mean) / deviation
+        mean = sum(values.sum(0, np.float64) for values in parts) / count
+        deviation = np.sqrt(sum(np.square(values - mean).sum(0) for values in parts) / count + 1e-6)
+        for values in parts:
+            values[:] = (values - mean) / deviation

@@ -1,63 +1,93 @@
-"""A hybrid model: a net with its units, trained on an aligned corpus."""
+"""A hybrid model: a net with its outputs, trained on an aligned corpus.
 
-from typing import Literal, NamedTuple
+PyTorch is optional, so the net is imported only once it is needed. A command's help works without it.
+"""
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from coartic.ingest.phonology.phonesets import load_phone_set
-from coartic.warehouse.experiments.hybrid import units as unit_sets
 from coartic.warehouse.experiments.hybrid.corpus import AlignedCorpus
 from coartic.warehouse.experiments.hybrid.settings import HybridSettings, window_frames
-from coartic.warehouse.experiments.hybrid.units import KEYS_PER_PHONE, UNKNOWN, NetOutputs, frame_keys
-from coartic.warehouse.models.net import Net
+from coartic.warehouse.experiments.hybrid.units import (
+    KEYS_PER_PHONE,
+    LEFT,
+    NO_KEY,
+    UNKNOWN,
+    NetOutputs,
+    acoustic_classes,
+    context_classes,
+    frame_keys,
+)
 
-Kind = Literal["ci", "cd"]
-KINDS: tuple[Kind, ...] = ("ci", "cd")
+if TYPE_CHECKING:
+    from coartic.warehouse.models.net import Net
+
+NetKind = Literal["ci", "cd"]  # context-independent or context-dependent
+NET_KINDS: tuple[NetKind, ...] = ("ci", "cd")
 SHORTEST_QUANTILE = 0.1
-_MAX_STATES_A_HALF = 8
+_MAX_STATES_PER_HALF = 8
 
 
 class Hybrid(NamedTuple):
-    net: Net
+    net: "Net"
     units: NetOutputs
 
 
-def train_hybrid(corpus: AlignedCorpus, kind: Kind, window_ms: int, settings: HybridSettings) -> Hybrid:
+def start_pytorch(threads: int) -> None:
+    """Give PyTorch its threads. Where it is not installed, this says so before any long work."""
+    from coartic.warehouse.models.net import use_threads
+
+    use_threads(threads)
+
+
+def train_hybrid(corpus: AlignedCorpus, kind: NetKind, window_ms: int, settings: HybridSettings) -> Hybrid:
+    from coartic.warehouse.models.net import Net
+
     units, targets = training_targets(corpus, kind)
-    net = Net(window_frames(window_ms), corpus.frames.values.shape[1], len(units.keys), settings.weights)
+    n_channels = corpus.frames.values.shape[1]
+    net = Net(window_frames(window_ms), n_channels, len(units.keys), settings.weights)
     net.train(corpus.frames, targets, settings.epochs, f"{kind}_{window_ms}")
     return Hybrid(net, units)
 
 
-def training_targets(corpus: AlignedCorpus, kind: Kind) -> tuple[NetOutputs, np.ndarray]:
-    """Return the units, and the output that each row of the frames should raise: -1 outside the training part."""
-    classes = _classes(corpus) if kind == "cd" else None
-    keys = np.full(len(corpus.frames.values), -1, np.int16)
-    for number, take in enumerate(corpus.takes):
-        if not take.is_test:
-            keys[corpus.frames.rows(number)] = frame_keys(take.phones, take.halves, classes)
-    units = NetOutputs(np.bincount(keys[keys >= 0], minlength=len(corpus.phones) * KEYS_PER_PHONE), classes)
-    return units, units.outputs[keys]
+def training_targets(corpus: AlignedCorpus, kind: NetKind) -> tuple[NetOutputs, np.ndarray]:
+    """Return a net's outputs, and the one that each row of the frames should raise, or -1 if it is not trained on."""
+    classes = neighbour_classes(corpus) if kind == "cd" else None
+    keys = np.full(len(corpus.frames.values), NO_KEY, np.int16)
+    for rows, utterance in corpus.training():
+        keys[rows] = frame_keys(utterance.phones, utterance.half_lengths, classes)
+    counts = np.bincount(keys[keys != NO_KEY], minlength=len(corpus.phones) * KEYS_PER_PHONE)
+    units = NetOutputs(counts, classes)
+    return units, units.outputs_of(keys)
 
 
 def shortest_halves(corpus: AlignedCorpus) -> np.ndarray:
     """Return for each half of each phone the frames that nine tenths of its training tokens reach."""
-    training = [take for take in corpus.takes if not take.is_test]
-    phones, halves = (np.concatenate(parts) for parts in zip(*((t.phones, t.halves) for t in training), strict=True))
+    training = [utterance for utterance in corpus.utterances if not utterance.is_test]
+    phones = np.concatenate([utterance.phones for utterance in training])
+    half_lengths = np.concatenate([utterance.half_lengths for utterance in training])
     shortest = np.ones((len(corpus.phones), 2), int)
     for phone in np.unique(phones[phones != UNKNOWN]):
-        shortest[phone] = np.quantile(halves[phones == phone], SHORTEST_QUANTILE, axis=0)
-    return shortest.clip(1, _MAX_STATES_A_HALF)
+        shortest[phone] = np.quantile(half_lengths[phones == phone], SHORTEST_QUANTILE, axis=0)
+    return shortest.clip(1, _MAX_STATES_PER_HALF)
 
 
-def _classes(corpus: AlignedCorpus) -> np.ndarray:
-    if (phone_set := load_phone_set(corpus.phones[1:])).phones:
-        return unit_sets.context_classes(corpus.phones, phone_set)
-    sums = np.zeros((len(corpus.phones) + 1, corpus.frames.values.shape[1]))
-    counts = np.zeros(len(sums))
-    for number, take in enumerate(corpus.takes):
-        if not take.is_test:
-            middles = corpus.frames.starts[number] + take.frame_edges[:-1] + take.halves[:, 0]
-            np.add.at(sums, take.phones, corpus.frames.values[middles])
-            np.add.at(counts, take.phones, 1)
-    return unit_sets.acoustic_classes((sums / counts.clip(1)[:, None])[:-1])
+def neighbour_classes(corpus: AlignedCorpus) -> np.ndarray:
+    """Return the class that each phone has as a context: by its features, or where none are known by its sound."""
+    phone_set = load_phone_set(corpus.phones[1:], corpus.phone_set or None)
+    if phone_set.phones:
+        return context_classes(corpus.phones, phone_set)
+    return acoustic_classes(_mean_middle_frames(corpus))
+
+
+def _mean_middle_frames(corpus: AlignedCorpus) -> np.ndarray:
+    sums = np.zeros((len(corpus.phones), corpus.frames.values.shape[1]))
+    counts = np.zeros(len(corpus.phones))
+    for rows, utterance in corpus.training():
+        is_known = utterance.phones != UNKNOWN
+        middles = rows[0] + utterance.frame_edges[:-1] + utterance.half_lengths[:, LEFT]
+        np.add.at(sums, utterance.phones[is_known], corpus.frames.values[middles[is_known]])
+        np.add.at(counts, utterance.phones[is_known], 1)
+    return sums / counts.clip(1)[:, None]

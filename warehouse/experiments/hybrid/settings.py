@@ -1,43 +1,69 @@
 """What a user can say about a hybrid experiment."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from coartic.ingest.errors import CoarticError
+from coartic.warehouse.experiments.splits import Split
+from coartic.warehouse.runtime.options import SPLITTING
+from coartic.warehouse.runtime.signatures import Option
 
 STEP_MS = 10
 WINDOWS_MS = (70, 130, 190, 250, 310)
 MAX_WINDOW_MS = 1010
 WEIGHTS = 1_000_000
 EPOCHS = 6.0
-VOCABULARY, MIN_PHONES, WORD_WINDOW_MS = 35_000, 3, 190
+FOLDS = 10
+# For isolated words.
+VOCABULARY = 35_000
+MIN_PHONES = 3
+WORD_WINDOW_MS = 190
+
+Wiener = Annotated[bool, Option("Filter additive noise out of the PLP frames.", flags=("--wiener/--no-wiener",))]
+Rasta = Annotated[bool, Option("Filter the channel out of the PLP frames.", flags=("--rasta/--no-rasta",))]
+Weights = Annotated[int, Option("Each net's size.", "N", min=1000, max=100_000_000)]
+Epochs = Annotated[float, Option("Passes over the training frames.", "N")]
+HybridFolds = Annotated[
+    int,
+    Option(
+        "The number of folds, of which one is tested: by default the last.",
+        "K",
+        flags=("--folds", "--test-every"),
+        group=SPLITTING,
+    ),
+]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class HybridSettings:
-    """One in `test_every` speakers is held out, or with fewer speakers than that, one in as many recordings."""
+    """The frames that the nets see, their size, and how long they are trained."""
 
     wiener: bool = False
     rasta: bool = False
     weights: int = WEIGHTS
     epochs: float = EPOCHS
-    test_every: int = 10
 
     def __post_init__(self) -> None:
-        if not 1000 <= self.weights <= 100_000_000:
-            raise CoarticError("--weights must be from 1,000 to 100,000,000")
         if not 0 < self.epochs <= 1000:
             raise CoarticError("--epochs must be above 0, and 1,000 at most")
-        if self.test_every < 2:
-            raise CoarticError("--test-every must be 2 or more")
 
     @property
     def features(self) -> str:
-        return "plp" + "+wiener" * self.wiener + "+rasta" * self.rasta
+        filters = {"wiener": self.wiener, "rasta": self.rasta}
+        return "+".join(["plp", *(name for name, is_on in filters.items() if is_on)])
+
+
+def one_test_set(folds: int, only_fold: int | None, test: str | None) -> Split:
+    """Nets are slow to train, so only one fold is tested: the last, unless another is named."""
+    if test is None and only_fold is None:
+        only_fold = folds - 1
+    return Split(folds=folds, only_fold=only_fold, test=test)
 
 
 def window_frames(window_ms: int) -> int:
-    if window_ms % (2 * STEP_MS) != STEP_MS or not 0 < window_ms <= MAX_WINDOW_MS:
+    n_frames, remainder = divmod(window_ms, STEP_MS)
+    if remainder or n_frames % 2 == 0 or not 0 < window_ms <= MAX_WINDOW_MS:
         raise CoarticError(
             f"a window of {window_ms} ms has no middle frame or is too long; give 10, 30, 50, ... {MAX_WINDOW_MS}"
         )
-    return window_ms // STEP_MS
+    return n_frames

@@ -1,16 +1,12 @@
 """Tests a hybrid on the held-out part: each phone token's posterior and rank, and free phone recognition."""
 
 from functools import partial
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from coartic.ingest.corpus.voices import read_recording
-from coartic.warehouse.alignment.phone_loop import TRIPHONE_PENALTY, phone_loop, recognise_phones
-from coartic.warehouse.alignment.spelling import load_speller
-from coartic.warehouse.alignment.utterances import read_utterances
-from coartic.warehouse.experiments.hybrid.corpus import AlignedCorpus, Take
+from coartic.warehouse.alignment.phone_loop import phone_loop, units_on_path
+from coartic.warehouse.experiments.hybrid.corpus import AlignedCorpus, AlignedUtterance
 from coartic.warehouse.experiments.hybrid.model import Hybrid, shortest_halves
 from coartic.warehouse.experiments.hybrid.units import PAUSE, UNKNOWN
 from coartic.warehouse.experiments.run import Hypothesis
@@ -18,8 +14,9 @@ from coartic.warehouse.models.search.graph import compile_graph
 from coartic.warehouse.models.search.scores import matrix_scores
 from coartic.warehouse.models.search.viterbi import viterbi
 
-# The cost of a phone, chosen on the training part of festvox-ru.
-CI_PENALTY, CD_PENALTY = 7.0, 3.0
+# The cost of a phone in log likelihood, chosen on the training part of festvox-ru.
+CI_PENALTY = 7.0
+CD_PENALTY = 3.0
 _BEAM = 40.0
 
 
@@ -33,43 +30,42 @@ class TokenScores(NamedTuple):
 
 def score_tokens(posteriors: np.ndarray, phones: np.ndarray, frame_edges: np.ndarray) -> TokenScores:
     """Rank phones by their mean posterior over a token's frames. A tie counts against the token's own phone."""
-    means = np.add.reduceat(posteriors, frame_edges[:-1]) / np.diff(frame_edges)[:, None]
-    means, phones = means[phones > PAUSE], phones[phones > PAUSE]
-    own = means[np.arange(len(phones)), phones]
-    return TokenScores(own, (means >= own[:, None]).sum(1), means.argmax(1))
+    is_speech = phones > PAUSE
+    all_means = np.add.reduceat(posteriors, frame_edges[:-1]) / np.diff(frame_edges)[:, None]
+    means = all_means[is_speech]
+    own = means[np.arange(len(means)), phones[is_speech]]
+    rank = np.count_nonzero(means >= own[:, None], axis=1)
+    return TokenScores(own, rank, means.argmax(axis=1))
 
 
 def evaluate(hybrid: Hybrid, corpus: AlignedCorpus) -> tuple[TokenScores, list[Hypothesis]]:
-    net, units = hybrid
+    """Score every held-out token, and recognise each held-out utterance whose phones are all known."""
+    units = hybrid.units
     penalty = CI_PENALTY if units.classes is None else CD_PENALTY
     loop = phone_loop(range(PAUSE + 1, len(corpus.phones)), PAUSE, penalty)
     graph = compile_graph(loop, partial(units.pdfs_of, shortest=shortest_halves(corpus)), PAUSE)
-    scores, hypotheses = [], []
-    for rows, take in corpus.tests():
-        posteriors = net.posteriors(corpus.frames, rows)
-        scores.append(score_tokens(units.phone_posteriors(posteriors), take.phones, take.frame_edges))
-        if UNKNOWN not in take.phones:
+    scores = []
+    hypotheses = []
+    for rows, utterance in corpus.tests():
+        posteriors = hybrid.net.posteriors(corpus.frames, rows)
+        scores.append(score_tokens(units.phone_posteriors(posteriors), utterance.phones, utterance.frame_edges))
+        if UNKNOWN not in utterance.phones:
             trellis = viterbi(graph, matrix_scores(units.log_likelihoods(posteriors)), _BEAM)
-            heard = [graph.node_unit[segment.node] for segment in trellis.segments()] if trellis else []
-            hypotheses.append(_hypothesis(corpus, take, [corpus.phones[phone] for phone in heard if phone != PAUSE]))
-    return TokenScores(*map(np.concatenate, zip(*scores, strict=True))), hypotheses
+            heard = [corpus.phones[phone] for phone in units_on_path(trellis) if phone != PAUSE]
+            hypotheses.append(_hypothesis(corpus, utterance, heard))
+    columns = (np.concatenate(column) for column in zip(*scores, strict=True))
+    return TokenScores(*columns), hypotheses
 
 
-def triphone_hypotheses(corpus: AlignedCorpus, threads: int) -> list[Hypothesis]:
-    """Recognise the same utterances with the Gaussian triphones that aligned them."""
-    aligner, takes, utterances = corpus.aligner, [], []
-    tests = (take for _, take in corpus.tests() if UNKNOWN not in take.phones)
-    for _, group in groupby(tests, lambda take: take.source.name):
-        together = list(group)
-        source, speller = together[0].source, load_speller(aligner.options)
-        found = read_utterances(source, read_recording(source, aligner.reading), speller, aligner.model.rate)
-        by_start = {(one.speaker, one.stretch.start): one for _, one in found}
-        takes += together
-        utterances += [by_start[take.speaker, take.edges[0]] for take in together]
-    heard = recognise_phones(aligner.model.hmm, utterances, TRIPHONE_PENALTY, threads)
-    return [_hypothesis(corpus, take, phones) for take, phones in zip(takes, heard, strict=True)]
+def triphone_hypotheses(corpus: AlignedCorpus) -> list[Hypothesis]:
+    """Return what the Gaussian triphones that aligned the corpus recognised in the same utterances."""
+    return [
+        _hypothesis(corpus, utterance, utterance.others.triphone)
+        for utterance in corpus.utterances
+        if utterance.others and UNKNOWN not in utterance.phones
+    ]
 
 
-def _hypothesis(corpus: AlignedCorpus, take: Take, heard: list[str]) -> Hypothesis:
-    said = [corpus.phones[phone] for phone in take.phones if phone != PAUSE]
-    return Hypothesis(take.name_at(take.edges[0]), take.speaker, None, said, heard)
+def _hypothesis(corpus: AlignedCorpus, utterance: AlignedUtterance, heard: list[str]) -> Hypothesis:
+    said = [corpus.phones[phone] for phone in utterance.phones if phone != PAUSE]
+    return Hypothesis(utterance.name_at(utterance.edges[0]), utterance.speaker, None, said, heard)

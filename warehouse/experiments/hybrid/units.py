@@ -1,4 +1,12 @@
-"""A net's outputs: one for each phone, or the two halves of each phone in each class of context."""
+"""A net's outputs: one for each phone, or one for each half of a phone beside each class of neighbour.
+
+A frame's phone, half and class of neighbour make one number, its key:
+
+    key = (2 * phone + half) * N_CLASSES + class
+
+A left half depends on the previous phone's class, and a right half on the next one's. The pause, and every phone of a
+context-independent net, has just the key with a half and class of 0.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +16,11 @@ import numpy as np
 
 from coartic.ingest.phonology.phonesets import PhoneSet
 
-PAUSE = 0
-UNKNOWN = -1  # a phone that is not trained on or scored, and the context that stands for any
-LEFT, RIGHT = 0, 1
+PAUSE = 0  # the number of the pause among the phones, and of its class
+UNKNOWN = -1  # a phone that is neither trained on nor scored; as a neighbour in a search, any phone
+NO_KEY = -1
+LEFT = 0
+RIGHT = 1
 # After the pause's own class, a phone takes the first class whose features it has; the last takes the rest.
 CONTEXT_CLASSES: tuple[set[str], ...] = (
     {"vowel", "open"}, {"vowel", "front"}, {"vowel"}, {"nasal"}, {"liquid"}, {"sonorant"}, {"labial"},
@@ -18,93 +28,116 @@ CONTEXT_CLASSES: tuple[set[str], ...] = (
 )  # fmt: skip
 N_CLASSES = len(CONTEXT_CLASSES) + 1
 KEYS_PER_PHONE = 2 * N_CLASSES
-# A unit with fewer training frames gives way to its half in any context, which also has a share in every unit's score.
-MIN_FRAMES, SHARE_OF_ANY_CONTEXT = 30, 0.35
+MIN_FRAMES = 30  # an output with fewer training frames gives way to its half in any context
+SHARE_OF_ANY_CONTEXT = 0.35  # the weight, in every output's score, of its half in any context
+_THREE_STATES = (2, 1)  # in the left and the right half
 _FLOOR = 1e-12
 
 
 def context_classes(phones: Sequence[str], phone_set: PhoneSet) -> np.ndarray:
-    """Return the class of each phone, the first being the pause."""
-    features = [phone_set.phones[phone].features if phone in phone_set.phones else set() for phone in phones[1:]]
-    return np.array([0, *(1 + [needed <= found for needed in CONTEXT_CLASSES].index(True) for found in features)])
+    """Return the class of each phone, by its features. The first phone is the pause."""
+    classes = [PAUSE]
+    for phone in phones[1:]:
+        features = phone_set.phones[phone].features if phone in phone_set.phones else frozenset()
+        classes.append(next(number for number, needed in enumerate(CONTEXT_CLASSES, 1) if needed <= features))
+    return np.array(classes)
 
 
 def acoustic_classes(means: np.ndarray) -> np.ndarray:
     """Class phones of an unknown alphabet by their mean frames, merging the pair that adds least variance (Ward)."""
-    groups = [[phone] for phone in range(1, len(means))]
-    while len(groups) >= N_CLASSES:
-        centres, sizes = np.array([means[group].mean(0) for group in groups]), np.array(list(map(len, groups)))
-        costs = np.square(centres[:, None] - centres).sum(2) / (1 / sizes[:, None] + 1 / sizes)
+    groups = [[phone] for phone in range(PAUSE + 1, len(means))]
+    while len(groups) > len(CONTEXT_CLASSES):
+        centres = np.array([means[group].mean(axis=0) for group in groups])
+        sizes = np.array([len(group) for group in groups])
+        costs = np.square(centres[:, None] - centres).sum(axis=2) / (1 / sizes[:, None] + 1 / sizes)
         np.fill_diagonal(costs, np.inf)
-        first, second = sorted(divmod(int(costs.argmin()), len(groups)))
+        first, second = sorted(np.unravel_index(costs.argmin(), costs.shape))
         groups[first] += groups.pop(second)
-    classes = np.zeros(len(means), int)
+    classes = np.full(len(means), PAUSE)
     for number, group in enumerate(groups, 1):
         classes[group] = number
     return classes
 
 
-def frame_keys(phones: np.ndarray, halves: np.ndarray, classes: np.ndarray | None) -> np.ndarray:
-    """Return each frame's phone, half and context class as one number, or -1. Without classes, only phones differ.
+def frame_keys(phones: np.ndarray, half_lengths: np.ndarray, classes: np.ndarray | None) -> np.ndarray:
+    """Return the key of each frame of an utterance. `classes` is None for a context-independent net.
 
-    `halves` holds the number of frames in the left and the right half of each phone.
+    `half_lengths` holds the number of frames in the left and the right half of each phone.
     """
-    contexts = np.zeros((len(phones), 2), int)
+    keys = np.repeat(phones[:, None].astype(int) * KEYS_PER_PHONE, 2, axis=1)
     if classes is not None:
-        around = classes[np.pad(np.maximum(phones, PAUSE), 1)]
-        contexts = np.stack([around[:-2], N_CLASSES + around[2:]], 1) * (phones > PAUSE)[:, None]
-    keys = np.where(phones[:, None] == UNKNOWN, -1, phones[:, None] * KEYS_PER_PHONE + contexts)
-    return np.repeat(keys.reshape(-1), halves.reshape(-1))
+        # As neighbours, unknown phones and the utterance's edges count as pauses.
+        neighbours = np.pad(np.where(phones == UNKNOWN, PAUSE, phones), 1, constant_values=PAUSE)
+        previous = classes[neighbours[:-2]]
+        following = classes[neighbours[2:]]
+        is_speech = phones > PAUSE
+        keys[is_speech, LEFT] += previous[is_speech]
+        keys[is_speech, RIGHT] += N_CLASSES + following[is_speech]
+    keys[phones == UNKNOWN] = NO_KEY
+    return np.repeat(keys.reshape(-1), half_lengths.reshape(-1))
 
 
 @dataclass(frozen=True)
 class NetOutputs:
-    """`counts` holds the training frames of each key of `frame_keys`. Keys with none get no output."""
+    """`counts` holds the training frames of each key. A net has an output for each key that has some."""
 
     counts: np.ndarray
     classes: np.ndarray | None
 
     @cached_property
     def keys(self) -> np.ndarray:
+        """The key of each output."""
         return np.flatnonzero(self.counts)
 
-    @cached_property
-    def outputs(self) -> np.ndarray:
-        """The output of each key, and -1 for a key with none, which key -1 is too."""
-        outputs = np.full(len(self.counts) + 1, -1, np.int16)
-        outputs[self.keys] = np.arange(len(self.keys))
-        return outputs
+    def outputs_of(self, keys: np.ndarray) -> np.ndarray:
+        """Return the output of each of these keys, and -1 for NO_KEY."""
+        return np.where(keys == NO_KEY, np.int16(-1), self._output_of_key[keys])
 
     def phone_posteriors(self, posteriors: np.ndarray) -> np.ndarray:
         return self._sum_by(posteriors, KEYS_PER_PHONE)
 
     def log_likelihoods(self, posteriors: np.ndarray) -> np.ndarray:
         """Divide by the priors. After the outputs come columns for each phone's two halves in any context."""
-        priors = (self.counts[self.keys] / self.counts.sum()).astype(np.float32)[None]
-        posteriors, priors = (np.hstack([values, self._sum_by(values, N_CLASSES)]) for values in (posteriors, priors))
-        scores = np.log((posteriors + _FLOOR) / np.where(priors > 0, priors, 1))
-        own, in_any_context = np.hsplit(scores, [len(self.keys)])
-        own += SHARE_OF_ANY_CONTEXT * (in_any_context[:, self.keys // N_CLASSES] - own)
+        shares = (self.counts[self.keys] / self.counts.sum()).astype(np.float32)
+        priors = self._with_halves(shares[None])
+        scores = np.log((self._with_halves(posteriors) + _FLOOR) / np.where(priors > 0, priors, 1))
+        in_context, in_any_context = np.hsplit(scores, [len(self.keys)])  # both are views of `scores`
+        in_context += SHARE_OF_ANY_CONTEXT * (in_any_context[:, self.keys // N_CLASSES] - in_context)
         return scores
 
     def pdfs_of(self, left: int, phone: int, right: int, shortest: np.ndarray | None = None) -> list[int]:
-        """Return each state's column of `log_likelihoods`: three states, or for each half its `shortest` frames."""
-        if self.classes is None or phone == PAUSE:
-            first = last = self._column(phone, LEFT, None)
-        else:
-            first = self._column(phone, LEFT, None if left == UNKNOWN else self.classes[left])
-            last = self._column(phone, RIGHT, None if right == UNKNOWN else self.classes[right])
-        n_first, n_last = (2, 1) if shortest is None else shortest[phone]
-        return [first] * n_first + [last] * n_last
+        """Return the column of `log_likelihoods` that scores each state of a phone between two neighbours.
 
-    def _column(self, phone: int, half: int, context: int | None) -> int:
-        in_any_context = 2 * phone + half
-        if context is None or self.counts[key := in_any_context * N_CLASSES + context] < MIN_FRAMES:
-            return len(self.keys) + in_any_context
-        return int(self.outputs[key])
+        A phone has three states, or with `shortest` one for each frame that each of its halves must last.
+        """
+        if self.classes is None or phone == PAUSE:
+            left_column = right_column = self._column(phone, LEFT, None)
+        else:
+            left_column = self._column(phone, LEFT, None if left == UNKNOWN else self.classes[left])
+            right_column = self._column(phone, RIGHT, None if right == UNKNOWN else self.classes[right])
+        n_left, n_right = _THREE_STATES if shortest is None else shortest[phone]
+        return [left_column] * n_left + [right_column] * n_right
+
+    @cached_property
+    def _output_of_key(self) -> np.ndarray:
+        outputs = np.full(len(self.counts), -1, np.int16)
+        outputs[self.keys] = np.arange(len(self.keys))
+        return outputs
+
+    def _column(self, phone: int, half: int, neighbour_class: int | None) -> int:
+        half_number = 2 * phone + half
+        if neighbour_class is not None:
+            key = half_number * N_CLASSES + neighbour_class
+            if self.counts[key] >= MIN_FRAMES:
+                return int(self._output_of_key[key])
+        return len(self.keys) + half_number
+
+    def _with_halves(self, values: np.ndarray) -> np.ndarray:
+        return np.hstack([values, self._sum_by(values, N_CLASSES)])
 
     def _sum_by(self, values: np.ndarray, keys_per_group: int) -> np.ndarray:
-        groups, firsts = np.unique(self.keys // keys_per_group, return_index=True)
+        """Add up the outputs' columns for each run of so many keys: a phone's, or a half's."""
+        groups, first_outputs = np.unique(self.keys // keys_per_group, return_index=True)
         sums = np.zeros((len(values), len(self.counts) // keys_per_group), np.float32)
-        sums[:, groups] = np.add.reduceat(values, firsts, axis=1)
+        sums[:, groups] = np.add.reduceat(values, first_outputs, axis=1)
         return sums

@@ -1,26 +1,38 @@
 """Compares a corpus's surface phones with its lexicon, and stores the pairs."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Unpack
+
+from duckdb import DuckDBPyConnection
 
 from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.reading import map_recordings, read_recordings
 from coartic.ingest.corpus.sources import Source
-from coartic.ingest.corpus.voices import read_recording
-from coartic.ingest.errors import CoarticError, InputError, Problem
+from coartic.ingest.errors import CoarticError, InputError, Problems
+from coartic.ingest.files import StrPath
 from coartic.ingest.phonology.labels import parse_phones
 from coartic.ingest.phonology.lexicon import Lexicon, read_lexicon
 from coartic.ingest.phonology.rules.reader import rules_for
 from coartic.ingest.phonology.rules.rewriting import RuleSet
 from coartic.ingest.records import Interval, Recording
+from coartic.warehouse.alignment.missing_words import warn_of_missing
+from coartic.warehouse.alignment.options import AlignOptions, Automatic, RequiredRules
 from coartic.warehouse.experiments.variants.comparison import Comparer
 from coartic.warehouse.experiments.variants.stretches import Transcription, table_stretches, tier_stretches
-from coartic.warehouse.runtime import progress
-from coartic.warehouse.runtime.parallel import thread_count
+from coartic.warehouse.runtime.options import Db, MemoryLimit, PhoneSetName, ReadingKeywords, Threads
+from coartic.warehouse.runtime.parallel import batches, in_parallel, thread_count
+from coartic.warehouse.runtime.progress import say, warn, warn_of
 from coartic.warehouse.runtime.release import DEFAULT_DB
+from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store.arrow import insert, rows_table
-from coartic.warehouse.store.database import transaction
+from coartic.warehouse.store.database import check_writable, transaction
+from coartic.warehouse.store.queries import report_rows
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _COLUMNS = (
     "recording", "speaker", "stretch", "pair_number", "word_number", "word", "canonical", "surface", "variant_class",
@@ -29,52 +41,66 @@ _COLUMNS = (
 _BATCH_ROWS = 200_000
 
 
+@public
 def compare_pronunciations(
-    corpus: str | Path,
-    lexicon: str | Path,
-    rules: str | Path,
-    db: str | Path = DEFAULT_DB,
-    reading: CorpusOptions | None = None,
+    corpus: Annotated[StrPath, Argument("A corpus's folder, or a table of transcriptions.")],
+    db: Db = DEFAULT_DB,
     *,
-    automatic: bool = False,
-    words_column: str = "words",
-    surface_column: str = "surface",
-) -> list[Problem]:
-    """Replace the warehouse's pairs with those of a corpus or a table, and return what had to be left out.
+    lexicon: Annotated[StrPath, Option("The canonical pronunciations.", "FILE")],
+    rules: RequiredRules,
+    automatic: Automatic = False,
+    phone_set: PhoneSetName = None,
+    words_column: Annotated[str, Option("A table's column of words.", "NAME")] = "words",
+    surface_column: Annotated[str, Option("A table's column of phones.", "NAME")] = "surface",
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+    **keywords: Unpack[ReadingKeywords],
+) -> "pl.DataFrame":
+    """Compare what was said with the lexicon, classify each difference by rule, and return the report `variants`.
 
-    The surface phones are a table's column, a corpus's phone tier, or with `automatic` the aligner's choices.
+    The surface phones are a table's column, a corpus's phone tier, or with `automatic` the aligner's choices. The
+    pairs of canonical and surface phones replace those that the warehouse had.
     """
-    entries, reading = read_lexicon(lexicon), reading or CorpusOptions()
+    reading = CorpusOptions.of(keywords)
+    is_table = Path(corpus).is_file()
+    if is_table and automatic:
+        raise CoarticError(f"--automatic needs audio, and {corpus} is a table; give a corpus's folder")
+    entries = read_lexicon(lexicon)
     rule_set = rules_for(rules, entries)
-    problems: list[Problem] = []
-    with transaction(db) as con:
-        if Path(corpus).is_file():
-            if automatic:
-                raise CoarticError(f"--automatic needs audio, and {corpus} is a table; give a corpus's folder")
-            source = "table"
-            stretches = table_stretches(
-                Path(corpus), words_column, surface_column, entries, rule_set.inventory, problems
-            )
+    check_writable(db)
+
+    problems = Problems()
+    if is_table:
+        surface_source = "table"
+        stretches = table_stretches(Path(corpus), words_column, surface_column, entries, rule_set.inventory, problems)
+    else:
+        found = find_corpus(corpus, reading, needs_audio=automatic)
+        problems += found.problems
+        if automatic:
+            surface_source = "automatic"
+            options = AlignOptions(lexicon=lexicon, rules=rules, phone_set=phone_set)
+            recordings = _aligned(found.sources, reading, options, problems, thread_count(threads))
+            surface_labels = aligned_labels(rule_set)
         else:
-            found = find_corpus(corpus, reading, needs_audio=automatic)
-            problems += found.problems
-            if automatic:
-                source, recordings = "automatic", _aligned(found.sources, reading, lexicon, rules, problems)
-            else:
-                source, recordings = "tier", _labelled(found.sources, reading, problems)
-            heard = aligned_labels(rule_set) if automatic else tier_labels(found.sources, reading)
-            rule_set = rules_for(rules, entries, heard)
-            stretches = (s for one in recordings for v in one.voices for s in tier_stretches(one.name, v, entries))
+            surface_source = "tier"
+            recordings = _labelled(found.sources, reading, problems)
+            surface_labels = _tier_labels(found.sources, reading, problems)
+        rule_set = rules_for(rules, entries, surface_labels)
+        stretches = (stretch for recording in recordings for stretch in tier_stretches(recording, entries))
+
+    with transaction(db, threads=threads, memory_limit=memory_limit) as con:
         con.execute("delete from stored_pronunciation_pairs")
-        rows = _rows(stretches, entries, Comparer(rule_set))
-        while batch := list(islice(rows, _BATCH_ROWS)):
-            insert(con, "stored_pronunciation_pairs", rows_table(_COLUMNS, batch), surface_source=source)
+        for batch in batches(_pair_rows(stretches, entries, Comparer(rule_set)), lambda row: 1, _BATCH_ROWS):
+            insert(con, "stored_pronunciation_pairs", rows_table(_COLUMNS, batch), surface_source=surface_source)
         if not con.execute("select 1 from pronunciation_pairs limit 1").fetchall():
-            cause = f"{problems[0].path}: {problems[0].message}" if problems else "no word of it is in the lexicon"
+            errors = problems.errors()
+            cause = f"{errors[0].path}: {errors[0].message}" if errors else "no word of it is in the lexicon"
             raise CoarticError(
                 f"{corpus} has nothing to compare ({cause}). It needs words and phones, or audio and --automatic"
             )
-    return problems
+        warn_of(problems)
+        _tell_summary(con, automatic)
+        return report_rows(con, "variants").pl()
 
 
 def aligned_labels(rules: RuleSet) -> list[str]:
@@ -82,45 +108,59 @@ def aligned_labels(rules: RuleSet) -> list[str]:
     return [phone.phone for phone in parse_phones([Interval(0, 0, label) for label in rules.inventory.labels])]
 
 
-def tier_labels(sources: Iterable[Source], reading: CorpusOptions) -> list[str]:
-    voices = (voice for recording in _labelled(sources, reading, []) for voice in recording.voices)
+def _tier_labels(sources: Sequence[Source], reading: CorpusOptions, problems: Problems) -> list[str]:
+    voices = (voice for recording in _labelled(sources, reading, problems) for voice in recording.voices)
     return sorted({phone.phone for voice in voices for phone in voice.phones if phone.kind == "speech"})
 
 
-def _labelled(sources: Iterable[Source], reading: CorpusOptions, problems: list[Problem]) -> Iterator[Recording]:
-    for source in sources:
-        try:
-            recording = read_recording(source, reading, "phones")
-            if not any(voice.words or voice.utterances for voice in recording.voices):
-                raise InputError(source.labels[0].path, "has no words; add them, or name the tier with --word-tier")
-            yield recording
-        except InputError as error:
-            problems.append(error.as_problem())
+def _labelled(sources: Sequence[Source], reading: CorpusOptions, problems: Problems) -> Iterator[Recording]:
+    return (recording for _, recording in read_recordings(_with_words, sources, reading, problems, needs="phones"))
+
+
+def _with_words(source: Source, recording: Recording) -> Recording:
+    if not any(voice.words or voice.utterances for voice in recording.voices):
+        raise InputError(source.labels[0].path, "has no words; add them, or name the tier with --word-tier")
+    return recording
 
 
 def _aligned(
-    sources: list[Source], reading: CorpusOptions, lexicon: str | Path, rules: str | Path, problems: list[Problem]
+    sources: Sequence[Source], reading: CorpusOptions, options: AlignOptions, problems: Problems, threads: int
 ) -> Iterator[Recording]:
-    from coartic.warehouse.alignment.aligner import Aligner, obtain_model
-    from coartic.warehouse.alignment.options import AlignOptions
+    """Train an aligner now, before the warehouse is locked, and align each recording when it is asked for."""
+    # The aligner is slow to import, and tables and tiers do without it.
+    from coartic.warehouse.alignment.aligner import Aligner
+    from coartic.warehouse.alignment.training import check_inputs, obtain_model
 
-    options = AlignOptions(lexicon=str(lexicon), rules=str(rules))
-    aligner = Aligner(obtain_model(sources, reading, options, threads=thread_count()), reading, options)
-    with progress.step("Aligning with the rules' variants", len(sources)) as advance:
-        for source in sources:
-            try:
-                recording = aligner.align(source).recording
-                problems += [problem for problem in recording.problems if problem.severity == "error"]
-                yield recording
-            except InputError as error:
-                problems.append(error.as_problem())
-            advance(1)
+    check_inputs(options)
+    aligner = Aligner(obtain_model(sources, reading, options, problems, threads=threads), reading, options)
+
+    def recordings() -> Iterator[Recording]:
+        missing_words: Counter[str] = Counter()
+        mapper = in_parallel(threads, "Aligning with the rules' variants")
+        for _, aligned in map_recordings(aligner.align, sources, problems, mapper):
+            problems.extend(aligned.recording.problems)
+            missing_words.update(aligned.missing_words)
+            yield aligned.recording
+        warn_of_missing(missing_words)
+
+    return recordings()
 
 
-def _rows(stretches: Iterable[Transcription], lexicon: Lexicon, comparer: Comparer) -> Iterator[tuple]:
-    for number, (recording, speaker, words, surface, spans) in enumerate(stretches, 1):
-        bases = [[entry.phones for entry in lexicon.lookup(word)] for word in words]
-        for place, (word, canonical, said, heard, rule) in enumerate(comparer.compare(bases, surface), 1):
-            cause = (rule.variant_class, rule.line) if rule else (None, None)
-            span = spans[heard] if spans and heard is not None else (None, None)
-            yield recording, speaker, number, place, word + 1, words[word], canonical, said, *cause, *span
+def _pair_rows(stretches: Iterable[Transcription], lexicon: Lexicon, comparer: Comparer) -> Iterator[tuple]:
+    for number, stretch in enumerate(stretches, 1):
+        bases = [[entry.phones for entry in lexicon.lookup(word)] for word in stretch.words]
+        for pair_number, pair in enumerate(comparer.compare(bases, stretch.surface), 1):
+            place = (stretch.recording, stretch.speaker, number, pair_number, pair.word + 1)
+            cause = (pair.rule.variant_class, pair.rule.line) if pair.rule else (None, None)
+            span = stretch.spans[pair.heard] if stretch.spans and pair.heard is not None else (None, None)
+            yield *place, stretch.words[pair.word], pair.canonical, pair.surface, *cause, *span
+
+
+def _tell_summary(con: DuckDBPyConnection, automatic: bool) -> None:
+    [(n_words, n_unknown, n_phones, n_differences, n_explained)] = con.execute(
+        "select n_words, n_unknown_words, n_phones, n_differences, n_explained from variant_summary"
+    ).fetchall()
+    tell = warn if n_unknown else say
+    tell(f"Compared {n_words:,} words of {n_phones:,} phones; {n_unknown:,} more are not in the lexicon.")
+    chosen_by = ", which an aligner chose among the rules' own variants" if automatic else ""
+    say(f"The rules explain {n_explained:,} of {n_differences:,} differences{chosen_by}.")

@@ -6,6 +6,7 @@ import pytest
 
 from coartic.ingest.phonology.phonesets import load_phone_set
 from coartic.ingest.phonology.phonesets.alphabets import FESTVOX_RU
+from coartic.warehouse.experiments.hybrid.testing import score_tokens
 from coartic.warehouse.experiments.hybrid.units import (
     KEYS_PER_PHONE,
     N_CLASSES,
@@ -87,9 +88,6 @@ def test_only_a_wide_net_learns_a_target_that_lies_frames_away():
 
 
 def test_tokens_are_ranked_by_their_mean_posterior():
-    pytest.importorskip("torch")
-    from coartic.warehouse.experiments.hybrid.testing import score_tokens
-
     posteriors = np.array([[1, 0, 0], [0.1, 0.2, 0.7], [0.1, 0.8, 0.1], [0.5, 0.3, 0.2], [1, 0, 0]])
     scores = score_tokens(posteriors, np.array([0, 1, 2, 1]), np.array([0, 1, 3, 4, 5]))
     assert scores.posterior == pytest.approx([0.5, 0.2, 0])

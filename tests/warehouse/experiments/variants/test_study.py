@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from coartic.ingest.phonology.lexicon import read_lexicon
 from coartic.ingest.phonology.rules.reader import read_rules
+from coartic.warehouse import compare_pronunciations
 from coartic.warehouse.experiments.variants.comparison import Comparer
 from coartic.warehouse.experiments.variants.kernels import INSERTION
-from coartic.warehouse.experiments.variants.study import compare_pronunciations
 from coartic.warehouse.store.database import open_warehouse
 from tests.ingest.writers import put, textgrid
 from tests.shared import shared_data
@@ -95,7 +95,8 @@ def test_a_tier_is_compared_across_words_but_not_across_pauses(tmp_path, lexicon
     words = [(0, 0.3, "sauve"), (0.3, 0.5, "qui"), (0.5, 0.8, "sauve"), (0.8, 0.9, ""), (0.9, 1.1, "qui")]
     put(tmp_path / "corpus/one.TextGrid", textgrid({"words": words, "phones": phones}))
     for _ in range(2):
-        assert compare_pronunciations(tmp_path / "corpus", lexicon, "french", tmp_path / "v.duckdb") == []
+        report = compare_pronunciations(tmp_path / "corpus", tmp_path / "v.duckdb", lexicon=lexicon, rules="french")
+        assert report.select("variant_class", "n_differences").rows() == [("devoicing", 1), ("unexplained", 2)]
     query = "select start_time, surface, variant_class, is_automatic from pronunciation_pairs where change != 'none'"
     assert sorted(rows(tmp_path / "v.duckdb", query)) == [
         (0.2, "f", "devoicing", False),
@@ -120,7 +121,9 @@ def test_the_aligner_finds_a_planted_cross_word_variant(demo_corpus, tmp_path):
     put(tmp_path / "longer.dict", "".join(lines))
     put(tmp_path / "drop.rules", "dropped: S ~> 0 / [vowel] _ # [consonant]\n")
     db = tmp_path / "v.duckdb"
-    compare_pronunciations(demo_corpus, tmp_path / "longer.dict", tmp_path / "drop.rules", db, automatic=True)
+    compare_pronunciations(
+        demo_corpus, db, lexicon=tmp_path / "longer.dict", rules=tmp_path / "drop.rules", automatic=True
+    )
     found = rows(
         db, "select word, next_phone, variant_class, is_automatic from pronunciation_pairs where canonical = 'S'"
     )
@@ -149,7 +152,9 @@ def test_an_expanded_lexicon_names_its_rules_and_reads_back(tmp_path, lexicon, c
 
 def test_rhapsodie_is_mostly_canonical_and_closes_its_vowels(tmp_path):
     table, lexicon = shared_data("french-rhapsodie/sentences.tsv"), shared_data("lexicons/french-wikipron.tsv")
-    compare_pronunciations(table, lexicon, "french", tmp_path / "v.duckdb", surface_column="realised_syllables")
+    compare_pronunciations(
+        table, tmp_path / "v.duckdb", lexicon=lexicon, rules="french", surface_column="realised_syllables"
+    )
     [(n_phones, n_differences)] = rows(tmp_path / "v.duckdb", "select n_phones, n_differences from variant_summary")
     assert n_phones > 80_000 and n_differences < 0.07 * n_phones
     query = "select arg_max(variant_class, rate) from variants_by_class where variant_class != 'unexplained'"

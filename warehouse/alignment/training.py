@@ -1,0 +1,125 @@
+"""Trains an aligner's phone models on a corpus."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.sources import Source
+from coartic.ingest.errors import CoarticError, Problems
+from coartic.ingest.files import StrPath
+from coartic.ingest.phonology.labels import role_of_labels
+from coartic.ingest.phonology.phonesets import load_phone_set
+from coartic.ingest.stamps import content_stamp
+from coartic.warehouse.alignment.front_end import front_end, loud_frames
+from coartic.warehouse.alignment.lag import measure_lag
+from coartic.warehouse.alignment.networks import NOISE, PAUSE, speech_phones, utterance_network
+from coartic.warehouse.alignment.options import AlignOptions
+from coartic.warehouse.alignment.phone_models import PhoneModel, load_phone_model, save_phone_model
+from coartic.warehouse.alignment.respelling import bind_rules
+from coartic.warehouse.alignment.spelling import load_speller
+from coartic.warehouse.alignment.utterances import FramedUtterance, load_training_speech, training_rate
+from coartic.warehouse.models.hmm.model import Units
+from coartic.warehouse.models.hmm.training import Example, TrainingRecipe, train
+from coartic.warehouse.runtime.progress import say, warn
+
+MAX_PHONES = 400
+STATES = 3
+# Chosen on the training parts of festvox-ru and AN4.
+RECIPE = TrainingRecipe(min_gain=350.0, min_occupancy=100.0, passes_per_size=3, tied_passes=3)
+_SHORTEST_PAUSE = 20  # in frames, for the flat start: a shorter quiet may be a stop or a weak fricative
+_SCANT_SECONDS = 120
+_EXAMPLES_SHOWN = 8
+
+
+def check_inputs(options: AlignOptions) -> None:
+    """Read the lexicon, the rules and the phone set, so that a fault in one is found before any long work."""
+    speller = load_speller(options)
+    if options.rules:
+        bind_rules(speller, str(options.rules))
+    if options.phone_set:
+        load_phone_set([], options.phone_set)
+
+
+def obtain_model(
+    sources: Sequence[Source],
+    reading: CorpusOptions,
+    options: AlignOptions,
+    problems: Problems,
+    *,
+    rate: int | None = None,
+    threads: int = 1,
+) -> PhoneModel:
+    """Load the options' model file if it exists. Otherwise train, and save to that file if one is named.
+
+    `problems` gets the utterances that were too long to train on. Other faults are met again in aligning.
+    """
+    if options.model and Path(options.model).exists():
+        return load_phone_model(options.model)
+    rate = rate or training_rate(sources)
+    speech = load_training_speech(sources, reading, load_speller(options), rate, threads)
+    problems.extend(speech.too_long)
+    model = train_phone_model(speech.utterances, rate, options.phone_set, threads)
+    seconds = sum(utterance.spelt.seconds for utterance in speech.utterances)
+    if seconds < _SCANT_SECONDS:
+        warn(f"warning: {seconds:.0f} s is little to train on, so times are rough; add audio, or give a --model")
+    if options.model:
+        save_phone_model(options.model, model)
+        say(f"Saved the model as {options.model}")
+    return model
+
+
+def training_stamp(sources: Sequence[Source], options: AlignOptions) -> str:
+    """Digest all that a model trained on these recordings depends on."""
+    files = [(source.name, source.audio_stamp, source.label_stamp) for source in sources]
+    phone_set = options.phone_set
+    classes = Path(phone_set).read_bytes() if phone_set and Path(phone_set).is_file() else phone_set
+    return content_stamp(files, load_speller(options).stamp, classes)
+
+
+def train_phone_model(
+    utterances: Sequence[FramedUtterance], rate: int, phone_set: StrPath | None = None, threads: int = 1
+) -> PhoneModel:
+    units = phone_units(utterances)
+    examples = training_examples(utterances, units)
+    hmm = train(examples, units, with_questions(RECIPE, units, phone_set), threads).triphone
+    lag = round(measure_lag(hmm, examples) * front_end(rate).grid.step)
+    return PhoneModel(hmm, rate, lag)
+
+
+def phone_units(utterances: Sequence[FramedUtterance]) -> Units:
+    """Return the units to train: the pause, spoken noise, and each phone of the utterances."""
+    words = [word for utterance in utterances for word in utterance.spelt.words]
+    missing = [word.text for word in words if not word.variants]
+    if len(missing) > len(words) / 2:
+        examples = ", ".join(list(dict.fromkeys(missing))[:_EXAMPLES_SHOWN])
+        raise CoarticError(f"most words have no pronunciation, such as {examples}; give a lexicon of this language")
+    forms = (form for word in words for form in word.variants)
+    phones = sorted({phone.phone for form in forms for phone in form.phones if phone.kind == "speech"})
+    if not phones:
+        raise CoarticError("the transcripts hold no speech to train on")
+    read_as_phones = [phone.phone for word in words if not word.text for phone in word.variants[0].phones]
+    if role_of_labels(read_as_phones) == "words":
+        raise CoarticError("the transcripts hold words and not phones; give --lexicon or --graphemes")
+    if len(phones) > MAX_PHONES:
+        raise CoarticError(
+            f"the transcripts hold {len(phones):,} different phones, over the limit of {MAX_PHONES}, such as "
+            f"{' '.join(phones[:: len(phones) // _EXAMPLES_SHOWN])}; in a lexicon, put spaces between the phones"
+        )
+    names = ("sil", "spn", *phones)
+    return Units(names, (STATES,) * len(names), PAUSE, NOISE)
+
+
+def training_examples(utterances: Sequence[FramedUtterance], units: Units) -> list[Example]:
+    examples = []
+    for utterance in utterances:
+        network, _ = utterance_network(utterance.spelt, units)
+        energy = utterance.frames[:, 0]
+        examples.append(Example(utterance.frames, network, loud_frames(energy, _SHORTEST_PAUSE)))
+    return examples
+
+
+def with_questions(recipe: TrainingRecipe, units: Units, phone_set: StrPath | None) -> TrainingRecipe:
+    """Let the tree ask about the classes of the phone set named, or else of one that the phones suggest."""
+    known = load_phone_set(speech_phones(units), phone_set or None)
+    return replace(recipe, questions=known.questions())
