@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from coartic.ingest.errors import Problems
+from coartic.ingest.errors import InputError, Problems
 from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.building.state import Build
-from coartic.warehouse.runtime.progress import warn_of
+from coartic.warehouse.runtime.progress import warn, warn_of
 from coartic.warehouse.runtime.release import RELEASE
 from coartic.warehouse.store.tables import clear
 
@@ -47,20 +47,24 @@ def _own_model(build: Build) -> "PhoneModel":
     sources = build.corpus.sources
     inputs = content_stamp(RELEASE, settings.analysis_rate, training_stamp(sources, settings.aligning))
     for (content,) in con.execute("select arrays from stored_aligner where inputs = ?", [inputs]).fetchall():
-        model = phone_model_of_bytes(content)
-        if settings.model:
-            save_phone_model(settings.model, model)
-        return model
-    untrained = Problems()
+        try:
+            model = phone_model_of_bytes(content)
+        except InputError as error:
+            warn(f"warning: {error}, so it is trained again")
+        else:
+            if settings.model:
+                save_phone_model(settings.model, model)
+            return model
+    too_long = Problems()
     model = obtain_model(
         sources,
         settings.reading,
         settings.aligning,
-        untrained,
+        too_long,
         rate=settings.analysis_rate,
         threads=build.workers.threads,
     )
-    warn_of(untrained)
+    warn_of(too_long)
     clear(con, ["stored_aligner"])
     con.execute("insert into stored_aligner values (?, ?)", [inputs, phone_model_bytes(model)])
     return model

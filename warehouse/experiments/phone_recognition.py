@@ -87,7 +87,12 @@ def phones(
     utterances = speech.utterances
     warn_of_missing(Counter(word for one in utterances for word in one.spelt.missing_words))
     assignment = split.assign([Spoken(one.source, one.speaker) for one in utterances], finest="utterance")
-    is_one_a_recording = len({one.source.name for one in utterances}) == len(utterances)
+    folded = list(zip(utterances, assignment.fold_of, strict=True))
+    # An utterance with a missing word has no reference to be scored against.
+    scorable = [(one, fold) for one, fold in folded if fold in assignment.tested and not one.spelt.missing_words]
+    if not scorable:
+        raise CoarticError("every test utterance has a word with no pronunciation; add the words to the lexicon")
+    has_one_per_recording = len({one.source.name for one in utterances}) == len(utterances)
 
     recipes = {
         f"triphone_tb{gain:g}_ro{count:g}": replace(RECIPE, gaussians=gaussians, min_gain=gain, min_occupancy=count)
@@ -96,11 +101,9 @@ def phones(
     for fold in assignment.tested:
         if test is None:
             say(f"Fold {fold} of 0 to {folds - 1}")
-        placed = list(zip(utterances, assignment.fold_of, strict=True))
-        training = [one for one, place in placed if place != fold]
-        # An utterance with a missing word has no reference to be scored against.
-        tests = [one for one, place in placed if place == fold and not one.spelt.missing_words]
-        names = [one.source.name if is_one_a_recording else _full_name(one) for one in tests]
+        training = [one for one, own_fold in folded if own_fold != fold]
+        tests = [one for one, own_fold in scorable if own_fold == fold]
+        names = [one.source.name if has_one_per_recording else _full_name(one) for one in tests]
         references, heard = _train_and_test(training, tests, recipes, options.phone_set, threads)
         for system, strings in heard.items():
             rows = zip(names, tests, references, strings, strict=True)

@@ -9,9 +9,11 @@ from coartic.ingest.labels.files import read_tiers
 from coartic.ingest.labels.textgrid import write_textgrid
 from coartic.ingest.records import Interval, Tier
 from coartic.ingest.timing import TICKS_PER_MS, samples_to_ticks
-from coartic.warehouse import build, query
+from coartic.warehouse import align, build, query
+from coartic.warehouse.alignment import textgrids
 from coartic.warehouse.alignment.options import AlignOptions
-from coartic.warehouse.alignment.textgrids import align
+from coartic.warehouse.alignment.phone_models import load_phone_model
+from coartic.warehouse.store.database import transaction
 
 TRUTH = plant_demo()
 
@@ -26,7 +28,7 @@ def transcribed(demo_corpus, tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(transcribed):
     options = AlignOptions(transcribed / "lexicon.dict", model=transcribed.parent / "model.npz")
-    align(transcribed, transcribed.parent / "out", options)
+    textgrids.align(transcribed, transcribed.parent / "out", options)
     return options
 
 
@@ -60,7 +62,7 @@ def test_boundaries_on_the_planted_truth_have_no_bias(transcribed, trained, tier
 @pytest.mark.parametrize("seed", [1, 4])
 def test_a_flat_start_that_settles_late_is_corrected(tmp_path, seed):
     truth = write_demo(tmp_path / "in", seed=seed)
-    align(tmp_path / "in", tmp_path, AlignOptions(tmp_path / "in" / "lexicon.dict"))
+    align(tmp_path / "in", tmp_path, lexicon=tmp_path / "in" / "lexicon.dict")
     errors = [errors_ms(labelled(tmp_path / f"{one.name}.TextGrid")["phones"], one.phones) for one in truth]
     assert abs(np.concatenate(errors).mean()) < 3
 
@@ -74,7 +76,7 @@ def test_each_speaker_of_a_long_recording_is_aligned_within_their_utterances(tra
     soundfile.write(tmp_path / "in" / "talk.wav", np.concatenate(sounds), 16000)
     tiers = [Tier("utterances", turns[::2], "Ann"), Tier("utterances", turns[1::2], "Bob")]
     write_textgrid(tmp_path / "in" / "talk.TextGrid", tiers, edges[-1])
-    align(tmp_path / "in", tmp_path / "out", trained)
+    align(tmp_path / "in", tmp_path / "out", lexicon=trained.lexicon, model=trained.model)
     found = labelled(tmp_path / "out" / "talk.TextGrid")
     assert list(found) == ["Ann - words", "Ann - phones", "Bob - words", "Bob - phones"]
     last = [span for span in found["Bob - phones"] if span.start >= edges[-2]]
@@ -84,7 +86,7 @@ def test_each_speaker_of_a_long_recording_is_aligned_within_their_utterances(tra
 def test_padding_with_digital_silence_moves_nothing_else(transcribed, trained, tmp_path):
     corpus = one_recording(transcribed, tmp_path / "in", TRUTH[0].transcript)
     soundfile.write(corpus / "a.wav", np.pad(soundfile.read(corpus / "a.wav", dtype="int16")[0], 32000), 16000)
-    align(corpus, tmp_path / "out", trained)
+    align(corpus, tmp_path / "out", lexicon=trained.lexicon, model=trained.model)
     plain = labelled(transcribed.parent / "out" / f"{TRUTH[0].name}.TextGrid")["phones"]
     assert abs(errors_ms(labelled(tmp_path / "out" / "a.TextGrid")["phones"], plain, 2000 * TICKS_PER_MS)).max() <= 10
 
@@ -109,18 +111,18 @@ def test_the_pronunciation_that_was_said_wins(transcribed, trained, tmp_path):
     word = TRUTH[0].transcript.split()[1].lower()
     (tmp_path / "two.dict").write_text(f"{word} SH UW1 Z\n{trained.lexicon.read_text()}")
     corpus = one_recording(transcribed, tmp_path / "in", TRUTH[0].transcript)
-    align(corpus, tmp_path / "out", AlignOptions(tmp_path / "two.dict", model=trained.model))
+    align(corpus, tmp_path / "out", lexicon=tmp_path / "two.dict", model=trained.model)
     assert np.median(abs(errors_ms(labelled(tmp_path / "out" / "a.TextGrid")["phones"], TRUTH[0].phones))) < 15
 
 
 def test_a_string_of_phones_needs_no_lexicon(transcribed, trained, tmp_path):
     corpus = one_recording(transcribed, tmp_path / "in", " ".join(phone.label for phone in TRUTH[0].phones))
-    align(corpus, tmp_path / "out", AlignOptions(model=trained.model))
+    align(corpus, tmp_path / "out", model=trained.model)
     assert np.median(abs(errors_ms(labelled(tmp_path / "out" / "a.TextGrid")["phones"], TRUTH[0].phones))) < 15
 
 
 def test_graphemes_find_the_words_with_no_lexicon(transcribed, tmp_path):
-    align(transcribed, tmp_path, AlignOptions(graphemes=True))
+    align(transcribed, tmp_path, graphemes=True)
     errors = np.concatenate(
         [errors_ms(labelled(tmp_path / f"{one.name}.TextGrid")["words"], one.words) for one in TRUTH]
     )
@@ -167,13 +169,40 @@ def test_a_build_ranks_failed_and_wrong_transcripts_first(transcribed, tmp_path,
     assert "Training" not in capsys.readouterr().err
 
 
-def test_the_phone_experiment_tests_every_recording_once_and_sweeps(demo_corpus, tmp_path, cli):
+def test_a_python_caller_is_warned_of_skipped_files_and_missing_words(transcribed, trained, tmp_path, capsys):
+    corpus = one_recording(transcribed, tmp_path / "in", f"{TRUTH[0].transcript} zyx")
+    shutil.copy(corpus / "a.wav", corpus / "unlabelled.wav")
+    outcome = textgrids.align(corpus, tmp_path / "out", trained)
+    assert outcome.written == [tmp_path / "out" / "a.TextGrid"]
+    assert outcome.missing_words == {"zyx": 1}
+    assert [problem.path for problem in outcome.problems] == ["unlabelled.wav"]
+    warnings = capsys.readouterr().err
+    assert "zyx (1)" in warnings and "unlabelled.wav: has no labels" in warnings
+
+
+def test_the_command_lists_every_problem_once(transcribed, trained, tmp_path, cli):
+    corpus = one_recording(transcribed, tmp_path / "in", TRUTH[0].transcript)
+    for number in range(8):
+        shutil.copy(corpus / "a.wav", corpus / f"unlabelled{number}.wav")
+    done = cli("align", corpus, "--lexicon", trained.lexicon, "--model", trained.model, "--out", tmp_path / "out")
+    assert [done.err.count(f"unlabelled{number}.wav") for number in range(8)] == [1] * 8
+
+
+def test_the_tree_asks_about_the_classes_of_the_users_phone_set(transcribed, tmp_path):
+    (tmp_path / "mine.csv").write_text("phone,broad_class\nS,odd\nM,odd\nAA,odd\n")
+    files = {"phone_set": tmp_path / "mine.csv", "model": tmp_path / "model.npz"}
+    align(transcribed, tmp_path / "out", lexicon=transcribed / "lexicon.dict", **files)
+    tree = load_phone_model(files["model"]).hmm.tree
+    classes = [set(tree.symbols[members]) for members in tree.members if members.sum() > 1]
+    assert classes == [{"S", "M", "AA"}]
+
+
+def test_a_build_trains_again_if_its_kept_aligner_is_damaged(transcribed, tmp_path, capsys):
     db = tmp_path / "w.duckdb"
-    assert cli("experiment", "phones", demo_corpus, "--db", db, "--folds", 2, "--tb", "350,80", "--ro", 24).code == 0
-    scores = dict(query("select system, value from experiment_scores where metric = 'accuracy'", db).rows())
-    assert set(scores) == {"monophone", "triphone", "triphone_tb350_ro24", "triphone_tb80_ro24"}
-    assert scores["triphone"] == scores["triphone_tb350_ro24"]
-    assert min(scores["monophone"], scores["triphone"]) > 0.85
-    tested = query("select utterance, speaker, fold from hypotheses where system = 'triphone'", db)
-    assert sorted(tested["utterance"]) == sorted(one.name for one in TRUTH)
-    assert tested.n_unique(["speaker", "fold"]) == 4
+    build(transcribed, db, lexicon=transcribed / "lexicon.dict")
+    kept = query("select arrays from stored_aligner", db).item()
+    with transaction(db) as con:
+        con.execute("update stored_aligner set arrays = ?", [kept[:1000]])
+    build(transcribed, db)
+    assert "so it is trained again" in capsys.readouterr().err
+    assert query("select arrays from stored_aligner", db).item() == kept

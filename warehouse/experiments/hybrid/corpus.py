@@ -140,7 +140,7 @@ class _NetReader:
         samples_of = cache(partial(read_samples, source, self.features.rate))
         framed = list(read_utterances(source, recording, load_speller(aligner.options), self.features.rate, samples_of))
         aligned = aligner.align_utterances(source, recording, framed)
-        recording.problems = aligned.recording.problems
+        recording.problems = aligned.recording.problems  # from where the reading loop gathers them
         fitted = [one for one, score in zip(framed, aligned.utterances, strict=True) if score.outcome != "failed"]
 
         frames_of = cache(lambda channel: compute_frames([self.features], samples_of(channel))[0])

@@ -47,7 +47,7 @@ def other_reader(aligner: Aligner, options: AlignOptions, automatic: bool) -> Ot
         voices = recording.voices
         if automatic:
             realigned = with_rules.align_utterances(source, recording, utterances).recording
-            recording.problems = realigned.problems
+            recording.problems = realigned.problems  # from where the reading loop gathers them
             voices = realigned.voices
         return [OtherReadings(recognise(one), _speech_in(one, voices[one.voice])) for one in utterances]
 

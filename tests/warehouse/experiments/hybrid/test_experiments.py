@@ -1,15 +1,19 @@
 """Both experiments on the synthetic demo, with tiny nets."""
 
 import shutil
+from collections import Counter
 
 import pytest
 
+from coartic.ingest import audio
 from coartic.ingest.phonology.lexicon import read_lexicon
+from coartic.warehouse import experiments, query
 from coartic.warehouse.plots import render_plot
 from coartic.warehouse.store.database import open_warehouse
 
 pytest.importorskip("torch")
 TINY = ["--weights", 20_000, "--epochs", 3, "--test-every", 4, "--threads", 1]
+TINY_NETS = {"weights": 20_000, "epochs": 1, "threads": 1}
 
 
 def scores(db, experiment):
@@ -76,6 +80,51 @@ def test_words_are_recognised_and_a_homophone_counts_as_right(demo_corpus, tmp_p
         assert render_plot(con, "word-recognition").startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize("name", ["context", "words"])
+def test_every_file_that_is_left_out_is_named_and_stored(demo_corpus, tmp_path, capsys, name):
+    corpus = shutil.copytree(demo_corpus, tmp_path / "corpus", ignore=shutil.ignore_patterns("*.TextGrid"))
+    db = tmp_path / "w.duckdb"
+    unlabelled, empty, misfit, *_ = sorted(corpus.glob("*/*.wav"))
+    unlabelled.with_suffix(".txt").unlink()
+    empty.write_bytes(b"")
+    misfit.with_suffix(".txt").write_text(f"{misfit.with_suffix('.txt').read_text()} " * 10)
+    own = {"windows": 70, "net": "ci"} if name == "context" else {"rules": "english"}
+    getattr(experiments, name)(corpus, db, lexicon=corpus / "lexicon.dict", folds=4, **own, **TINY_NETS)
+    paths = [str(path.relative_to(corpus)) for path in (unlabelled, empty, misfit)]
+    assert sorted(query("select path from experiment_problems", db)["path"]) == paths
+    warnings = capsys.readouterr().err
+    assert all(path in warnings for path in paths)
+
+
+@pytest.mark.parametrize(
+    ("split", "speaker"), [({"folds": 4, "only_fold": 0}, "synth_f1"), ({"test": "synth_f2/*"}, "synth_f2")]
+)
+def test_the_chosen_test_set_is_held_out_and_decoded_once(demo_corpus, tmp_path, monkeypatch, split, speaker):
+    decoded = []
+
+    def noting(file, info, path, decode=audio._stored_blocks):
+        decoded.append(path)
+        return decode(file, info, path)
+
+    monkeypatch.setattr(audio, "_stored_blocks", noting)
+    db = tmp_path / "w.duckdb"
+    spelling = {"lexicon": demo_corpus / "lexicon.dict", "rules": "english", "automatic": True}
+    report = experiments.context(demo_corpus, db, windows=70, net="ci", **spelling, **split, **TINY_NETS)
+    assert report["system"].to_list() == ["triphone", "ci_70"]
+    assert query("select distinct speaker from hypotheses", db).rows() == [(speaker,)]
+    assert {(path.startswith(speaker), times) for path, times in Counter(decoded).items()} == {(True, 1), (False, 2)}
+
+
+def test_the_users_phone_set_gives_the_classes_of_context(demo_corpus, tmp_path):
+    """With every phone in one class, each half has two contexts at most: that class and the pause."""
+    entries = read_lexicon(demo_corpus / "lexicon.dict").entries
+    phones = {phone.rstrip("012") for [entry] in entries.values() for phone in entry.phones}
+    (tmp_path / "one.csv").write_text("phone,broad_class\n" + "".join(f"{phone},odd\n" for phone in phones))
+    db = tmp_path / "w.duckdb"
+    experiments.context(demo_corpus, db, windows=70, net="cd", folds=4, phone_set=tmp_path / "one.csv", **TINY_NETS)
+    assert 2 * len(phones) < query("select n_outputs from stored_nets", db).item() <= 4 * len(phones) + 1
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -85,6 +134,9 @@ def test_words_are_recognised_and_a_homophone_counts_as_right(demo_corpus, tmp_p
         (["--automatic"], "give --rules"),
         (["--epochs", 0], "--epochs"),
         (["--test-every", 100], "too few"),
+        (["--folds", 4, "--only-fold", 4], "from 0 to 3"),
+        (["--test", "nobody/*"], "matches no recording"),
+        (["--phone-set", "klingon"], "neither a file nor a phone set"),
     ],
 )
 def test_bad_options_are_refused_before_training(demo_corpus, tmp_path, cli, options, message):

@@ -94,10 +94,19 @@ def test_tokens_are_ranked_by_their_mean_posterior():
     assert (scores.rank.tolist(), scores.best.tolist()) == ([1, 3, 3], [1, 0, 0])
 
 
-def test_without_pytorch_the_command_says_how_to_install_it(tmp_path):
+def without_pytorch(*arguments):
     program = "import sys; sys.modules['torch'] = None; from coartic.warehouse.cli import main; main()"
-    done = subprocess.run(
-        [sys.executable, "-c", program, "experiment", "context", tmp_path], capture_output=True, text=True
-    )
+    return subprocess.run([sys.executable, "-c", program, "experiment", *arguments], capture_output=True, text=True)
+
+
+def test_without_pytorch_the_command_says_how_to_install_it(tmp_path):
+    done = without_pytorch("context", tmp_path)
     assert done.returncode == 1
     assert done.stderr.startswith("error: ") and "pip install '.[hybrid]'" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["context", "words"])
+def test_help_needs_no_pytorch(name):
+    done = without_pytorch(name, "--help")
+    assert done.returncode == 0
+    assert "--folds, --test-every" in done.stdout

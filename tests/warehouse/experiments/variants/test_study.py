@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coartic.ingest.phonology.lexicon import read_lexicon
+from coartic.ingest.phonology.rules import lexicons
 from coartic.ingest.phonology.rules.reader import read_rules
-from coartic.warehouse import compare_pronunciations
+from coartic.warehouse import compare_pronunciations, expand_lexicon
 from coartic.warehouse.experiments.variants.comparison import Comparer
 from coartic.warehouse.experiments.variants.kernels import INSERTION
 from coartic.warehouse.store.database import open_warehouse
@@ -148,6 +149,22 @@ def test_an_expanded_lexicon_names_its_rules_and_reads_back(tmp_path, lexicon, c
     assert [entry.phones for entry in read_lexicon(out).lookup("sauve")] == [tuple("sov"), tuple("sos"), tuple("sav")]
     assert cli("lexicon", "expand", lexicon, "--rules", "french", "--out", lexicon).code == 1
     assert lexicon.read_text() == LEXICON
+
+
+def test_an_interrupted_expansion_leaves_the_earlier_lexicon(tmp_path, lexicon, monkeypatch):
+    out = tmp_path / "more.dict"
+    put(tmp_path / "my.rules", "opened: o ~> a\n")
+    done = expand_lexicon(lexicon, tmp_path / "my.rules", out)
+    assert (done.n_words, done.n_base_forms, done.n_variants, done.n_capped) == (5, 6, 7, 0)
+    earlier = out.read_text()
+
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(lexicons, "expand_word", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        expand_lexicon(lexicon, "french", out)
+    assert out.read_text() == earlier
 
 
 def test_rhapsodie_is_mostly_canonical_and_closes_its_vowels(tmp_path):

@@ -1,0 +1,40 @@
+"""The aligner that a warehouse keeps."""
+
+import io
+
+import numpy as np
+import pytest
+
+from coartic.ingest.errors import InputError
+from coartic.warehouse import query
+from coartic.warehouse.alignment.phone_models import phone_model_bytes, phone_model_of_bytes
+from tests.released.frozen import unpacked
+
+
+@pytest.fixture(scope="module")
+def old_content(tmp_path_factory):
+    """The aligner of a format-1 warehouse."""
+    db = unpacked("warehouse.duckdb", tmp_path_factory.mktemp("released"))
+    return query("select arrays from stored_aligner", db).item()
+
+
+def arrays_of(content):
+    return dict(np.load(io.BytesIO(content)))
+
+
+def test_one_with_no_kind_or_format_loads_whole_and_is_stored_with_both(old_content):
+    old = arrays_of(old_content)
+    new = arrays_of(phone_model_bytes(phone_model_of_bytes(old_content)))
+    assert (new.pop("kind"), new.pop("format")) == ("alignment", 1)
+    np.testing.assert_equal(new, old)
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [({"kind": "words", "format": 1}, "a model for words"), ({"kind": "alignment", "format": 2}, "a newer release")],
+)
+def test_another_kind_or_a_newer_format_is_refused(old_content, header, message):
+    content = io.BytesIO()
+    np.savez(content, **arrays_of(old_content), **header)
+    with pytest.raises(InputError, match=message):
+        phone_model_of_bytes(content.getvalue())
