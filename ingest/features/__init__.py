@@ -1,1 +1,1 @@
-"""Frames from audio. `sets` describes the feature sets and `compute` makes their frames."""
+"""Frames from audio. `registry` lists the feature sets, `sets` describes one, and `compute` makes its frames."""

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from coartic.ingest.features.sets import CEPSTRA, MEL_BANDS
+from coartic.ingest.features.registry import CEPSTRA, MEL_BANDS
 from coartic.ingest.simd import LANES, every, kernel, lane, load
 
 ENERGY_FLOOR = np.finfo(np.float32).eps
@@ -23,6 +23,7 @@ def _mel_edges(rate: int) -> np.ndarray:
 
 @cache
 def mel_bank(rate: int, size: int) -> np.ndarray:
+    """Return (bands, bins): the weight that each band gives each bin of a transform of `size` samples."""
     edges = _mel_edges(rate)
     distances = np.abs(_mel(np.fft.rfftfreq(size, 1 / rate)) - edges[1:-1, None]) / (edges[1] - edges[0])
     return np.maximum(1 - distances, 0).astype(np.float32)
@@ -38,6 +39,7 @@ def log_energies(energies: np.ndarray) -> np.ndarray:
 
 
 def mfcc(energies: np.ndarray) -> np.ndarray:
+    """Return (frames, 13) from mel energies, which are (bands, frames)."""
     return project(log_energies(energies), _liftered_dct())
 
 

@@ -1,21 +1,23 @@
 """Compute the frames of feature sets from audio."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
+from importlib import import_module
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from coartic.ingest.features import cepstra, denoising, formants, moments, pitch, plp, temporal
-from coartic.ingest.features.framing import frames_at
+from coartic.ingest.features.piece import Piece
+from coartic.ingest.features.registry import TIME_MODIFIERS
 from coartic.ingest.features.sets import FeatureSet, SpeakerSettings, check_settings
-from coartic.ingest.features.spectrum import band_energies, fft_size
+from coartic.ingest.features.temporal import deltas, smooth
 
 # A long recording is analysed in equal pieces, with margins in which the filters and the pitch path settle.
 PIECE_SECONDS = 150
 MARGIN_SECONDS = 5
-
-_EMPHASIS = 0.97
 
 
 def compute_frames(
@@ -25,64 +27,65 @@ def compute_frames(
 
     Sets with the same frame times share their spectra. Working memory does not grow with the recording.
     """
-    samples, speaker = np.ascontiguousarray(samples, np.float32), speaker or SpeakerSettings()
+    samples = np.ascontiguousarray(samples, np.float32)
+    speaker = speaker or SpeakerSettings()
     check_settings(*speaker)
-    results = {s: np.empty((s.frame_count(len(samples)), len(s.channels)), np.float32) for s in feature_sets}
-    has_pitch = any(s.base == "f0" and len(frames) for s, frames in results.items())
-    loudest = pitch.loudest_sample(samples) if has_pitch else 0
-    for timing in {(s.rate, s.step_ms) for s, frames in results.items() if len(frames)}:
-        group = [s for s in results if (s.rate, s.step_ms) == timing]
-        count, per_second = len(results[group[0]]), 1000 / group[0].step_ms
-        pieces, margin = int(count / per_second / PIECE_SECONDS) + 1, int(MARGIN_SECONDS * per_second)
-        for start, stop in pairwise(count * n // pieces for n in range(pieces + 1)):
-            frames = range(max(start - margin, 0), min(stop + margin, count))
-            piece = _Piece(samples, frames, group[0], speaker, loudest)
-            for s in group:
-                results[s][start:stop] = piece.frames_of(s)[start - frames.start : stop - frames.start]
-    return [results[s] for s in feature_sets]
+    results = {}
+    by_timing = defaultdict(list)
+    for features in dict.fromkeys(feature_sets):
+        results[features] = np.empty((features.frame_count(len(samples)), len(features.channels)), np.float32)
+        by_timing[features.rate, features.step_ms].append(features)
+    recording_results: dict[Callable, Any] = {}
+    for group in by_timing.values():
+        timing = group[0]
+        for wanted, with_margins in _piece_ranges(len(results[timing]), timing.step_ms):
+            piece = Piece(
+                samples=samples,
+                centres=np.arange(with_margins.start, with_margins.stop) * timing.hop + timing.width / 2,
+                rate=timing.rate,
+                step_ms=timing.step_ms,
+                window=_hamming(timing.width),
+                speaker=speaker,
+                recording_results=recording_results,
+            )
+            lead = wanted.start - with_margins.start
+            for features, frames in _measure_all(group, piece):
+                results[features][wanted.start : wanted.stop] = frames[lead : lead + len(wanted)]
+    return [results[features] for features in feature_sets]
 
 
-class _Piece:
-    """A run of frames, with the steps of its analysis that several sets need."""
+def _piece_ranges(count: int, step_ms: float) -> Iterator[tuple[range, range]]:
+    """Yield the frames of each piece, without and with its margins."""
+    if count == 0:
+        return
+    per_second = 1000 / step_ms
+    pieces = int(count / per_second / PIECE_SECONDS) + 1
+    margin = int(MARGIN_SECONDS * per_second)
+    for start, stop in pairwise(count * n // pieces for n in range(pieces + 1)):
+        yield range(start, stop), range(max(start - margin, 0), min(stop + margin, count))
 
-    def __init__(
-        self, samples: np.ndarray, frames: range, timing: FeatureSet, speaker: SpeakerSettings, loudest: float
-    ) -> None:
-        self.samples, self.speaker, self.loudest = samples, speaker, loudest
-        self.rate, self.step_ms, self.window = timing.rate, timing.step_ms, _hamming(timing.width)
-        self.centres = np.arange(frames.start, frames.stop) * timing.hop + timing.width / 2
-        self.spectra: dict[str, np.ndarray] = {}
-        self.bases: dict[tuple[str, bool, bool], np.ndarray] = {}
 
-    def frames_of(self, features: FeatureSet) -> np.ndarray:
-        key = features.base, "wiener" in features.modifiers, "rasta" in features.modifiers
-        if key not in self.bases:
-            self.bases[key] = self._base(*key)[: len(self.centres)]
-        frames = temporal.smooth(self.bases[key]) if "smooth" in features.modifiers else self.bases[key]
-        return temporal.deltas(frames) if "deltas" in features.modifiers else frames
+def _measure_all(feature_sets: list[FeatureSet], piece: Piece) -> Iterator[tuple[FeatureSet, np.ndarray]]:
+    """Yield each set with its frames. Sets that differ only in `smooth` and `deltas` are measured once."""
+    measured: dict[tuple[str, tuple[str, ...]], np.ndarray] = {}
+    for features in feature_sets:
+        own_modifiers = tuple(name for name in features.modifiers if name not in TIME_MODIFIERS)
+        key = features.measure, own_modifiers
+        if key not in measured:
+            measure = _function_named(features.measure)
+            measured[key] = measure(replace(piece, modifiers=own_modifiers))[: len(piece.centres)]
+        frames = measured[key]
+        if "smooth" in features.modifiers:
+            frames = smooth(frames)
+        if "deltas" in features.modifiers:
+            frames = deltas(frames)
+        yield features, frames
 
-    def _base(self, name: str, wiener: bool, rasta: bool) -> np.ndarray:
-        floor, ceiling, formant_ceiling = self.speaker
-        size = fft_size(len(self.window))
-        if name == "f0":
-            return pitch.pitch(self.samples, self.centres, self.rate, self.step_ms, floor, ceiling, self.loudest)
-        if name == "formants":
-            return formants.formants(self.samples, self.centres, self.rate, formant_ceiling)
-        if name in ("intensity", "moments"):
-            sums = self._spectrum("moments", 0, moments.moment_bank(size))
-            return moments.moments(sums, self.rate) if name == "moments" else moments.intensity(sums, self.window)
-        energies = self._spectrum("mel", _EMPHASIS, cepstra.mel_bank(self.rate, size))
-        energies = denoising.wiener(energies, self.step_ms) if wiener else energies
-        energies = denoising.rasta(energies, self.step_ms) if rasta else energies
-        if name == "plp":
-            return plp.plp(energies, self.rate)
-        return cepstra.mfcc(energies) if name == "mfcc" else cepstra.log_energies(energies).T
 
-    def _spectrum(self, name: str, emphasis: float, bank: np.ndarray) -> np.ndarray:
-        if name not in self.spectra:
-            frames = frames_at(self.samples, self.centres, len(self.window))
-            self.spectra[name] = band_energies(frames, self.window, emphasis, bank)
-        return self.spectra[name]
+@cache
+def _function_named(full_name: str) -> Callable[[Piece], np.ndarray]:
+    module, _, name = full_name.rpartition(".")
+    return getattr(import_module(module), name)
 
 
 @cache

@@ -32,7 +32,8 @@ def rasta(energies: np.ndarray, step_ms: float) -> np.ndarray:
     reach = max(1, round(_RASTA_REACH_MS / step_ms))
     logs = log_energies(energies)
     logs -= logs.mean(axis=1, keepdims=True)
-    slopes = np.ascontiguousarray(slope(np.pad(logs, ((0, 0), (reach, reach)), mode="edge").T, reach).T)
+    padded = np.pad(logs, ((0, 0), (reach, reach)), mode="edge")
+    slopes = np.ascontiguousarray(slope(padded.T, reach).T)
     slopes[:, 0] += logs[:, 0]
     _leaky_sums(slopes, np.float32(_RASTA_POLE ** (step_ms / 10)))
     return np.exp(slopes + _RASTA_LEVEL)

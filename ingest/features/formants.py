@@ -8,8 +8,9 @@ from functools import cache, lru_cache
 import numpy as np
 
 from coartic.ingest.features.framing import frames_at
+from coartic.ingest.features.piece import Piece
 from coartic.ingest.features.prediction import lowest_poles
-from coartic.ingest.features.sets import FORMANTS
+from coartic.ingest.features.registry import FORMANTS
 from coartic.ingest.features.spectrum import band_energies, fft_size
 
 WINDOW_SECONDS = 0.05  # its effective length is half that
@@ -19,17 +20,24 @@ _EMPHASIS_FROM_HZ = 50
 _MARGIN_HZ = 50
 
 
+def measure_formants(piece: Piece) -> np.ndarray:
+    return formants(piece.samples, piece.centres, piece.rate, piece.speaker.formant_ceiling)
+
+
 def formants(samples: np.ndarray, centres: np.ndarray, rate: int, ceiling: float) -> np.ndarray:
     """Return F1-F4 and their bandwidths in Hz, as (frames, 8).
 
     Audio that stops short of the ceiling is fitted with as many resonances as its band holds.
     """
-    window, top = _gaussian(int(WINDOW_SECONDS * rate)), min(ceiling, rate / 2)
-    bank = _lag_bank(rate, fft_size(len(window)), top, 2 * max(2, round(_RESONANCES * top / ceiling)))
+    window = _gaussian(int(WINDOW_SECONDS * rate))
+    top = min(ceiling, rate / 2)
+    resonances = max(2, round(_RESONANCES * top / ceiling))
+    bank = _lag_bank(rate, fft_size(len(window)), top, order=2 * resonances)
     lags = band_energies(frames_at(samples, centres, len(window)), window, _emphasis(rate), bank)
     lags /= np.maximum(lags[0], np.finfo(np.float32).tiny)
     angles, radii = lowest_poles(lags, FORMANTS, np.pi * _MARGIN_HZ / top)
-    return np.vstack([angles, 2 * np.abs(np.log(radii))]).T[: len(centres)] * np.float32(top / np.pi)
+    bandwidths = 2 * np.abs(np.log(radii))  # in radians, like the angles
+    return np.vstack([angles, bandwidths]).T[: len(centres)] * np.float32(top / np.pi)
 
 
 def _emphasis(rate: float) -> float:
@@ -49,7 +57,8 @@ def _lag_bank(rate: int, size: int, top: float, order: int) -> np.ndarray:
     shares = np.clip((top - hz) / hz[1] + 0.5, 0, 1)
     shares[0] = 0.5
     angles = np.pi * hz / top
-    # The frame is pre-emphasised before its window, which would else raise F1; this makes it that of the lower rate.
+    # The frame was pre-emphasised before its window, since doing so afterwards raises F1. That was at the audio's
+    # rate, and this turns it into the pre-emphasis of audio resampled to twice `top`.
     wanted = 1 - _emphasis(2 * top) * np.exp(-1j * angles)
     emphasis = np.abs(wanted / (1 - _emphasis(rate) * np.exp(-2j * np.pi * hz / rate))) ** 2
     return (np.cos(np.outer(np.arange(order + 1), angles)) * emphasis * shares).astype(np.float32)

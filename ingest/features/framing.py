@@ -7,14 +7,14 @@ import numpy as np
 from coartic.ingest.simd import LANES
 
 
-class Frames(NamedTuple):
-    """Frames for a kernel to cut: a whole number of blocks of lanes, every one inside `samples`."""
+class FramedAudio(NamedTuple):
+    """Audio and its frames' starts. Kernels check no bounds, so the frames lie inside it and fill blocks of 16."""
 
     samples: np.ndarray
     starts: np.ndarray
 
 
-def frames_at(samples: np.ndarray, centres: np.ndarray, width: int) -> Frames:
+def frames_at(samples: np.ndarray, centres: np.ndarray, width: int) -> FramedAudio:
     """Centre a frame on each of some rising positions, where sample `n` spans `[n, n + 1)`.
 
     The last frame repeats to fill its block, and silence lies beyond the audio's ends.
@@ -22,15 +22,19 @@ def frames_at(samples: np.ndarray, centres: np.ndarray, width: int) -> Frames:
     starts = np.empty(whole_blocks(len(centres)), np.int64)
     starts[: len(centres)] = np.floor(centres - (width - 1) / 2)
     starts[len(centres) :] = starts[len(centres) - 1]
-    first, stop = int(starts[0]), int(starts[-1]) + whole_blocks(width)
+    first = int(starts[0])
+    stop = int(starts[-1]) + whole_blocks(width)
     if first >= 0 and stop <= len(samples):
-        return Frames(samples, starts)
+        return FramedAudio(samples, starts)
     padded = np.empty(stop - first, np.float32)
-    inside, lead = samples[max(first, 0) : max(stop, 0)], max(-first, 0)
-    padded[:lead] = padded[lead + len(inside) :] = 0
+    inside = samples[max(first, 0) : max(stop, 0)]
+    lead = max(-first, 0)
+    padded[:lead] = 0
     padded[lead : lead + len(inside)] = inside
-    return Frames(padded, starts - first)
+    padded[lead + len(inside) :] = 0
+    return FramedAudio(padded, starts - first)
 
 
 def whole_blocks(count: int) -> int:
+    """Round up to a multiple of 16."""
     return -(-count // LANES) * LANES

@@ -6,7 +6,7 @@ import numpy as np
 
 from coartic.ingest.features.cepstra import ENERGY_FLOOR, LIFTER, band_centres, project
 from coartic.ingest.features.prediction import all_pole_cepstra
-from coartic.ingest.features.sets import CEPSTRA, MEL_BANDS
+from coartic.ingest.features.registry import CEPSTRA, MEL_BANDS
 
 _COMPRESSION = np.float32(0.33333)
 

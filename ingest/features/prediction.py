@@ -27,8 +27,16 @@ def lowest_poles(lags: np.ndarray, count: int, margin: float) -> tuple[np.ndarra
     # A start that is not symmetric about the real axis lets a pair of roots part into two real ones.
     guesses = 0.9 * np.exp(2j * np.pi * (np.arange(order) + 0.42) / order)
     real, imaginary = np.empty((2, count, lags.shape[1]), np.float32)
-    rooms = new_rows(order + 1), new_rows(2 * order), new_rows(3 * count)
-    _poles(lags, guesses.astype(np.complex64), np.sin(margin) ** 2, *rooms, real, imaginary)
+    _poles(
+        lags,
+        guesses.astype(np.complex64),
+        least_sine_squared=np.sin(margin) ** 2,
+        filter_scratch=new_rows(order + 1),
+        root_scratch=new_rows(2 * order),
+        kept_scratch=new_rows(3 * count),
+        real=real,
+        imaginary=imaginary,
+    )
     return np.arctan2(imaginary, real), np.sqrt(real**2 + imaginary**2)
 
 
@@ -36,7 +44,8 @@ def lowest_poles(lags: np.ndarray, count: int, margin: float) -> tuple[np.ndarra
 def _levinson(lags: np.ndarray, first: int, a: Any) -> Any:
     """Set `a` to the inverse filter 1 + a[1]/z + ..., by Durbin's recursion, and return the prediction error."""
     count = lags.shape[1]
-    a[0], error = every(1.0), load(lags, first)
+    a[0] = every(1.0)
+    error = load(lags, first)
     for order in range(1, len(lags)):
         residue = every(0.0)
         for j in range(order):
@@ -52,8 +61,10 @@ def _levinson(lags: np.ndarray, first: int, a: Any) -> Any:
 
 
 @kernel
-def _cepstra(lags: np.ndarray, filter_room: np.ndarray, cepstra: np.ndarray) -> None:
-    a, count = rows_of(filter_room), lags.shape[1]
+def _cepstra(lags: np.ndarray, filter_scratch: np.ndarray, cepstra: np.ndarray) -> None:
+    """With `a` the inverse filter, n c[n] = -n a[n] - Σ k c[k] a[n - k], for k from 1 below n."""
+    a = rows_of(filter_scratch)
+    count = lags.shape[1]
     for first in range(0, count, LANES):
         store(cepstra, first, _levinson(lags, first, a))
         for n in range(1, len(lags)):
@@ -65,7 +76,10 @@ def _cepstra(lags: np.ndarray, filter_room: np.ndarray, cepstra: np.ndarray) -> 
 
 @inner
 def _refine_roots(a: Any, order: int, roots: Any) -> bool:
-    """Take one Aberth step, z -= p / (p' - p Σ 1 / (z - other)), and say whether any root still moves."""
+    """Take one Aberth step, z -= p / (p' - p Σ 1 / (z - other)), and say whether any root still moves.
+
+    Each complex value is a pair: the root z is (x, y), p is (pr, pi), p' is (dr, di), and the sum is (sr, si).
+    """
     moved = every(0.0)
     for i in range(order):
         x, y = roots[2 * i], roots[2 * i + 1]
@@ -90,14 +104,18 @@ def _poles(
     lags: np.ndarray,
     guesses: np.ndarray,
     least_sine_squared: float,
-    filter_room: np.ndarray,
-    root_room: np.ndarray,
-    kept_room: np.ndarray,
+    filter_scratch: np.ndarray,
+    root_scratch: np.ndarray,
+    kept_scratch: np.ndarray,
     real: np.ndarray,
     imaginary: np.ndarray,
 ) -> None:
-    a, roots, kept = rows_of(filter_room), rows_of(root_room), rows_of(kept_room)
-    order, (wanted, count) = len(guesses), real.shape
+    """Find the roots of each frame's inverse filter, and keep those with the lowest angles above the real axis."""
+    a = rows_of(filter_scratch)
+    roots = rows_of(root_scratch)  # each root's x, then its y
+    kept = rows_of(kept_scratch)  # each kept root's key, x and y
+    order = len(guesses)
+    wanted, count = real.shape
     for first in range(0, count, LANES):
         audible = _levinson(lags, first, a) > 0.0
         a[order] = where(audible, a[order], 0.5)  # silence has one repeated root, on which the search would crawl
@@ -112,6 +130,7 @@ def _poles(
             x, y = roots[2 * i], roots[2 * i + 1]
             resonant = audible * (y > 0.0) * (y * y > (x * x + y * y) * least_sine_squared)
             key = where(resonant, x / y, -np.inf)  # the cotangent falls as the angle rises
+            # Insert it in order: each slot keeps the lower, and passes the other on.
             for slot in range(0, 3 * wanted, 3):
                 held_key, held_x, held_y = kept[slot], kept[slot + 1], kept[slot + 2]
                 lower = key > held_key

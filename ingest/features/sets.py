@@ -1,18 +1,15 @@
-"""The built-in feature sets: their names, channels and frame times."""
+"""Describes a feature set from its name: its channels, units and frame times."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
 from coartic.ingest import limits
 from coartic.ingest.errors import CoarticError
+from coartic.ingest.features.registry import BASE_SETS, Adapted
 from coartic.ingest.timing import FrameGrid, samples_to_ticks
 
 WINDOW_MS = 25
-CEPSTRA = 13
-MEL_BANDS = 23
-FORMANTS = 4
-
-Adapted = Literal["pitch", "formants"]  # the finest of a speaker's settings that a set depends on
+BASE_NAMES = BASE_SETS.keys()
 
 
 class SpeakerSettings(NamedTuple):
@@ -36,31 +33,6 @@ def check_settings(
             raise CoarticError(f"a {name} of {hz:g} Hz is out of range; give {low} to {high} Hz")
     if pitch_floor is not None and pitch_ceiling is not None and pitch_floor >= pitch_ceiling:
         raise CoarticError(f"the pitch floor ({pitch_floor:g} Hz) must be below the ceiling ({pitch_ceiling:g} Hz)")
-
-
-class _Base(NamedTuple):
-    units: dict[str, str]
-    modifiers: tuple[str, ...] = ("smooth", "deltas")
-    version: int = 1
-    adapts: Adapted | None = None
-    sonorants_only: bool = False
-
-
-_CEPSTRAL = {f"c{n}": "" for n in range(CEPSTRA)}
-_FORMANT_UNITS = {f"{kind}{n + 1}": "Hz" for kind in "fb" for n in range(FORMANTS)}
-# Modifiers act in this order, whatever their order in a name.
-_MEL_MODIFIERS = ("wiener", "rasta", "smooth", "deltas")
-
-_BASES = {
-    "mfcc": _Base(_CEPSTRAL, _MEL_MODIFIERS),
-    "plp": _Base(_CEPSTRAL, _MEL_MODIFIERS),
-    "fbank": _Base({f"mel{n + 1}": "ln power" for n in range(MEL_BANDS)}, _MEL_MODIFIERS),
-    "f0": _Base({"f0": "Hz", "voicing": ""}, adapts="pitch"),
-    "formants": _Base(_FORMANT_UNITS, adapts="formants", sonorants_only=True),
-    "intensity": _Base({"intensity": "dB"}),
-    "moments": _Base({"cog": "Hz", "spread": "Hz", "skewness": "", "kurtosis": ""}),
-}
-BASE_NAMES = tuple(_BASES)
 
 
 class FrameSet(Protocol):
@@ -87,10 +59,9 @@ class FrameSet(Protocol):
 
 @dataclass(frozen=True)
 class FeatureSet:
-    """A stream of frames. Every built-in set of one rate and step has the same frame times.
+    """A computed set with its modifiers, at one analysis rate and step. All such sets have the same frame times.
 
-    A set that `adapts` depends on `SpeakerSettings`. One for `sonorants_only` means nothing in pauses and
-    obstruents. `version` rises when a release changes the values.
+    The last four fields are those of its `BaseSet`. Its `repr` is the stamp by which a build knows its frames.
     """
 
     name: str
@@ -101,10 +72,7 @@ class FeatureSet:
     version: int
     adapts: Adapted | None
     sonorants_only: bool
-
-    @property
-    def base(self) -> str:
-        return self.name.split("+")[0]
+    measure: str = field(repr=False)  # moving the code changes no frame
 
     @property
     def modifiers(self) -> list[str]:
@@ -130,21 +98,29 @@ class FeatureSet:
 def feature_set(name: str, rate: int, step_ms: float = 5) -> FeatureSet:
     """Describe a set such as `mfcc` or `mfcc+deltas`, for audio at an analysis rate."""
     base_name, *asked = (part.strip() for part in name.lower().split("+"))
-    if base_name not in _BASES:
-        raise CoarticError(f'unknown feature set "{name}"; choose among {", ".join(_BASES)}')
+    if base_name not in BASE_SETS:
+        raise CoarticError(f'unknown feature set "{name}"; choose among {", ".join(BASE_SETS)}')
     if rate < limits.ANALYSIS_RATES.start or not 1 <= step_ms <= 100:
         raise CoarticError(
             f"features need an analysis rate of {limits.ANALYSIS_RATES.start} Hz or more, and a step of 1 to 100 ms"
         )
-    base = _BASES[base_name]
+    base = BASE_SETS[base_name]
     for modifier in asked:
         if modifier not in base.modifiers:
             raise CoarticError(f'{base_name} has no modifier "+{modifier}"; choose among +{", +".join(base.modifiers)}')
     units = dict(base.units)
     if "deltas" in asked:
         for prefix, per in (("d", "/frame"), ("dd", "/frame²")):
-            units |= {f"{prefix}_{channel}": unit and unit + per for channel, unit in base.units.items()}
+            units |= {f"{prefix}_{channel}": unit + per if unit else "" for channel, unit in base.units.items()}
     full_name = "+".join([base_name, *(modifier for modifier in base.modifiers if modifier in asked)])
     return FeatureSet(
-        full_name, rate, step_ms, tuple(units), tuple(units.values()), base.version, base.adapts, base.sonorants_only
+        name=full_name,
+        rate=rate,
+        step_ms=step_ms,
+        channels=tuple(units),
+        units=tuple(units.values()),
+        version=base.version,
+        adapts=base.adapts,
+        sonorants_only=base.sonorants_only,
+        measure=base.measure,
     )

@@ -14,7 +14,8 @@ SAMPLE_SECONDS = 60
 CEILINGS = range(4500, 7001, 100)
 
 _STEP_MS = 10
-_SEARCH_FLOOR, _SEARCH_CEILING = 50, 800
+_SEARCH_FLOOR = 50
+_SEARCH_CEILING = 800
 _FEWEST_VOICED_FRAMES = 30
 _MOST_VOWELS = 400  # from one excerpt
 _FEWEST_VOWELS = 20
@@ -47,29 +48,43 @@ def adapt_speaker(
     check_settings(pitch_floor, pitch_ceiling, formant_ceiling)
     fit_ceiling = formants and formant_ceiling is None
     fit_range = pitch and None in (pitch_floor, pitch_ceiling)
-    f0, tokens, phones = np.empty(0), [], []
-    for excerpt in excerpts if fit_range or fit_ceiling else ():
+    settings = SpeakerSettings()
+    if fit_range or fit_ceiling:
+        voiced, tokens, phones = _survey(excerpts, rate, with_formants=fit_ceiling)
+        if len(voiced) >= _FEWEST_VOICED_FRAMES:
+            lower_quartile, median, upper_quartile = np.quantile(voiced, [0.25, 0.5, 0.75]).tolist()
+            if pitch:
+                settings = settings._replace(
+                    pitch_floor=max(5 * round(0.65 * lower_quartile / 5), 40),
+                    pitch_ceiling=10 * round(2.5 * upper_quartile / 10),
+                )
+            if fit_ceiling:
+                usual = 5500 if median > _HIGH_VOICE_HZ else 5000
+                steadiest = _steadiest_ceiling(np.concatenate(tokens, axis=1), np.array(phones), usual)
+                settings = settings._replace(formant_ceiling=steadiest)
+    # A limit that is chosen here keeps an octave away from the other.
+    floor = pitch_floor or min(settings.pitch_floor, (pitch_ceiling or np.inf) / 2)
+    ceiling = pitch_ceiling or max(settings.pitch_ceiling, 2 * floor)
+    return SpeakerSettings(float(floor), float(ceiling), float(formant_ceiling or settings.formant_ceiling))
+
+
+def _survey(
+    excerpts: Iterable[Excerpt], rate: int, with_formants: bool
+) -> tuple[np.ndarray, list[np.ndarray], list[str]]:
+    """Return the F0 of the voiced frames in a minute of speech, each excerpt's `_vowel_formants`, and their phones."""
+    f0 = np.empty(0)
+    tokens = []
+    phones = []
+    for excerpt in excerpts:
         excerpt = excerpt._replace(samples=np.ascontiguousarray(excerpt.samples, np.float32))
         f0 = np.append(f0, _rough_pitch(excerpt, rate))
-        if fit_ceiling:
+        if with_formants:
             measured, labels = _vowel_formants(excerpt, rate)
             tokens.append(measured)
             phones += labels
         if len(f0) * _STEP_MS >= SAMPLE_SECONDS * 1000:
             break
-    voiced, settings = f0[~np.isnan(f0)], SpeakerSettings()
-    floor, ceiling, best_ceiling = settings
-    if len(voiced) >= _FEWEST_VOICED_FRAMES:
-        low, median, high = np.quantile(voiced, [0.25, 0.5, 0.75]).tolist()
-        if pitch:
-            floor, ceiling = max(5 * round(0.65 * low / 5), 40), 10 * round(2.5 * high / 10)
-        if fit_ceiling:
-            usual = 5500 if median > _HIGH_VOICE_HZ else 5000
-            best_ceiling = _steadiest_ceiling(np.concatenate(tokens, axis=1), np.array(phones), usual)
-    floor = pitch_floor or min(floor, (pitch_ceiling or np.inf) / 2)
-    return SpeakerSettings(
-        float(floor), float(pitch_ceiling or max(ceiling, 2 * floor)), float(formant_ceiling or best_ceiling)
-    )
+    return f0[~np.isnan(f0)], tokens, phones
 
 
 def _rough_pitch(excerpt: Excerpt, rate: int) -> np.ndarray:
@@ -80,14 +95,16 @@ def _rough_pitch(excerpt: Excerpt, rate: int) -> np.ndarray:
     if len(centres) == 0:
         return np.empty(0)
     seconds = np.arange(len(centres)) * _STEP_MS // 1000
-    centres = centres[seconds % max(1, seconds[-1] // SAMPLE_SECONDS) == 0]
+    stride = max(1, seconds[-1] // SAMPLE_SECONDS)
+    centres = centres[seconds % stride == 0]
     loudest = pitch_tracker.loudest_sample(excerpt.samples)
     return pitch_tracker.pitch(excerpt.samples, centres, rate, _STEP_MS, _SEARCH_FLOOR, _SEARCH_CEILING, loudest)[:, 0]
 
 
 def _vowel_formants(excerpt: Excerpt, rate: int) -> tuple[np.ndarray, list[str]]:
     """Return F1-F3 in the middle of vowels as (ceilings, tokens, 3), and the tokens' phones."""
-    vowels = sorted(excerpt.vowels)[:: len(excerpt.vowels) // _MOST_VOWELS + 1]
+    stride = len(excerpt.vowels) // _MOST_VOWELS + 1
+    vowels = sorted(excerpt.vowels)[::stride]
     centres = np.array([start + end for start, end, _ in vowels]) * rate / (2 * TICKS_PER_SECOND)
     usable = np.flatnonzero(_clear_of_ends(centres, excerpt, rate))
     if len(usable) == 0:
@@ -105,9 +122,11 @@ def _steadiest_ceiling(measured: np.ndarray, phones: np.ndarray, usual: float) -
     """Return the ceiling at which tokens of one vowel agree best: a wrong one splits or merges formants in some."""
     logs = np.log(np.nan_to_num(measured, nan=CEILINGS[-1]))
     groups = [logs[:, phones == phone] for phone in np.unique(phones)]
-    gaps = [np.abs(g - np.median(g, axis=1, keepdims=True)) for g in groups if g.shape[1] >= _FEWEST_OF_A_VOWEL]
+    groups = [group for group in groups if group.shape[1] >= _FEWEST_OF_A_VOWEL]
+    gaps = [np.abs(group - np.median(group, axis=1, keepdims=True)) for group in groups]
     if sum(gap.shape[1] for gap in gaps) < _FEWEST_VOWELS:
         return usual
     scatter = np.concatenate(gaps, axis=1).mean(axis=(1, 2))
     # Where the data hardly prefer one, lean towards the ceiling that suits the voice's pitch.
-    return float(CEILINGS[np.argmin(scatter * (1 + 0.2 * np.abs(np.log(np.divide(CEILINGS, usual)))))])
+    penalty = 1 + 0.2 * np.abs(np.log(np.divide(CEILINGS, usual)))
+    return float(CEILINGS[np.argmin(scatter * penalty)])

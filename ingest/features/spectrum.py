@@ -1,39 +1,69 @@
-"""Power spectra, 16 frames at a time, and the two things made from them: band energies and autocorrelations."""
+"""Power spectra, 16 frames at a time, and the two things made from them: band energies and autocorrelations.
+
+Casts such as `np.uintp` spare Numba a test for negative indices, or a second compilation for a literal argument.
+"""
 
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from coartic.ingest.features.framing import Frames
+from coartic.ingest.features.framing import FramedAudio
 from coartic.ingest.simd import LANES, cut_frames, every, inner, kernel, larger, new_rows, rows_of, store
 
 
 def fft_size(width: int) -> int:
+    """Round up to a power of two."""
     return 1 << (width - 1).bit_length()
 
 
-def band_energies(frames: Frames, window: np.ndarray, emphasis: float, bank: np.ndarray) -> np.ndarray:
+def band_energies(frames: FramedAudio, window: np.ndarray, emphasis: float, bank: np.ndarray) -> np.ndarray:
     """Return (bands, frames): each frame's power spectrum, weighted by each row of `bank`.
 
     As in Kaldi, a frame loses its mean, is pre-emphasised, and is then windowed.
     """
-    size, used = fft_size(len(window)), bank != 0
-    spans = np.stack([used.argmax(1), bank.shape[1] - used[:, ::-1].argmax(1)], axis=1)
+    size = fft_size(len(window))
+    used = bank != 0
+    spans = np.stack([used.argmax(1), bank.shape[1] - used[:, ::-1].argmax(1)], axis=1)  # each band's bins
+    roots, places = _plan(size)
     energies = np.empty((len(bank), len(frames.starts)), np.float32)
-    rooms = new_rows(size), new_rows(size // 2 + 1)
-    _band_energies(*frames, window, np.float32(emphasis), bank, spans, *_plan(size), *rooms, energies)
+    _band_energies(
+        frames.samples,
+        frames.starts,
+        window,
+        np.float32(emphasis),
+        bank,
+        spans,
+        roots,
+        places,
+        frame_scratch=new_rows(size),
+        power_scratch=new_rows(size // 2 + 1),
+        energies=energies,
+    )
     return energies
 
 
-def autocorrelations(frames: Frames, window: np.ndarray, lags: int) -> tuple[np.ndarray, np.ndarray]:
+def autocorrelations(frames: FramedAudio, window: np.ndarray, lags: int) -> tuple[np.ndarray, np.ndarray]:
     """Return each windowed frame's autocorrelation as (blocks, lags, lanes), and the peak of its middle third.
 
     A frame first loses the mean of its middle two thirds. The window must taper to zero, as its ends overlap a little.
     """
-    size, count = fft_size(len(window) * 5 // 4), len(frames.starts)
-    products, peaks = np.empty((count // LANES, lags, LANES), np.float32), np.empty(count, np.float32)
-    _autocorrelations(*frames, window, *_plan(size), new_rows(size), new_rows(size // 2 + 1), products, peaks)
+    size = fft_size(len(window) * 5 // 4)
+    roots, places = _plan(size)
+    count = len(frames.starts)
+    products = np.empty((count // LANES, lags, LANES), np.float32)
+    peaks = np.empty(count, np.float32)
+    _autocorrelations(
+        frames.samples,
+        frames.starts,
+        window,
+        roots,
+        places,
+        frame_scratch=new_rows(size),
+        bin_scratch=new_rows(size // 2 + 1),
+        products=products,
+        peaks=peaks,
+    )
     return products, peaks
 
 
@@ -50,10 +80,12 @@ def _plan(size: int) -> tuple[np.ndarray, np.ndarray]:
 def _transform(rows: Any, roots: np.ndarray) -> None:
     """Transform the complex sequence `rows[2n] + i rows[2n + 1]` in place, leaving it in bit-reversed order.
 
-    Decimation in frequency, two radix-2 stages a pass.
+    Decimation in frequency, two radix-2 stages a pass. A name that ends in r or i is a real or an imaginary part.
+    Each butterfly takes the four values a, b, c and d, and turns its outputs by the roots (c1, s1) to (c3, s3).
     """
     size = len(roots)
-    span, stride = size, 2
+    span = size
+    stride = 2
     while span >= 8:
         quarter = span >> 2
         for j in range(quarter >> 1):
@@ -73,7 +105,8 @@ def _transform(rows: Any, roots: np.ndarray) -> None:
                 rows[c], rows[c + 1] = yr * c1 - yi * s1, yr * s1 + yi * c1
                 rows[d], rows[d + 1] = zr * c3 - zi * s3, zr * s3 + zi * c3
                 a += span
-        span, stride = quarter, stride * 4
+        span = quarter
+        stride *= 4
     if span == 4:
         for a in range(0, size, 4):
             ar, ai, br, bi = rows[a], rows[a + 1], rows[a + 2], rows[a + 3]
@@ -121,11 +154,13 @@ def _band_energies(
     spans: np.ndarray,
     roots: np.ndarray,
     places: np.ndarray,
-    frame_room: np.ndarray,
-    power_room: np.ndarray,
+    frame_scratch: np.ndarray,
+    power_scratch: np.ndarray,
     energies: np.ndarray,
 ) -> None:
-    rows, power, width = rows_of(frame_room), rows_of(power_room), len(window)
+    rows = rows_of(frame_scratch)
+    power = rows_of(power_scratch)
+    width = len(window)
     for first in range(0, len(starts), LANES):
         cut_frames(samples, starts, first, width, rows)
         mean = _mean(rows, np.intp(0), width)
@@ -139,7 +174,8 @@ def _band_energies(
         _real_spectrum(rows, roots, places, np.bool_(True), power)
         for band in range(len(bank)):
             a = b = c = d = every(0.0)
-            weights, start, stop = bank[band], spans[band, 0], spans[band, 1]
+            weights = bank[band]
+            start, stop = spans[band, 0], spans[band, 1]
             for k in range(start, stop - 3, 4):
                 a += power[k] * weights[np.uintp(k)]
                 b += power[k + 1] * weights[np.uintp(k + 1)]
@@ -157,12 +193,16 @@ def _autocorrelations(
     window: np.ndarray,
     roots: np.ndarray,
     places: np.ndarray,
-    frame_room: np.ndarray,
-    bin_room: np.ndarray,
+    frame_scratch: np.ndarray,
+    bin_scratch: np.ndarray,
     products: np.ndarray,
     peaks: np.ndarray,
 ) -> None:
-    rows, bins, width, size, lags = rows_of(frame_room), rows_of(bin_room), len(window), len(roots), products.shape[1]
+    rows = rows_of(frame_scratch)
+    bins = rows_of(bin_scratch)
+    width = len(window)
+    size = len(roots)
+    lags = products.shape[1]
     for first in range(0, len(starts), LANES):
         cut_frames(samples, starts, first, width, rows)
         mean = _mean(rows, width // 6, width - width // 6)

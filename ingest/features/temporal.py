@@ -14,7 +14,8 @@ def deltas(frames: np.ndarray) -> np.ndarray:
 
 def slope(frames: np.ndarray, reach: int) -> np.ndarray:
     """Return the least-squares slope over `reach` frames either side, where there are that many."""
-    count, scale = len(frames) - 2 * reach, 2 * sum(n * n for n in range(reach + 1))
+    count = len(frames) - 2 * reach
+    scale = 2 * sum(n * n for n in range(reach + 1))
     slopes = frames[reach:][:count] * 0  # an undefined frame has no slope
     for n in range(1, reach + 1):
         slopes += (frames[reach + n :][:count] - frames[reach - n :][:count]) * (n / scale)
@@ -28,11 +29,13 @@ def smooth(frames: np.ndarray) -> np.ndarray:
     """
     count = len(frames)
     padded = np.pad(frames, ((2, 2), (0, 0)), constant_values=np.nan)
-    a, b, c, d, e = (padded[i : i + count] for i in range(5))
+    far_left, left, centre, right, far_right = (padded[shift : shift + count] for shift in range(5))
     # The median of five is that of the centre and the two middle values of the other four.
-    low, high = np.maximum(np.minimum(a, b), np.minimum(d, e)), np.minimum(np.maximum(a, b), np.maximum(d, e))
-    padded[2:-2] = _defined_or(_median(low, c, high), _defined_or(_median(b, c, d), c))
-    return _defined_or((b + 2 * c + d) / 4, c)
+    low = np.maximum(np.minimum(far_left, left), np.minimum(right, far_right))
+    high = np.minimum(np.maximum(far_left, left), np.maximum(right, far_right))
+    narrower = _defined_or(_median(left, centre, right), centre)
+    padded[2:-2] = _defined_or(_median(low, centre, high), narrower)  # the five views now show the medians
+    return _defined_or((left + 2 * centre + right) / 4, centre)
 
 
 def _median(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> np.ndarray:

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.features import compute
+from coartic.ingest.features import compute, piece
 from coartic.ingest.features.compute import compute_frames
 from coartic.ingest.features.sets import BASE_NAMES, SpeakerSettings, feature_set
+from coartic.ingest.features.spectrum import band_energies
 from coartic.ingest.timing import FrameGrid
 from tests.ingest.features.material import sentence
 from tests.ingest.features.peers import frames_of
@@ -82,6 +83,25 @@ def test_sets_computed_together_equal_sets_computed_alone():
     features = [*sets_of(NAMES), feature_set("mfcc", 16000, 10)]
     for alone, frames in zip(features, compute_frames(features, sentence()), strict=True):
         np.testing.assert_array_equal(frames, compute_frames([alone], sentence())[0])
+
+
+def test_sets_share_their_spectra(monkeypatch):
+    banks = []
+
+    def noting_the_bank(frames, window, emphasis, bank):
+        banks.append(len(bank))
+        return band_energies(frames, window, emphasis, bank)
+
+    monkeypatch.setattr(piece, "band_energies", noting_the_bank)
+    compute_frames(sets_of(NAMES), sentence())
+    assert banks == [23, 5]  # the mel bands, and the moments
+
+
+def test_the_stamp_of_a_set_is_its_recipe_alone():
+    assert repr(feature_set("intensity", 8000)) == (
+        "FeatureSet(name='intensity', rate=8000, step_ms=5, channels=('intensity',), units=('dB',), version=1, "
+        "adapts=None, sonorants_only=False)"
+    )
 
 
 def test_pieces_join_without_a_seam(monkeypatch):
