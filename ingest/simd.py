@@ -1,7 +1,10 @@
 """A Numba type of 16 floats that move as one, so that a kernel written for one frame analyses 16.
 
-LLVM maps it to the machine's vectors, of whatever width. Numba's cache does not see edits to this file:
-after one, delete the `__pycache__` folder beside it.
+Each float is a lane. LLVM maps the type to the machine's vectors, of whatever width. Lanes support `+ - * /`, `>` and
+`>=`, with one another or with numbers. Nothing here checks bounds.
+
+Numba's cache does not see edits to this file, so the kernels that use it, in any package, keep their old code.
+`make test` has a cache for each version of it. Elsewhere, set `NUMBA_CACHE_DIR` to a new folder after an edit.
 """
 
 import operator
@@ -33,10 +36,10 @@ _lanes = _LanesType()
 
 
 def new_rows(count: int) -> np.ndarray:
-    """Return zeroed room for `count` rows of lanes, aligned as `rows_of` needs."""
-    room = np.zeros((count + 1) * LANES, np.float32)
-    skip = -room.ctypes.data // room.itemsize % LANES
-    return room[skip : skip + count * LANES]
+    """Return zeroed scratch memory for `count` rows of lanes, aligned as `rows_of` needs."""
+    scratch = np.zeros((count + 1) * LANES, np.float32)
+    skip = -scratch.ctypes.data // scratch.itemsize % LANES
+    return scratch[skip : skip + count * LANES]
 
 
 def _widened(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
@@ -53,10 +56,17 @@ def _widened(context: Any, builder: Any, signature: Any, values: Any) -> list[An
 
 def _define(functions: list[Callable], emit: Callable) -> None:
     """Teach Numba a function of two arguments, of which at least one is lanes."""
+
+    def result_type(left: Any, right: Any) -> Any:
+        return _lanes if _lanes in (left, right) else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return emit(builder, *_widened(context, builder, signature, values))
+
     for function in functions:
-        type_callable(function)(lambda _: lambda left, right: _lanes if _lanes in (left, right) else None)
+        type_callable(function)(lambda _context: result_type)
         for kinds in ((_lanes, _lanes), (_lanes, types.Number), (types.Number, _lanes)):
-            lower_builtin(function, *kinds)(lambda *site: emit(site[1], *_widened(*site)))
+            lower_builtin(function, *kinds)(lower)
 
 
 def _arithmetic(instruction: str) -> Callable:
@@ -79,11 +89,17 @@ _define([operator.ge], _comparison(">="))
 @intrinsic
 def every(_: Any, number: Any) -> Any:
     """Return a number in every lane."""
-    return _lanes(number), lambda *site: _widened(*site)[0]
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _widened(context, builder, signature, values)[0]
+
+    return _lanes(number), emit
 
 
 @intrinsic
 def where(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    """Return `chosen` in the lanes where the condition is not zero, and `otherwise` in the rest."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         test, yes, no = _widened(context, builder, signature, values)
         return builder.select(builder.fcmp_unordered("!=", test, _VECTOR(None)), yes, no)
@@ -104,6 +120,8 @@ def larger(_: Any, left: Any, right: Any) -> Any:
 
 @intrinsic
 def anywhere(_: Any, condition: Any) -> Any:
+    """Tell whether any lane is not zero."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         bits = builder.bitcast(builder.fcmp_unordered("!=", values[0], _VECTOR(None)), ir.IntType(LANES))
         return builder.icmp_unsigned("!=", bits, bits.type(0))
@@ -113,17 +131,22 @@ def anywhere(_: Any, condition: Any) -> Any:
 
 @intrinsic
 def lane(_: Any, vector: Any, index: Any) -> Any:
-    return types.float32(vector, types.intp), lambda _context, builder, _sig, values: builder.extract_element(*values)
+    """Return the number in one lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_element(*values)
+
+    return types.float32(vector, types.intp), emit
 
 
 @intrinsic
-def rows_of(_: Any, room: Any) -> Any:
+def rows_of(_: Any, scratch: Any) -> Any:
     """Return an array from `new_rows` as rows of lanes. The array must be an argument of the kernel, to stay alive."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.bitcast(context.make_array(room)(context, builder, values[0]).data, _VECTOR.as_pointer())
+        return builder.bitcast(context.make_array(scratch)(context, builder, values[0]).data, _VECTOR.as_pointer())
 
-    return types.CPointer(_lanes)(room), emit
+    return types.CPointer(_lanes)(scratch), emit
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
@@ -143,6 +166,8 @@ def load(_: Any, array: Any, offset: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    """Write the 16 lanes at a flat offset into a contiguous float32 array."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
 
@@ -153,24 +178,27 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
 def cut_frames(_: Any, samples: Any, starts: Any, first: Any, width: Any, rows: Any) -> Any:
     """Set lane `l` of `rows[n]` to `samples[starts[first + l] + n]`, for `n` below `width` rounded up to 16.
 
-    Each 16 by 16 tile is transposed in registers, by four perfect shuffles. Nothing checks the bounds.
+    Each 16 by 16 tile is transposed in registers, by four perfect shuffles.
     """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         audio, start_array, frame, length, target = values
         table = builder.gep(context.make_array(starts)(context, builder, start_array).data, [frame])
-        half, count = LANES // 2, length.type
-        zips = [_INDICES([base + i // 2 + i % 2 * LANES for i in range(LANES)]) for base in (0, half)]
+        half = LANES // 2
+        constant = length.type  # makes an integer of the type of an index
+        # These interleave the first halves of two vectors, and their second halves.
+        masks = [_INDICES([base + i // 2 + i % 2 * LANES for i in range(LANES)]) for base in (0, half)]
         sources = [
-            _address(context, builder, samples, audio, builder.load(builder.gep(table, [count(i)])))
+            _address(context, builder, samples, audio, builder.load(builder.gep(table, [constant(i)])))
             for i in range(LANES)
         ]
-        with cgutils.for_range(builder, builder.udiv(builder.add(length, count(LANES - 1)), count(LANES))) as loop:
+        n_tiles = builder.udiv(builder.add(length, constant(LANES - 1)), constant(LANES))
+        with cgutils.for_range(builder, n_tiles) as loop:
             tile = [builder.load(builder.gep(source, [loop.index]), align=4) for source in sources]
             for _round in range(4):
-                tile = [builder.shuffle_vector(tile[i], tile[i + half], mask) for i in range(half) for mask in zips]
-            corner = builder.gep(target, [builder.mul(loop.index, count(LANES))])
+                tile = [builder.shuffle_vector(tile[i], tile[i + half], mask) for i in range(half) for mask in masks]
+            corner = builder.gep(target, [builder.mul(loop.index, constant(LANES))])
             for i, row in enumerate(tile):
-                builder.store(row, builder.gep(corner, [count(i)]))
+                builder.store(row, builder.gep(corner, [constant(i)]))
 
     return types.void(samples, starts, types.intp, types.intp, rows), emit
