@@ -48,11 +48,12 @@ def choose_rate(durations: Iterable[tuple[int, float]]) -> int:
 
     That is 8 kHz where most of it is telephone speech, and otherwise 16 kHz.
     """
-    balance = sum(duration if rate < WIDE_RATE else -duration for rate, duration in durations)
-    return TELEPHONE_RATE if balance > 0 else WIDE_RATE
+    telephone_lead = sum(duration if rate < WIDE_RATE else -duration for rate, duration in durations)
+    return TELEPHONE_RATE if telephone_lead > 0 else WIDE_RATE
 
 
 def read_info(source: AudioSource) -> AudioInfo:
+    """Read the header, and refuse audio that is empty or past the limits."""
     with _opened(source) as file:
         return _info(file, source.path)
 
@@ -64,7 +65,8 @@ def read_samples(source: AudioSource, rate: int, audio_channel: int = 0) -> np.n
     """
     with _opened(source) as file:
         info = _info(file, source.path)
-        samples = np.empty(-(-info.samples * rate // info.rate) + 1, np.float32)
+        most_samples = info.samples * rate // info.rate + 2  # however the resampler rounds
+        samples = np.empty(most_samples, np.float32)
         filled = 0
         for block in _converted_blocks(file, info, source.path, rate, audio_channel):
             samples[filled : filled + len(block)] = block
@@ -87,7 +89,7 @@ def read_span(source: AudioSource, start: int, end: int, audio_channel: int = 0)
         block = sound.read(last - first, "float32", always_2d=True) * FULL_SCALE
         if audio_channel > sound.channels:
             raise InputError(source.path, f"no longer has a channel {audio_channel}; build again")
-        return block[:, audio_channel - 1] if audio_channel else _mixed(block), sound.samplerate
+        return _one_channel(block, audio_channel), sound.samplerate
 
 
 @contextmanager
@@ -103,7 +105,7 @@ def _opened(source: AudioSource) -> Iterator[BinaryIO]:
 
 @contextmanager
 def _decoder(file: BinaryIO, path: str) -> Iterator["SoundFile"]:
-    import soundfile
+    import soundfile  # slow to load, and 16-bit WAV files do without it
 
     file.seek(0)
     try:
@@ -141,7 +143,8 @@ def _wav_info(head: bytes, file_size: int) -> tuple[AudioInfo | None, bool]:
 
     libsndfile takes five times as long to open a file, and hides that one is cut off.
     """
-    position, layout = 12, None
+    position = 12  # past "RIFF", the size and "WAVE"
+    layout = None
     while head.startswith(b"RIFF") and position + 8 <= len(head):
         name, size = struct.unpack_from("<4sI", head, position)
         position += 8
@@ -159,8 +162,9 @@ def _wav_info(head: bytes, file_size: int) -> tuple[AudioInfo | None, bool]:
 
 
 def _stored_blocks(file: BinaryIO, info: AudioInfo, path: str) -> Iterator[np.ndarray]:
-    size = BLOCK_VALUES // info.channels
-    sizes = [min(size, info.samples - first) for first in range(0, info.samples, size)]
+    """Yield blocks of (samples, channels) on the 16-bit scale, at the file's own rate."""
+    full_size = BLOCK_VALUES // info.channels
+    sizes = [min(full_size, info.samples - first) for first in range(0, info.samples, full_size)]
     if info.pcm_offset is not None:
         file.seek(info.pcm_offset)
         for size in sizes:
@@ -183,14 +187,11 @@ def _stored_blocks(file: BinaryIO, info: AudioInfo, path: str) -> Iterator[np.nd
 def _converted_blocks(file: BinaryIO, info: AudioInfo, path: str, rate: int, channel: int) -> Iterator[np.ndarray]:
     if channel > info.channels:
         raise InputError(path, f"has no channel {channel}, only {info.channels}; check --audio-channel")
-    blocks = (
-        block[:, max(channel - 1, 0)] if channel or info.channels == 1 else _mixed(block)
-        for block in _stored_blocks(file, info, path)
-    )
+    blocks = (_one_channel(block, channel) for block in _stored_blocks(file, info, path))
     if rate == info.rate:
         yield from blocks
         return
-    import soxr
+    import soxr  # loaded only for audio that needs it
 
     stream = soxr.ResampleStream(info.rate, rate, 1, dtype="float32")
     for block in blocks:
@@ -198,7 +199,12 @@ def _converted_blocks(file: BinaryIO, info: AudioInfo, path: str, rate: int, cha
     yield stream.resample_chunk(np.empty(0, np.float32), last=True)
 
 
-def _mixed(block: np.ndarray) -> np.ndarray:
+def _one_channel(block: np.ndarray, channel: int) -> np.ndarray:
+    """Return a channel, counted from 1, or with 0 the mean of all."""
+    if channel:
+        return block[:, channel - 1]
+    if block.shape[1] == 1:
+        return block[:, 0]
     # Adding columns is ten times faster than a mean along the short axis.
     total = block[:, 0].astype(np.float32)
     for column in block.T[1:]:

@@ -1,4 +1,7 @@
-"""What the readers give the rest of the program. All times are ticks from the start of the recording."""
+"""The records of a recording's labels. All times are ticks from the start of the recording.
+
+A label format's reader gives a `RawTier` for each tier. Once checked and repaired, they become a `Recording`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,6 +13,11 @@ from coartic.ingest.errors import Problem
 from coartic.ingest.timing import TICKS_PER_MS, TICKS_PER_SECOND
 
 PhoneKind = Literal["speech", "pause", "unknown"]
+Role = Literal["phones", "words", "states", "utterances", "other"]  # what a tier holds
+
+SNAP_TICKS = 2 * TICKS_PER_MS  # boundaries this close are taken for one, which was rounded in two ways
+LATEST_TICK = limits.RECORDING_HOURS * 3600 * TICKS_PER_SECOND
+UNTIL_THE_END = LATEST_TICK + 1  # the end of a transcript that has no times
 
 
 class Interval(NamedTuple):
@@ -42,6 +50,8 @@ class State(NamedTuple):
 
 @dataclass
 class Tier:
+    """A named list of intervals, as in Praat."""
+
     name: str
     intervals: list[Interval]
     speaker: str | None = None
@@ -51,18 +61,16 @@ class Tier:
 class Voice:
     """One speaker's part of a recording. Each list is in time order, with no overlaps and no empty spans.
 
-    `audio_channel` counts from 1; 0 is the only channel, or the mix of all. `words` leaves pauses out.
-    `utterances` hold transcripts: a transcript with no times spans the whole recording. Token ids derive from
-    `tier`, which names the voice's tiers as the file does (`Ann` for `Ann - phones`), whatever its speaker is called.
+    Token ids derive from `tier` and not from `speaker`, so that they stay the same when a speaker is renamed.
     """
 
     speaker: str
-    audio_channel: int = 0
+    audio_channel: int = 0  # counted from 1; 0 is the only channel, or the mix of all
     phones: list[Phone] = field(default_factory=list)
-    words: list[Interval] = field(default_factory=list)
+    words: list[Interval] = field(default_factory=list)  # with no pauses
     states: list[State] = field(default_factory=list)
-    utterances: list[Interval] = field(default_factory=list)
-    tier: str = ""
+    utterances: list[Interval] = field(default_factory=list)  # a transcript with no times spans the recording
+    tier: str = ""  # the file's own name for the speaker: `Ann` for the tier `Ann - phones`
 
 
 @dataclass
@@ -74,32 +82,26 @@ class Recording:
     sample_rate: int | None
     audio_channels: int | None
     voices: list[Voice]
-    speaker_rule: str
+    speaker_rule: str  # how its speakers got their names
     other_tiers: list[Tier] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
-Role = Literal["phones", "words", "states", "utterances", "other"]
-SNAP_TICKS = 2 * TICKS_PER_MS
-LATEST_TICK = limits.RECORDING_HOURS * 3600 * TICKS_PER_SECOND
-UNTIL_THE_END = LATEST_TICK + 1  # the end of a transcript that has no times
-
-
 @dataclass(slots=True)
 class RawTier:
-    """Intervals by column. `role` is set where the format tells it; else the tier's name does."""
+    """A tier as its file gives it, unchecked. Interval `n` is `starts[n]`, `ends[n]` and `labels[n]`."""
 
     name: str
     starts: list[int] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
-    role: Role | None = None
+    role: Role | None = None  # where the format tells it; else the tier's name will
     speaker: str | None = None
     listed: bool = False  # the speaker's name holds across the corpus, unlike a tier's "Interviewer"
     audio_channel: int = 0
-    tolerance: int = SNAP_TICKS
+    tolerance: int = SNAP_TICKS  # the widest gap or overlap that is put down to rounding
     path: str = ""
-    lines: Sequence[int] = ()
+    lines: Sequence[int] = ()  # of each interval in the file, for messages
     alternatives_line: int | None = None  # where the file offers other readings, which were left out
 
     def add(self, start: int, end: int, label: str) -> None:
@@ -108,9 +110,11 @@ class RawTier:
         self.labels.append(label)
 
     def intervals(self) -> list[Interval]:
+        # This skips Interval's constructor, which is written in Python and would be most of the work.
         return list(map(tuple.__new__, repeat(Interval), zip(self.starts, self.ends, self.labels, strict=True)))
 
     def take(self, indices: Sequence[int]) -> Self:
+        """Return a copy that has only these intervals, in this order."""
         return replace(
             self,
             starts=[self.starts[index] for index in indices],
@@ -125,5 +129,6 @@ class RawTier:
 
 def transcript(text: str, speaker: str | None = None, start: int = 0, end: int = UNTIL_THE_END) -> list[RawTier]:
     """Return the tiers of one utterance, which by default spans its recording."""
-    words = " ".join(text.split())
-    return [RawTier("utterances", [start], [end], [words], "utterances", speaker, listed=speaker is not None)]
+    tier = RawTier("utterances", role="utterances", speaker=speaker, listed=speaker is not None)
+    tier.add(start, end, " ".join(text.split()))
+    return [tier]

@@ -1,6 +1,7 @@
 """Conversions between seconds, ticks, samples and frames.
 
-Time is an integer count of 100 ns ticks, HTK's unit. Seconds and samples round to the nearest tick.
+Time is an integer count of 100 ns ticks, HTK's unit. Seconds and samples round to the nearest tick, and ticks to the
+nearest sample. A span holds the frames whose centres lie at or after its start, and before its end.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,7 +18,7 @@ from coartic.ingest.text import quoted
 TICKS_PER_SECOND = 10_000_000
 TICKS_PER_MS = 10_000
 
-Whole = TypeVar("Whole", int, np.ndarray)
+Whole = TypeVar("Whole", int, np.ndarray)  # a whole number, or an array of them
 
 
 def to_ticks(seconds: float) -> int:
@@ -50,7 +51,7 @@ class FrameGrid(NamedTuple):
 
         The result is not clipped to the frames that a recording has.
         """
-        return -((self.first - tick) // self.step)
+        return -((self.first - tick) // self.step)  # division that rounds up
 
     def boundary_before(self, frame: Whole) -> Whole:
         """Return the time midway between a frame and the one before it."""
@@ -58,15 +59,16 @@ class FrameGrid(NamedTuple):
 
 
 def ticks_of(times: Iterable[str] | Iterable[float], scale: float = TICKS_PER_SECOND) -> list[int]:
-    """Return times as ticks, or raise ValueError if one is not a finite number."""
+    """Return a file's times, in units of `scale` ticks, as ticks. One that is no finite number is a ValueError."""
     try:
+        # Every label's times pass through here, and `map` keeps the loop out of Python.
         return list(map(float.__round__, map(mul, map(float, times), repeat(float(scale)))))
     except OverflowError:
         raise ValueError("infinite time") from None
 
 
 def tick_of(time: str, path: StrPath, line: int | None, scale: float = TICKS_PER_SECOND) -> int:
-    """Return one time, which may have a decimal comma, as ticks."""
+    """Return one time, which may have a decimal comma, as ticks. An error names its file and line."""
     try:
         return ticks_of([time.replace(",", ".")], scale)[0]
     except ValueError:
@@ -76,6 +78,7 @@ def tick_of(time: str, path: StrPath, line: int | None, scale: float = TICKS_PER
 def column_ticks(
     times: Sequence[str], lines: Sequence[int], path: StrPath, scale: float = TICKS_PER_SECOND
 ) -> list[int]:
+    """Return a column of times as `tick_of` would, but faster where all are plain numbers."""
     try:
         return ticks_of(times, scale)
     except ValueError:

@@ -1,6 +1,5 @@
 """Write the demo's files."""
 
-from os import PathLike
 from pathlib import Path
 
 import soundfile
@@ -8,6 +7,7 @@ import soundfile
 from coartic.ingest.demo.language import LEXICON, SPEAKERS
 from coartic.ingest.demo.planning import Planted, plant_demo
 from coartic.ingest.demo.synthesis import RATE, synthesise
+from coartic.ingest.files import StrPath, replacing
 from coartic.ingest.labels.textgrid import write_textgrid
 from coartic.ingest.records import Tier
 
@@ -18,7 +18,7 @@ test it against a known truth. They are no evidence about real speech.
 """
 
 
-def write_demo(directory: str | PathLike[str], recordings_per_speaker: int = 12, seed: int = 0) -> list[Planted]:
+def write_demo(directory: StrPath, recordings_per_speaker: int = 12, seed: int = 0) -> list[Planted]:
     """Write the synthetic corpus and return its truth. The same arguments give the same files.
 
     Each of four speakers has a folder of WAV files, TextGrids and transcripts. `lexicon.dict` and `speakers.csv`
@@ -28,13 +28,18 @@ def write_demo(directory: str | PathLike[str], recordings_per_speaker: int = 12,
     recordings = plant_demo(recordings_per_speaker, seed)
     for planted in recordings:
         stem = root / planted.name
-        stem.parent.mkdir(parents=True, exist_ok=True)
-        soundfile.write(stem.with_suffix(".wav"), synthesise(planted), RATE)
+        with replacing(stem.with_suffix(".wav")) as draft:
+            soundfile.write(draft, synthesise(planted), RATE, format="WAV")
         tiers = [Tier("words", planted.words), Tier("phones", planted.phones)]
         write_textgrid(stem.with_suffix(".TextGrid"), tiers, planted.duration)
-        stem.with_suffix(".txt").write_text(planted.transcript + "\n")
-    (root / "lexicon.dict").write_text("".join(f"{word} {' '.join(phones)}\n" for word, phones in LEXICON.items()))
+        _write_text(stem.with_suffix(".txt"), planted.transcript + "\n")
+    _write_text(root / "lexicon.dict", "".join(f"{word} {' '.join(phones)}\n" for word, phones in LEXICON.items()))
     rows = "".join(f"{speaker.name},{speaker.sex},synthetic\n" for speaker in SPEAKERS)
-    (root / "speakers.csv").write_text("speaker,sex,origin\n" + rows)
-    (root / "README.md").write_text(_README)
+    _write_text(root / "speakers.csv", "speaker,sex,origin\n" + rows)
+    _write_text(root / "README.md", _README)
     return recordings
+
+
+def _write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 
 class Speaker(NamedTuple):
-    """`formant_scale` multiplies every formant, as a shorter vocal tract does, and `tempo` divides durations."""
+    """A synthetic speaker."""
 
     name: str
     sex: str
-    pitch: float
-    formant_scale: float
-    tempo: float
+    pitch: float  # in Hz
+    formant_scale: float  # multiplies every formant, as a shorter vocal tract does
+    tempo: float  # divides every duration
 
 
 class Sound(NamedTuple):
@@ -55,18 +55,18 @@ CONSONANTS = {
     "R": Sound((340, 1050, 1450), 80, -8),
     "M": Sound((250, 1000, 2200), 85, -11, damping=2.5, peak_hz=1500, peak_db=-8),
     "N": Sound((250, 1600, 2700), 80, -11, damping=2.5, peak_hz=900, peak_db=-8),
-    "B": Sound((220, 900, 2200), 80, -20, 0.97, 4, 800, 8),
-    "D": Sound((220, 1750, 2700), 75, -20, 0.97, 4, 4000, 20),
-    "G": Sound((220, 2000, 2350), 80, -20, 0.97, 4, 2000, 16),
-    "Z": Sound((260, 1600, 2700), 95, -15, 0.7, 4, 6000, 42),
-    "P": Sound((300, 900, 2200), 90, -26, 0, 5, 1000, 14),
-    "T": Sound((300, 1750, 2700), 85, -23, 0, 5, 4000, 34),
-    "K": Sound((300, 2000, 2350), 90, -23, 0, 5, 2000, 28),
-    "F": Sound((320, 1050, 2250), 100, -25, 0, 8, 7500, 26),
-    "S": Sound((320, 1600, 2700), 110, -15, 0, 5, 6200, 52),
-    "SH": Sound((320, 1900, 2600), 115, -13, 0, 5, 3100, 42),
+    "B": Sound((220, 900, 2200), 80, -20, voicing=0.97, damping=4, peak_hz=800, peak_db=8),
+    "D": Sound((220, 1750, 2700), 75, -20, voicing=0.97, damping=4, peak_hz=4000, peak_db=20),
+    "G": Sound((220, 2000, 2350), 80, -20, voicing=0.97, damping=4, peak_hz=2000, peak_db=16),
+    "Z": Sound((260, 1600, 2700), 95, -15, voicing=0.7, damping=4, peak_hz=6000, peak_db=42),
+    "P": Sound((300, 900, 2200), 90, -26, voicing=0, damping=5, peak_hz=1000, peak_db=14),
+    "T": Sound((300, 1750, 2700), 85, -23, voicing=0, damping=5, peak_hz=4000, peak_db=34),
+    "K": Sound((300, 2000, 2350), 90, -23, voicing=0, damping=5, peak_hz=2000, peak_db=28),
+    "F": Sound((320, 1050, 2250), 100, -25, voicing=0, damping=8, peak_hz=7500, peak_db=26),
+    "S": Sound((320, 1600, 2700), 110, -15, voicing=0, damping=5, peak_hz=6200, peak_db=52),
+    "SH": Sound((320, 1900, 2600), 115, -13, voicing=0, damping=5, peak_hz=3100, peak_db=42),
 }
-PAUSE = Sound((500, 1500, 2500), 200, -46, 0, 12)
+PAUSE = Sound((500, 1500, 2500), 200, -46, voicing=0, damping=12)
 
 _ENTRIES = """
     a AH0, and AH0 N D, ball B AO1 L, big B IH1 G, bird B ER1 D, black B L AE1 K, blue B L UW1, book B UH1 K,

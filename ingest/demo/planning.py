@@ -43,8 +43,8 @@ class Planted:
         return " ".join(word.label for word in self.words if word.label)
 
     def track(self, values: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-        """Return (times, columns) for a table that holds one row for each phone."""
-        held = np.repeat(values, 2, axis=0)[1:-1]
+        """Return (times, columns): each phone holds its row of `values`, and glides to the next phone's."""
+        held = np.repeat(values, 2, axis=0)[1:-1]  # at the start and the end of each glide
         return np.stack([np.interp(seconds, self.glides.ravel(), column) for column in held.T], axis=1)
 
     def formants_at(self, seconds: np.ndarray) -> np.ndarray:
@@ -75,7 +75,8 @@ def _plant(name: str, speaker: Speaker, random: np.random.Generator) -> Planted:
     phones: list[Interval] = []
     now = 0
     for slot in slots:
-        word, start = "" if slot == PAUSE_MARK else _pick_word(slot, phones[-1].label, random), now
+        word = "" if slot == PAUSE_MARK else _pick_word(slot, phones[-1].label, random)
+        start = now
         for label in LEXICON.get(word, [""]):
             ms = max(_SHORTEST_MS, round(sound_of(label).ms / speaker.tempo * random.lognormal(0, 0.12)))
             phones.append(Interval(now, now + ms * TICKS_PER_MS, label))
@@ -83,7 +84,8 @@ def _plant(name: str, speaker: Speaker, random: np.random.Generator) -> Planted:
         words.append(Interval(start, now, word))
     labels = [phone.label for phone in phones]
     targets = _coarticulated(labels) * speaker.formant_scale * random.lognormal(0, 0.015, (len(labels), 3))
-    return Planted(name, speaker, words, phones, targets, _glides(phones), _intonation(labels, speaker, random))
+    pitch = _intonation(labels, speaker, random)
+    return Planted(name, speaker, words, phones, targets, glides=_glides(phones), pitch=pitch)
 
 
 def _pick_word(slot: str, last_phone: str, random: np.random.Generator) -> str:
@@ -112,5 +114,5 @@ def _glides(phones: list[Interval]) -> np.ndarray:
 
 def _intonation(labels: list[str], speaker: Speaker, random: np.random.Generator) -> np.ndarray:
     """Fall by four semitones through the sentence, and rise by about two on each stressed vowel."""
-    accents = np.array([label.endswith("1") for label in labels]) * random.uniform(1, 3, len(labels))
+    accents = np.where([label.endswith("1") for label in labels], random.uniform(1, 3, len(labels)), 0)
     return speaker.pitch * 2 ** ((np.linspace(1.5, -2.5, len(labels)) + accents) / 12)
