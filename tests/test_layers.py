@@ -29,10 +29,10 @@ SOURCES = sorted(path for top in ("ingest", "warehouse") for path in (ROOT / top
 ABOVE_THE_STORE = "store analyses checks export plots building experiments page api cli"
 # The only packages that may import each of these libraries.
 USERS = {
-    "typer": {"warehouse.cli", "warehouse.plots"},  # TEMPORARY: plots
+    "typer": {"warehouse.cli"},
     "duckdb": {f"warehouse.{name}" for name in ABOVE_THE_STORE.split()},
     "rich": {"warehouse.runtime"},
-    "pkgutil": {"warehouse.plots"},  # TEMPORARY: none
+    "pkgutil": set(),
 }
 
 

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from coartic.warehouse.export.tables import export_table
     from coartic.warehouse.export.textgrids import export_textgrids
     from coartic.warehouse.page.study import write_page
+    from coartic.warehouse.plots.drawing import plot
     from coartic.warehouse.runtime.progress import set_quiet
     from coartic.warehouse.store.database import connect, upgrade
     from coartic.warehouse.store.queries import query, report
@@ -50,6 +51,7 @@ _HOMES = {
     "connect": ".store.database",
     "query": ".store.queries",
     "report": ".store.queries",
+    "plot": ".plots.drawing",
     "write_page": ".page.study",
     "export_table": ".export.tables",
     "export_textgrids": ".export.textgrids",

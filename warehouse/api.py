@@ -2,7 +2,7 @@
 
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, Unpack, overload
 
 import numpy as np
 
@@ -10,12 +10,14 @@ from coartic.ingest.audio import FULL_SCALE, read_span
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
 from coartic.ingest.timing import TICKS_PER_SECOND
+from coartic.warehouse.plots.catalogue import plot_parameters
+from coartic.warehouse.plots.drawing import PlotFile, PlotName, draw_plot, plot_list
 from coartic.warehouse.runtime.options import FeatureSetName, Limits
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store import queries
 from coartic.warehouse.store.audio import audio_source, corpus_folder
-from coartic.warehouse.store.database import connect
+from coartic.warehouse.store.database import connect, explained
 from coartic.warehouse.store.feature_sets import choose_feature_set
 from coartic.warehouse.store.frames import StoredFrames, channels_of, grid_of
 from coartic.warehouse.store.queries import ReportName, Sql, SqlParameters, Write
@@ -23,6 +25,8 @@ from coartic.warehouse.store.spans import StoredSpan, recording_span, token_span
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from coartic.warehouse.plots._style import PlotFigure
 
 What = Annotated[str | int, Argument("A recording's name, or a `phone_id`, `word_id` or `transition_id`.")]
 FramesOf = Annotated[str | None, Option("The feature set; by default mfcc, or else the first.")]
@@ -49,7 +53,7 @@ class Warehouse:
         self,
         path: Annotated[StrPath, Argument("The warehouse's file.")] = DEFAULT_DB,
         *,
-        corpus: Annotated[StrPath | None, Option("For `audio`: the corpus's folder, if it has moved.")] = None,
+        corpus: Annotated[StrPath | None, Option("For sound: the corpus's folder, if it has moved.")] = None,
         **limits: Unpack[Limits],
     ) -> None:
         """Open a warehouse that `build` has made."""
@@ -79,6 +83,20 @@ class Warehouse:
     def report(self, name: ReportName = None, *, feature_set: FeatureSetName = None) -> "pl.DataFrame":
         """Return a report's rows, or with no name the list of reports."""
         return queries.report() if name is None else queries.report_rows(self._con, name, feature_set).pl()
+
+    @overload
+    def plot(self, name: None = None) -> "pl.DataFrame": ...
+    @overload
+    def plot(self, name: str, *, out: StrPath | None = None, **options: Any) -> "PlotFigure": ...
+    @public
+    def plot(self, name: PlotName = None, *, out: PlotFile = None, **options: Any) -> "PlotFigure | pl.DataFrame":
+        """Return a plot as a Matplotlib figure, or with no name the list of plots. Further keywords are its options."""
+        if name is None:
+            return plot_list(out, options)
+        if any(parameter.name == "corpus" for parameter in plot_parameters(name)):
+            options.setdefault("corpus", self._corpus)
+        with explained(self.path):
+            return draw_plot(self._con, name, options, out)
 
     @public
     def frames(

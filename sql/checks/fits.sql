@@ -1,3 +1,4 @@
+-- One row for each recording: whether its fits repeat, lack a transition, or hold impossible values.
 with keyed as (
     select
         any_value(recording_id) as recording_id,

@@ -1,3 +1,4 @@
+-- One row for each recording: whether its phones repeat, lack their word, overlap, or have unlikely durations.
 with sequenced as (
     select
         recording_id, word_id, kind, start_tick, end_tick,

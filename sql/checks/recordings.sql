@@ -1,3 +1,4 @@
+-- One row for each recording: whether it repeats or lacks a speaker, and how long it lasts.
 select
     recording_id,
     count(*) as copies,

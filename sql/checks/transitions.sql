@@ -1,3 +1,4 @@
+-- One row for each recording: whether its transitions repeat, or disagree with their phones.
 with linked as (
     select
         transitions.recording_id,

@@ -1,3 +1,4 @@
+-- One row for each recording: whether its words repeat, overlap, or run past its end.
 with sequenced as (
     select
         *,

@@ -4,13 +4,24 @@ from typing import NamedTuple
 
 
 class CheckRule(NamedTuple):
+    """Most measures count faults, and so must be 0. A measure that is NULL passes."""
+
     measure: str
     description: str
     lowest: float = 0
     highest: float = 0
 
 
-_UNIQUE = CheckRule("copies", "ids are unique", 1, 1)
+class CheckResult(NamedTuple):
+    """A rule's outcome, with the recordings that break it."""
+
+    table: str
+    rule: str
+    passed: bool
+    recordings: list[str]
+
+
+_UNIQUE = CheckRule("copies", "ids are unique", lowest=1, highest=1)
 _RECORDED = CheckRule("without_recording", "each belongs to a recording")
 _ORDERED = CheckRule("out_of_order", "intervals are in order, apart, and inside the recording")
 _FINITE = CheckRule("not_finite", "values are finite or NULL")
@@ -19,7 +30,7 @@ RULES = {
     "recordings": [
         _UNIQUE,
         CheckRule("without_speaker", "each has a speaker"),
-        CheckRule("seconds", "each lasts at most a week", 0, 7 * 24 * 3600),
+        CheckRule("seconds", "each lasts at most a week", highest=7 * 24 * 3600),
     ],
     "words": [_UNIQUE, _RECORDED, _ORDERED],
     "phones": [
@@ -27,8 +38,10 @@ RULES = {
         _RECORDED,
         CheckRule("without_word", "their words exist"),
         _ORDERED,
-        CheckRule("longest_seconds", "no speech phone lasts over 5 s", 0, 5),
-        CheckRule("median_seconds", "a recording's median speech phone lasts from 10 ms to 2 s", 0.01, 2),
+        CheckRule("longest_seconds", "no speech phone lasts over 5 s", highest=5),
+        CheckRule(
+            "median_seconds", "a recording's median speech phone lasts from 10 ms to 2 s", lowest=0.01, highest=2
+        ),
     ],
     "transitions": [
         _UNIQUE,
@@ -40,11 +53,13 @@ RULES = {
         _RECORDED,
         CheckRule("wrong_width", "each has its feature set's channels"),
         _FINITE,
+        CheckRule("not_stamped_once", "a recording has one stamp for each feature set"),
     ],
     "fits": [
-        CheckRule("copies", "a transition has one for each channel", 1, 1),
+        CheckRule("copies", "a transition has one for each channel", lowest=1, highest=1),
         CheckRule("without_transition", "each belongs to a transition"),
         CheckRule("breaks_out_of_range", "break points are in order and inside the transition"),
         _FINITE,
     ],
+    "trajectories": [CheckRule("copies", "each is there once", lowest=1, highest=1)],
 }

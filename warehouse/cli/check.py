@@ -1,43 +1,44 @@
 """`coartic check`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+from coartic import warehouse
+from coartic.warehouse.cli.adapter import options_of
+from coartic.warehouse.cli.formats import Format, RowFormat, print_rows
+from coartic.warehouse.runtime.progress import say, warn
 
-from coartic.warehouse.cli.formats import Format, print_rows
-from coartic.warehouse.cli.options import DB, Db, MemoryLimit, RowFormat
-from coartic.warehouse.runtime.progress import say
-
-app = typer.Typer()
 _NAMES_SHOWN = 10
 
 
-@app.command()
-def check(
-    db: Db = DB,
-    form: RowFormat = Format.TABLE,
-    data_docs: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the results here as HTML.")] = None,
-    memory_limit: MemoryLimit = None,
-) -> None:
+@options_of("check")
+def check(form: RowFormat = Format.TABLE, **options: Any) -> None:
     """Check keys, references, values, intervals, break points and durations; exit with 1 on a failure.
 
     Example: coartic check --data-docs checks
     """
-    from coartic.warehouse.checks import suite
-
-    outcomes = suite.check(db, data_docs=data_docs, memory_limit=memory_limit)
-
-    def listed(names: list[str]) -> str | list[str]:
-        if form == Format.JSON:
-            return names
-        hidden = 0 if form == Format.CSV else max(0, len(names) - _NAMES_SHOWN)
-        return ", ".join(names[: len(names) - hidden]) + (f" and {hidden:,} more" if hidden else "")
-
-    rows = [(o.table, o.rule, "passed" if o.passed else "FAILED", listed(o.recordings)) for o in outcomes]
+    results = warehouse.check(**options)
+    rows = [
+        (result.table, result.rule, "passed" if result.passed else "FAILED", _listed(result.recordings, form))
+        for result in results
+    ]
     print_rows(["table", "rule", "result", "recordings"], rows, form)
-    failed = sum(not outcome.passed for outcome in outcomes)
-    say(f"{failed} of {len(outcomes)} checks failed." if failed else f"All {len(outcomes)} checks passed.")
-    if data_docs:
-        say(f"Data Docs: {data_docs / 'index.html'}")
-    raise typer.Exit(1 if failed else 0)
+    failures = [result for result in results if not result.passed]
+    if failures:
+        warn(f"{len(failures)} of {len(results)} checks failed.")
+    else:
+        say(f"All {len(results)} checks passed.")
+    if options["data_docs"]:
+        say(f"Data Docs: {Path(options['data_docs'], 'index.html')}")
+    if failures:
+        sys.exit(1)
+
+
+def _listed(names: list[str], form: Format) -> str | list[str]:
+    """Programs get every name, and people the first few."""
+    if form == Format.JSON:
+        return names
+    if form == Format.CSV or len(names) <= _NAMES_SHOWN:
+        return ", ".join(names)
+    return f"{', '.join(names[:_NAMES_SHOWN])} and {len(names) - _NAMES_SHOWN:,} more"

@@ -1,37 +1,36 @@
-"""`coartic export`."""
+"""`coartic export`. Its first argument chooses among `export_table`, `export_textgrids` and `export_clips`."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import typer
-
+from coartic import warehouse
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.cli.options import DB, Db, MemoryLimit
-from coartic.warehouse.runtime.progress import say
+from coartic.ingest.files import StrPath
+from coartic.warehouse.cli.adapter import options_of
+from coartic.warehouse.export.options import AddedTiers, Margin, MovedCorpus, Overwrite, Recordings
+from coartic.warehouse.runtime.progress import counted, say
+from coartic.warehouse.runtime.signatures import Argument, Option, flag_of
 
-app = typer.Typer()
+# The kinds of export that each option applies to. A table takes none of these.
+_KINDS_OF = {
+    "recordings": ["textgrids"],
+    "tier": ["textgrids"],
+    "margin": ["clips"],
+    "corpus": ["clips"],
+    "overwrite": ["textgrids", "clips"],
+}
 
 
-@app.command()
+@options_of("export_table")
 def export(
-    what: Annotated[str, typer.Argument(help="A view, a table or a query; or the word textgrids or clips.")],
-    out: Annotated[
-        Path,
-        typer.Option(metavar="PATH", help="A .csv, .tsv, .parquet or .xlsx file; for TextGrids or clips, a folder."),
-    ],
-    tokens: Annotated[str | None, typer.Argument(help="After clips: the query that returns the tokens.")] = None,
-    db: Db = DB,
-    recordings: Annotated[
-        str | None, typer.Option(metavar="GLOB", help='TextGrids: only these recordings, such as "ann/*".')
-    ] = None,
-    tier: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=QUERY", help="TextGrids: add a tier from recording, start_time, end_time, label."),
-    ] = None,
-    margin: Annotated[float, typer.Option(metavar="SECONDS", help="Clips: the sound kept on either side.")] = 0.2,
-    corpus: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Clips: the corpus, if it has moved.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="TextGrids, clips: replace files that exist.")] = False,
-    memory_limit: MemoryLimit = None,
+    what: Annotated[str, Argument("A view, a table or a query; or the word textgrids or clips.")],
+    out: Annotated[StrPath, Option("A .csv, .tsv, .parquet or .xlsx file; for TextGrids or clips, a folder.", "PATH")],
+    tokens: Annotated[str | None, Argument("After clips: the query that returns the tokens.")] = None,
+    overwrite: Overwrite = False,
+    recordings: Recordings = None,
+    tier: AddedTiers = None,
+    margin: Margin = None,
+    corpus: MovedCorpus = None,
+    **options: Any,
 ) -> None:
     """Write rows to a file, tiers to TextGrids, or tokens to sound clips. In .xlsx, labels such as @ and = stay text.
 
@@ -41,29 +40,23 @@ def export(
 
     Example: coartic export clips "from outliers limit 20" --out doubtful
     """
-    if (what.lower() == "clips") != (tokens is not None):
+    kind = what.lower()
+    if (kind == "clips") != (tokens is not None):
         raise CoarticError('put the query in quotes; clips need one, as in coartic export clips "from vowels limit 9"')
-    if what.lower() == "textgrids":
-        from coartic.warehouse.export.textgrids import export_textgrids
+    _refuse_misplaced(kind, recordings=recordings, tier=tier, margin=margin, corpus=corpus, overwrite=overwrite)
+    if kind == "textgrids":
+        count = warehouse.export_textgrids(out, recordings=recordings, tier=tier, overwrite=overwrite, **options)
+        say(f"Wrote {counted(count, 'TextGrid')} under {out}")
+    elif tokens is not None:
+        count = warehouse.export_clips(tokens, out, margin=margin, corpus=corpus, overwrite=overwrite, **options)
+        say(f"Wrote {counted(count, 'clip')}, each with a TextGrid, under {out}")
+    else:
+        say(f"Wrote {counted(warehouse.export_table(what, out, **options), 'row')} to {out}")
 
-        tiers = dict(text.partition("=")[::2] for text in tier or [])
-        if len(tiers) < len(tier or []) or not all(tiers.values()):
-            raise CoarticError('each --tier needs its own name and a query, as in --tier "long=select ... from phones"')
-        count = export_textgrids(
-            out, db, recordings=recordings or "*", tiers=tiers, overwrite=overwrite, memory_limit=memory_limit
-        )
-        say(f"Wrote {count:,} TextGrids under {out}")
-        return
-    if recordings or tier:
-        raise CoarticError("--recordings and --tier are for `coartic export textgrids`; choose rows with a query")
-    if tokens is not None:
-        from coartic.warehouse.export.clips import export_clips
 
-        count = export_clips(
-            tokens, out, db, margin=margin, corpus=corpus, overwrite=overwrite, memory_limit=memory_limit
-        )
-        say(f"Wrote {count:,} clips, each with a TextGrid, under {out}")
-        return
-    from coartic.warehouse.export.tables import export_table
-
-    say(f"Wrote {export_table(what, out, db, memory_limit=memory_limit):,} rows to {out}")
+def _refuse_misplaced(kind: str, **options: Any) -> None:
+    for name, value in options.items():
+        is_given = value is not None and value is not False
+        if is_given and kind not in _KINDS_OF[name]:
+            commands = " and ".join(f"`coartic export {each}`" for each in _KINDS_OF[name])
+            raise CoarticError(f"{flag_of(name)} is only for {commands}; leave it out")

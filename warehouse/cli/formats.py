@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Row = Sequence[Any]
 _MEASURED_ROWS = 2000  # column widths come from the first rows, so that any result streams
-_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
+_LATEX_ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -32,6 +32,9 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "[": "{[}",
     "*": "{*}",
 }
+_LATEX_TRANSLATION = str.maketrans(_LATEX_ESCAPES)
+# An underscore between two letters or digits, as in `mse_mean`, is no markup.
+_MARKDOWN_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 class Format(StrEnum):
@@ -41,6 +44,9 @@ class Format(StrEnum):
     MARKDOWN = "markdown"
     LATEX = "latex"
 
+
+# What comes before, between and after the cells of a line.
+_BORDERS = {Format.TABLE: ("", "  ", ""), Format.MARKDOWN: ("| ", " | ", " |"), Format.LATEX: ("", " & ", r" \\")}
 
 RowFormat = Annotated[Format, Option("How to print the rows.", flags=("--format",))]
 
@@ -66,59 +72,76 @@ def print_rows(
 
 
 def _json(names: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
-    def plain(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: plain(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [plain(item) for item in value]
-        if isinstance(value, float | Decimal):
-            return float(value) if math.isfinite(value) else None
-        return value
-
-    # A repeated name would lose a column.
-    keys = [f"{name}_{repeats}" if (repeats := names[:i].count(name)) else name for i, name in enumerate(names)]
+    keys = _distinct(names)
     yield "["
-    for number, row in enumerate(rows):
-        record = json.dumps(plain(dict(zip(keys, row, strict=True))), ensure_ascii=False, default=str)
-        yield f"{',' if number else ''}\n{record}"
+    separator = ""
+    for row in rows:
+        record = json.dumps(_json_value(dict(zip(keys, row, strict=True))), ensure_ascii=False, default=str)
+        yield f"{separator}\n{record}"
+        separator = ","
     yield "\n]\n"
 
 
+def _distinct(names: Sequence[str]) -> list[str]:
+    """Number the names that repeat, since a repeated key would lose a column."""
+    keys = []
+    for position, name in enumerate(names):
+        earlier_uses = names[:position].count(name)
+        keys.append(f"{name}_{earlier_uses}" if earlier_uses else name)
+    return keys
+
+
+def _json_value(value: Any) -> Any:
+    """JSON has no decimals, infinities or NaN."""
+    if isinstance(value, dict):
+        return {key: _json_value(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_json_value(item) for item in value]
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    return value
+
+
 def _grid(names: Sequence[str], rows: Iterator[Row], form: Format) -> Iterator[str]:
-    def cells(row: Row) -> list[str]:
-        texts = [cell_text(value) for value in row]
-        if form == Format.LATEX:
-            return [text.translate(str.maketrans(_LATEX)) for text in texts]
-        if form == Format.MARKDOWN:
-            return [re.sub(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text) for text in texts]
-        return texts
-
+    """Yield the lines of a table whose columns line up, with numbers to the right."""
     first_rows = list(islice(rows, _MEASURED_ROWS))
-    is_numeric = [any(type(row[i]) in (int, float, Decimal) for row in first_rows) for i in range(len(names))]
-    widths = [max(3, *map(_width, column)) for column in zip(*map(cells, [names, *first_rows]), strict=True)]
-    left, between, right = {Format.MARKDOWN: ("| ", " | ", " |"), Format.LATEX: ("", " & ", r" \\")}.get(
-        form, ("", "  ", "")
-    )
+    is_numeric = [any(type(row[column]) in (int, float, Decimal) for row in first_rows) for column in range(len(names))]
+    first_cells = [_cells(row, form) for row in (names, *first_rows)]
+    widths = [max(3, *map(_width, column)) for column in zip(*first_cells, strict=True)]
+    left, between, right = _BORDERS[form]
 
-    def line(texts: Sequence[str]) -> str:
-        padded = (
-            " " * (width - _width(text)) + text if numeric else text + " " * (width - _width(text))
-            for text, width, numeric in zip(texts, widths, is_numeric, strict=True)
-        )
-        return (left + between.join(padded) + right).rstrip()
+    def line(cells: Sequence[str]) -> str:
+        return (left + between.join(map(_padded, cells, widths, is_numeric)) + right).rstrip()
 
     if form == Format.LATEX:
         yield r"\begin{tabular}{" + "".join("r" if numeric else "l" for numeric in is_numeric) + "}"
-    yield line(cells(names))
+    yield line(_cells(names, form))
     ends = [":" if numeric and form == Format.MARKDOWN else "-" for numeric in is_numeric]
     rule = ["-" * (width - 1) + end for width, end in zip(widths, ends, strict=True)]
     yield r"\hline" if form == Format.LATEX else line(rule)
-    yield from (line(cells(row)) for row in chain(first_rows, rows))
+    for row in chain(first_rows, rows):
+        yield line(_cells(row, form))
     if form == Format.LATEX:
         yield r"\end{tabular}"
 
 
+def _cells(row: Row, form: Format) -> list[str]:
+    texts = [cell_text(value) for value in row]
+    if form == Format.LATEX:
+        return [text.translate(_LATEX_TRANSLATION) for text in texts]
+    if form == Format.MARKDOWN:
+        return [_MARKDOWN_MARKUP.sub(r"\\\g<0>", text) for text in texts]
+    return texts
+
+
+def _padded(text: str, width: int, to_the_right: bool) -> str:
+    padding = " " * (width - _width(text))
+    return padding + text if to_the_right else text + padding
+
+
 def _width(text: str) -> int:
+    """Return the columns that text takes on a terminal: none for a combining accent, and two for a Chinese sign."""
     if text.isascii():
         return len(text)
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if unicodedata.category(c) != "Mn")
+    spacing = (character for character in text if unicodedata.category(character) != "Mn")
+    return sum(2 if unicodedata.east_asian_width(character) in ("W", "F") else 1 for character in spacing)

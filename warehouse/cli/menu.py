@@ -81,10 +81,7 @@ class MenuGroup(TyperGroup):
             return group
         if entry not in _FLAT_FUNCTIONS:  # TEMPORARY: not yet converted to `options_of`
             app = typer.Typer(add_completion=False, rich_markup_mode=None)
-            extra: dict[str, Any] = {"allow_extra_args": True, "ignore_unknown_options": True}
-            app.command(
-                cmd_name, add_help_option=cmd_name != "plot", context_settings=extra if cmd_name == "plot" else None
-            )(entry)
+            app.command(cmd_name)(entry)
             return typer.main.get_command(app)
         return make_command(cmd_name, entry, parameters_of_command(entry), entry.__doc__)
 
@@ -92,6 +89,10 @@ class MenuGroup(TyperGroup):
         if args[0] not in self._entries() and not args[0].startswith("-") and not ctx.resilient_parsing:
             near = "".join(f" Did you mean '{name}'?" for name in get_close_matches(args[0], self._entries(), 1))
             ctx.fail(f"No such command '{args[0]}'.{near}")
+        if self._entries().get(args[0]) is plot.plot and not ctx.resilient_parsing:
+            name, options = plot.take_name(args[1:])
+            if name is not None:
+                return f"plot {name}", plot.plot_command(name), options
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:

@@ -1,57 +1,54 @@
-"""`coartic plot`."""
+"""`coartic plot`. Each plot has options of its own, and so a command of its own."""
 
-import inspect
-from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
-from coartic.warehouse import plots
-from coartic.warehouse.cli.formats import print_rows
-from coartic.warehouse.cli.options import DB, Db
+from coartic import warehouse
+from coartic.ingest.files import StrPath
+from coartic.warehouse.cli.adapter import make_command, options_of, parameters_of_command
+from coartic.warehouse.cli.formats import Format, RowFormat, print_rows
+from coartic.warehouse.plots.catalogue import PLOTS, describe_plot, plot_parameters
 from coartic.warehouse.runtime.progress import say
-
-app = typer.Typer()
-Out = Annotated[
-    Path | None, typer.Option("--out", metavar="FILE", help="A .png, .svg or .pdf file.  [default: NAME.png]")
-]
+from coartic.warehouse.runtime.signatures import Option, flag_of
 
 
-@app.command(add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@options_of("plot")
 def plot(
-    context: typer.Context,
-    name: Annotated[str | None, typer.Argument(help="The plot; leave it out to list them.")] = None,
-    db: Db = DB,
-    out: Out = None,
-    show_help: Annotated[bool, typer.Option("--help", help="Show this message, or after NAME its options.")] = False,
+    out: Annotated[StrPath | None, Option("A .png, .svg or .pdf file; by default NAME.png.", "FILE")] = None,
+    form: RowFormat = Format.TABLE,
+    **options: Any,
 ) -> None:
-    """Draw a plot, or list the plots.
+    """Draw a plot, or list the plots. `coartic plot NAME --help` gives a plot's own options.
 
     Example: coartic plot diphone --first m --second aa --out m-aa.pdf
     """
-    if name is None and show_help:
-        print(context.get_help())
-    elif name is None:
-        print_rows(["plot", "description"], [(name, plots.describe_plot(name)) for name in plots.plot_names()])
-    else:
-        arguments = ["--help"] if show_help else context.args
-        _plot_command(name, db, out or Path(f"{name}.png"))(arguments, prog_name=f"coartic plot {name}")
+    print_rows(["plot", "description"], PLOTS.items(), form)  # with a name, `plot_command` runs in its place
 
 
-def _plot_command(name: str, db: Path, out: Path) -> typer.Typer:
-    """Make a command whose options are the parameters of the plot's `draw`."""
+def plot_command(name: str) -> Any:
+    """Return the command `coartic plot NAME`."""
 
-    def run(**options: Any) -> None:
-        from coartic.warehouse.store.database import open_warehouse
+    def draw(out: str | None, **options: Any) -> None:
+        out = out or f"{name}.png"
+        warehouse.plot(name, out=out, **options)
+        say(f"Wrote {out}")
 
-        with open_warehouse(db) as con:
-            say(f"Wrote {plots.plot(con, name, out, **options)}")
+    shared = [parameter for parameter in parameters_of_command(plot) if parameter.name not in ("name", "form")]
+    return make_command(name, draw, [*plot_parameters(name), *shared], describe_plot(name))
 
-    module = plots.find_plot(name)
-    signature = inspect.signature(module.draw, eval_str=True)
-    parameters = list(signature.parameters.values())[2:]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    command = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    command.command(help=module.__doc__, epilog="--db and --out are as for `coartic plot`.")(run)
-    return command
+
+def take_name(arguments: list[str]) -> tuple[str | None, list[str]]:
+    """Return the plot's name, if one is given, and the other arguments. Options may come before the name."""
+    previous = ""
+    for position, argument in enumerate(arguments):
+        if not argument.startswith("-") and not _is_value_of(previous, argument):
+            return argument, arguments[:position] + arguments[position + 1 :]
+        previous = argument
+    return None, arguments
+
+
+def _is_value_of(previous: str, argument: str) -> bool:
+    """Tell whether an argument belongs to the one before it: `tree` does in `--level tree`, but not after a switch."""
+    if not previous.startswith("--") or "=" in previous or previous in ("--", "--help", "--quiet"):
+        return False
+    parameters = plot_parameters(argument) if argument.replace("_", "-") in PLOTS else []
+    return previous not in [flag_of(parameter.name) for parameter in parameters if parameter.type is bool]

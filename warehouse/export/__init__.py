@@ -1,1 +1,1 @@
-"""Writes a warehouse's contents as tables and TextGrids."""
+"""Writes a warehouse's contents as tables, TextGrids and sound clips."""

@@ -1,11 +1,11 @@
 """The sound and the TextGrid of each token that a query returns."""
 
-import re
+import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, Unpack
 
 import numpy as np
 import soundfile
@@ -14,21 +14,23 @@ from duckdb import DuckDBPyConnection
 from coartic.ingest.audio import FULL_SCALE, read_span
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath, replacing
+from coartic.ingest.files import StrPath, plain_name, replacing, require_absent
 from coartic.ingest.labels.textgrid import write_textgrid
 from coartic.ingest.records import Interval, Tier
 from coartic.ingest.timing import samples_to_ticks, ticks_to_samples, to_ticks
-from coartic.warehouse.export.tables import rows_of
+from coartic.warehouse.export.options import DEFAULT_MARGIN, Margin, MovedCorpus, Overwrite
+from coartic.warehouse.export.rows import rows_of
 from coartic.warehouse.export.textgrids import recording_tiers
+from coartic.warehouse.runtime.options import Db, Limits
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.runtime.release import DEFAULT_DB
-from coartic.warehouse.store.arrow import insert
+from coartic.warehouse.runtime.signatures import Argument, Option, public
+from coartic.warehouse.store.arrow import arrow_table, lent
 from coartic.warehouse.store.audio import audio_source, corpus_folder
-from coartic.warehouse.store.database import connect
+from coartic.warehouse.store.queries import analyst_connection
 from coartic.warehouse.store.quoting import literal
 
 INDEX = "clips.csv"
-_NAME_BYTES = 80  # for each part of a name, since a file system allows 255 in all
 _TOKEN_VIEWS = {"phone_id": "phones", "transition_id": "transitions", "word_id": "words"}
 _CLIPS = """
     select asked.rowid + 1, known.recording, audio_path, known.duration, coalesce(voices.audio_channel, 0),
@@ -40,10 +42,28 @@ _CLIPS = """
 """
 
 
+class ClipRow(NamedTuple):
+    """A row of the user's query, with what the warehouse knows of its recording. Times are seconds."""
+
+    number: int
+    recording: str
+    audio_path: str | None
+    recording_ticks: int
+    audio_channel: int
+    start_time: float
+    end_time: float
+    label: str
+
+
 class Clip(NamedTuple):
+    """Times are ticks. `start` and `end` include the margins."""
+
     name: str
+    source: Source
     audio_channel: int
     token: Interval
+    start: int
+    end: int
 
 
 class TierIndex:
@@ -52,103 +72,129 @@ class TierIndex:
     def __init__(self, tier: Tier) -> None:
         self.tier = tier
         self.starts = [interval.start for interval in tier.intervals]
-        self.reached = list(accumulate((interval.end for interval in tier.intervals), max))
+        self.latest_ends = list(accumulate((interval.end for interval in tier.intervals), max))
 
     def cut(self, start: int, end: int) -> Tier:
-        near = self.tier.intervals[bisect_right(self.reached, start) : bisect_left(self.starts, end)]
-        return Tier(self.tier.name, [_within(one, start, end) for one in near if one.end > start], self.tier.speaker)
+        """Return the tier's part between two times, counted from the first."""
+        near = self.tier.intervals[bisect_right(self.latest_ends, start) : bisect_left(self.starts, end)]
+        inside = [_within(interval, start, end) for interval in near if interval.end > start]
+        return Tier(self.tier.name, inside, self.tier.speaker)
 
 
+@public
 def export_clips(
-    what: str,
-    out: StrPath,
-    db: StrPath = DEFAULT_DB,
+    what: Annotated[str, Argument("The view or query that returns the tokens.")],
+    out: Annotated[StrPath, Option("The folder to write to.", "FOLDER")],
+    db: Db = DEFAULT_DB,
     *,
-    margin: float = 0.2,
-    corpus: StrPath | None = None,
-    overwrite: bool = False,
-    memory_limit: str | None = None,
+    margin: Margin = None,
+    corpus: MovedCorpus = None,
+    overwrite: Overwrite = False,
+    **limits: Unpack[Limits],
 ) -> int:
     """Write a WAV file and a TextGrid for each row of a view or query, with an index, and return their number.
 
     The rows need `recording`, `start_time` and `end_time`, or else a `phone_id`, `transition_id` or `word_id`.
     """
-    if not 0 <= margin <= 3600:
-        raise CoarticError("--margin is in seconds, from 0 to 3600")
     folder = Path(out)
-    with connect(db, memory_limit=memory_limit) as con:
+    with analyst_connection(db, **limits) as con:
         root = corpus_folder(con, corpus)
-        sources: dict[str, Source] = {}
-        clips: dict[str, list[Clip]] = defaultdict(list)
-        names = []
-        rows = _asked_clips(con, what)
-        for number, recording, audio_path, duration, audio_channel, start, end, label in rows:
-            if recording is None or start is None or end is None or not 0 <= start <= end < np.inf:
-                raise CoarticError(f"row {number} names no span of a recording in this warehouse; leave such rows out")
-            if to_ticks(start) >= duration or (start == end and not margin):
-                raise CoarticError(f"row {number} holds no sound of {recording}; its times must be in seconds")
-            if recording not in sources:
-                sources[recording] = audio_source(root, recording, audio_path, duration)
-            parts = [f"{number:0{len(str(len(rows)))}}", _file_safe(recording), _file_safe(label)]
-            names.append("_".join(filter(None, parts)))
-            clips[recording].append(Clip(names[-1], audio_channel, Interval(to_ticks(start), to_ticks(end), label)))
-        files = [INDEX, *(name + suffix for name in names for suffix in (".wav", ".TextGrid"))]
-        if not overwrite and (existing := next((folder / file for file in files if (folder / file).exists()), None)):
-            raise CoarticError(f"{existing} exists, so nothing was written; name another folder, or give --overwrite")
-
-        con.execute(
-            "create temp table clip_recordings (recording varchar); create temp table clip_names (clip varchar)"
-        )
-        insert(con, "clip_recordings", {"recording": list(sources)})
-        insert(con, "clip_names", {"clip": names})
-        with step("Writing clips", len(names)) as advance:
-            for recording, duration, tiers in recording_tiers(con, "recording in (from clip_recordings)"):
-                indexes = [TierIndex(tier) for tier in tiers]
-                for clip in clips[recording]:
-                    start, end = clip.token.start - to_ticks(margin), clip.token.end + to_ticks(margin)
-                    _write_clip(folder, clip, sources[recording], max(start, 0), min(end, duration), indexes)
-                    advance(1)
-        with replacing(folder / INDEX) as partial:
-            con.execute(f"copy (from clip_names positional join asked_clips) to {literal(str(partial))} (format csv)")
-    return len(names)
+        clips = _plan_clips(_asked_rows(con, what), root, DEFAULT_MARGIN if margin is None else margin)
+        if not overwrite:
+            require_absent([folder / INDEX])
+            require_absent(folder / (clip.name + suffix) for clip in clips for suffix in (".wav", ".TextGrid"))
+        _write_clips(con, folder, clips)
+        names = arrow_table(clip=[clip.name for clip in clips])
+        with lent(con, "clip_names", names), replacing(folder / INDEX) as draft:
+            con.execute(f"copy (from clip_names positional join asked_clips) to {literal(str(draft))} (format csv)")
+    return len(clips)
 
 
-def _asked_clips(con: DuckDBPyConnection, what: str) -> list[tuple]:
+def _asked_rows(con: DuckDBPyConnection, what: str) -> list[ClipRow]:
+    """Run the query once, and keep its result as the temporary table `asked_clips`."""
     rows = rows_of(con, what)
-    con.register("asked_rows", rows)
-    con.execute("create temp table asked_clips as from asked_rows")
+    with lent(con, "asked_rows", rows):
+        con.execute("create temp table asked_clips as from asked_rows")
     label = next((f"asked.{name}" for name in ("label", "phone", "word") if name in rows.columns), "''")
+    id_column = next((name for name in _TOKEN_VIEWS if name in rows.columns), None)
     if {"recording", "start_time", "end_time"} <= set(rows.columns):
         speaker = "asked.speaker::varchar" if "speaker" in rows.columns else "null"
         sql = _CLIPS.format(spans="asked", join="", speaker=speaker, label=label)
-    elif key := next((key for key in _TOKEN_VIEWS if key in rows.columns), None):
-        join = f"left join {_TOKEN_VIEWS[key]} as spans on asked.{key}::bigint = spans.{key}"
+    elif id_column:
+        join = f"left join {_TOKEN_VIEWS[id_column]} as spans on asked.{id_column}::bigint = spans.{id_column}"
         sql = _CLIPS.format(spans="spans", join=join, speaker="spans.speaker", label=label)
     else:
         raise CoarticError("the query must return a phone_id or word_id, or else recording, start_time and end_time")
-    if not (found := con.execute(sql).fetchall()):
+    found = con.execute(sql).fetchall()
+    if not found:
         raise CoarticError("the query returns no rows, so nothing was written")
-    return found
+    return [ClipRow(*row) for row in found]
 
 
-def _file_safe(text: str) -> str:
-    """Keep letters, digits and accents, and drop what a shell or file system would read as its own."""
-    safe = re.sub(r"[^\w\u0300-\u036f]+", "-", text)
-    return safe.encode()[-_NAME_BYTES:].decode(errors="ignore").strip("-")
+def _plan_clips(rows: list[ClipRow], corpus: Path, margin: float) -> list[Clip]:
+    """Check every row and find its audio, before anything is written."""
+    digits = len(str(len(rows)))
+    sources: dict[str, Source] = {}
+    clips = []
+    for row in rows:
+        _check_span(row, margin)
+        if row.recording not in sources:
+            sources[row.recording] = audio_source(corpus, row.recording, row.audio_path, row.recording_ticks)
+        name_parts = [f"{row.number:0{digits}}", plain_name(row.recording), plain_name(row.label)]
+        token = Interval(to_ticks(row.start_time), to_ticks(row.end_time), row.label or "*")
+        clip = Clip(
+            name="_".join(part for part in name_parts if part),
+            source=sources[row.recording],
+            audio_channel=row.audio_channel,
+            token=token,
+            start=max(token.start - to_ticks(margin), 0),
+            end=min(token.end + to_ticks(margin), row.recording_ticks),
+        )
+        clips.append(clip)
+    return clips
+
+
+def _check_span(row: ClipRow, margin: float) -> None:
+    if None in (row.recording, row.start_time, row.end_time) or not 0 <= row.start_time <= row.end_time < math.inf:
+        raise CoarticError(f"row {row.number} names no span of a recording in this warehouse; leave such rows out")
+    is_empty = row.start_time == row.end_time and not margin
+    if is_empty or to_ticks(row.start_time) >= row.recording_ticks:
+        raise CoarticError(f"row {row.number} holds no sound of {row.recording}; its times must be in seconds")
+
+
+def _write_clips(con: DuckDBPyConnection, folder: Path, clips: list[Clip]) -> None:
+    by_recording = defaultdict(list)
+    for clip in clips:
+        by_recording[clip.source.name].append(clip)
+    recordings = arrow_table(recording=list(by_recording))
+    with lent(con, "clip_recordings", recordings), step("Writing clips", len(clips)) as advance:
+        for recording, _, tiers in recording_tiers(con, "recording in (from clip_recordings)"):
+            indexes = [TierIndex(tier) for tier in tiers]
+            for clip in by_recording[recording]:
+                _write_clip(folder, clip, indexes)
+                advance(1)
+
+
+def _write_clip(folder: Path, clip: Clip, tiers: list[TierIndex]) -> None:
+    samples, rate = read_span(clip.source, clip.start, clip.end, clip.audio_channel)
+    with replacing(folder / f"{clip.name}.wav") as draft:
+        _write_wav(draft, samples, rate)
+    # The TextGrid covers the samples exactly.
+    start = samples_to_ticks(ticks_to_samples(clip.start, rate), rate)
+    end = start + samples_to_ticks(len(samples), rate)
+    token = Tier("token", [_within(clip.token, start, end)])
+    with replacing(folder / f"{clip.name}.TextGrid") as draft:
+        write_textgrid(draft, [*(tier.cut(start, end) for tier in tiers), token], end - start)
+
+
+def _write_wav(path: Path, samples: np.ndarray, rate: int) -> None:
+    """Write 16-bit samples where that loses nothing, and otherwise floats."""
+    rounded = np.clip(samples, -FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
+    if np.array_equal(rounded, samples):
+        soundfile.write(path, rounded, rate, "PCM_16", format="WAV")
+    else:
+        soundfile.write(path, samples / FULL_SCALE, rate, "FLOAT", format="WAV")
 
 
 def _within(interval: Interval, start: int, end: int) -> Interval:
     return Interval(max(interval.start, start) - start, min(interval.end, end) - start, interval.label)
-
-
-def _write_clip(folder: Path, clip: Clip, source: Source, start: int, end: int, tiers: list[TierIndex]) -> None:
-    samples, rate = read_span(source, start, end, clip.audio_channel)
-    start = samples_to_ticks(ticks_to_samples(start, rate), rate)
-    end = start + samples_to_ticks(len(samples), rate)
-    short = np.clip(samples, -FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
-    sound, coding = (short, "PCM_16") if np.array_equal(short, samples) else (samples / FULL_SCALE, "FLOAT")
-    with replacing(folder / f"{clip.name}.wav") as partial:
-        soundfile.write(partial, sound, rate, coding, format="WAV")
-    token = Tier("token", [_within(clip.token._replace(label=clip.token.label or "*"), start, end)])
-    with replacing(folder / f"{clip.name}.TextGrid") as partial:
-        write_textgrid(partial, [*(tier.cut(start, end) for tier in tiers), token], end - start)

@@ -2,56 +2,65 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from itertools import groupby
-from pathlib import Path
+from operator import itemgetter
+from typing import Annotated, Unpack
 
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath, replacing
+from coartic.ingest.files import StrPath, mirrored_paths, replacing, require_absent
 from coartic.ingest.labels.textgrid import write_textgrid
 from coartic.ingest.records import Interval, Tier
 from coartic.ingest.timing import TICKS_PER_SECOND
-from coartic.warehouse.export.tables import rows_of, streamed
+from coartic.warehouse.export.options import AddedTiers, Overwrite, Recordings
+from coartic.warehouse.export.rows import rows_of, streamed
+from coartic.warehouse.runtime.options import Db, Limits
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.runtime.release import DEFAULT_DB
-from coartic.warehouse.store.database import connect
+from coartic.warehouse.runtime.signatures import Option, public
+from coartic.warehouse.store.arrow import lent
+from coartic.warehouse.store.definitions import script
+from coartic.warehouse.store.queries import analyst_connection
 from coartic.warehouse.store.quoting import literal
 
-# Each gives recording_id, speaker, the tier's place in the file, its name, start, end and label.
-_STORED_TIERS = [
-    "select recording_id, speaker, 1 as place, 'words' as tier, start_tick, end_tick, word as label from stored_words",
-    "select recording_id, speaker, 2, 'phones', start_tick, end_tick, label from stored_phones",
-    "select states.recording_id, speaker, 3, 'states', states.start_tick, states.end_tick, state::varchar "
-    "from stored_states as states inner join stored_phones using (phone_id)",
-    "select recording_id, speaker, 4, tier, start_tick, end_tick, label from stored_intervals",
-]
+_FIRST_ADDED_PLACE = 5  # after those of sql/export/stored_tiers.sql
 
 
+@public
 def export_textgrids(
-    out: StrPath,
-    db: StrPath = DEFAULT_DB,
+    out: Annotated[StrPath, Option("The folder to write to.", "FOLDER")],
+    db: Db = DEFAULT_DB,
     *,
-    recordings: str = "*",
-    tiers: Mapping[str, str] | None = None,
-    overwrite: bool = False,
-    memory_limit: str | None = None,
+    recordings: Recordings = None,
+    tier: AddedTiers = None,
+    overwrite: Overwrite = False,
+    **limits: Unpack[Limits],
 ) -> int:
-    """Write the recordings whose names match a glob under a folder, and return their number.
+    """Write a TextGrid for each recording, in folders that mirror the corpus's, and return their number.
 
-    `tiers` adds a tier for each name, from a view or query with `recording`, `start_time`, `end_time` and `label`.
+    `tier` maps each new tier's name to a view or query, as in `{"long": "from phones where duration > 0.3"}`.
     """
-    with connect(db, memory_limit=memory_limit) as con:
-        matches = f"recording glob {literal(recordings)}"
-        chosen = con.execute(f"select recording from stored_recordings where {matches}").fetchall()
-        paths = _paths(Path(out), [name for (name,) in chosen], overwrite)
-        if not paths:
-            raise CoarticError(f'no recording matches "{recordings}"; `coartic sql "from recordings"` lists them')
-        added = [_query_tier(con, place, *tier) for place, tier in enumerate((tiers or {}).items(), 5)]
+    queries = _tier_queries(tier)
+    with analyst_connection(db, **limits) as con, ExitStack() as stack:
+        matches = f"recording glob {literal(recordings or '*')}"
+        names = [name for (name,) in con.execute(f"select recording from stored_recordings where {matches}").fetchall()]
+        if not names:
+            raise CoarticError(
+                f'no recording matches "{recordings or "*"}"; `coartic sql "from recordings"` lists them'
+            )
+        paths = mirrored_paths(out, names, ".TextGrid")
+        if not overwrite:
+            require_absent(paths.values())
+        added = [
+            stack.enter_context(_added_tier(con, place, name, query))
+            for place, (name, query) in enumerate(queries.items(), _FIRST_ADDED_PLACE)
+        ]
         with step("Writing TextGrids", len(paths)) as advance:
-            for recording, duration, found in recording_tiers(con, matches, added):
-                with replacing(paths[recording]) as partial:
-                    write_textgrid(partial, found, duration)
+            for recording, duration, tiers in recording_tiers(con, matches, added):
+                with replacing(paths[recording]) as draft:
+                    write_textgrid(draft, tiers, duration)
                 advance(1)
     return len(paths)
 
@@ -59,55 +68,66 @@ def export_textgrids(
 def recording_tiers(
     con: DuckDBPyConnection, condition: str, added: Iterable[str] = ()
 ) -> Iterator[tuple[str, int, list[Tier]]]:
-    """Yield the name, duration and tiers of each recording that meets an SQL condition."""
+    """Yield the name, duration and tiers of each recording that meets an SQL condition.
+
+    `added` are queries with the columns of sql/export/stored_tiers.sql.
+    """
+    intervals = " union all ".join([script("export/stored_tiers"), *added])
     rows = con.sql(
-        "select recording, duration, speaker, place, tier, start_tick, end_tick, label "
-        f"from (from stored_recordings where {condition}) "
-        f"left join ({' union all '.join([*_STORED_TIERS, *added])}) using (recording_id) "
-        "order by recording, speaker, place, tier, start_tick"
+        f"""select recording, duration, speaker, place, tier, start_tick, end_tick, label
+        from (from stored_recordings where {condition}) left join ({intervals}) using (recording_id)
+        order by recording, speaker, place, tier, start_tick"""
     )
-    for (recording, duration), items in groupby(streamed(rows), lambda row: row[:2]):
-        yield recording, duration, _tiers(recording, items)
+    for (recording, duration), of_recording in groupby(streamed(rows), itemgetter(0, 1)):
+        tiers = [
+            Tier(name, [Interval(start, end, label) for _, _, _, _, _, start, end, label in of_tier], speaker)
+            for (speaker, place, name), of_tier in groupby(of_recording, itemgetter(2, 3, 4))
+            if place is not None  # a recording without labels has one row of NULLs
+        ]
+        _name_apart(recording, tiers)
+        yield recording, duration, tiers or [Tier("phones", [])]
 
 
-def _paths(folder: Path, recordings: list[str], overwrite: bool) -> dict[str, Path]:
-    """Return each recording's file. A name from a list may hold anything, but must stay inside the folder."""
-    paths = {}
-    for name in recordings:
-        parts = [part if part.strip(".") else "_" for part in name.replace("\\", "_").replace("\0", "_").split("/")]
-        paths[name] = folder.joinpath(*parts[:-1], parts[-1] + ".TextGrid")
-    if repeated := [path for path, uses in Counter(paths.values()).items() if uses > 1]:
-        raise CoarticError(f"two recordings would be written to {repeated[0]}; export them apart with --recordings")
-    if not overwrite and (existing := next((path for path in paths.values() if path.exists()), None)):
-        raise CoarticError(f"{existing} exists, so nothing was written; name another folder, or give --overwrite")
-    return paths
+def _tier_queries(tier: AddedTiers) -> Mapping[str, str]:
+    """Return each added tier's query by its name. The command line gives them as NAME=QUERY."""
+    if isinstance(tier, Mapping):
+        return tier
+    texts = [tier] if isinstance(tier, str) else tier or []
+    queries = {}
+    for text in texts:
+        name, _, query = text.partition("=")
+        if name in queries or not query:
+            raise CoarticError('each --tier needs its own name and a query, as in --tier "long=select ... from phones"')
+        queries[name] = query
+    return queries
 
 
-def _query_tier(con: DuckDBPyConnection, place: int, name: str, what: str) -> str:
-    rows = rows_of(con, what)
-    if missing := sorted({"recording", "start_time", "end_time", "label"} - set(rows.columns)):
-        raise CoarticError(f'tier "{name}" lacks the column {missing[0]}; select it, or name another with `as`')
+@contextmanager
+def _added_tier(con: DuckDBPyConnection, place: int, name: str, query: str) -> Iterator[str]:
+    """Check a user's query, and yield SQL for its rows as a tier."""
+    rows = rows_of(con, query)
+    for column in ("recording", "start_time", "end_time", "label"):
+        if column not in rows.columns:
+            raise CoarticError(f'tier "{name}" lacks the column {column}; select it, or name another with `as`')
     if rows.filter("(start_time between 0 and end_time and isfinite(end_time)) is not true").limit(1).fetchall():
         raise CoarticError(f'tier "{name}" has a time that is missing, negative or reversed; leave such rows out')
-    con.register(f"added_tier_{place}", rows)
     speaker = "speaker::varchar" if "speaker" in rows.columns else "null"
-    start, end = (f"round(added.{edge}_time::double * {TICKS_PER_SECOND})::bigint" for edge in ("start", "end"))
-    return (
-        f"select known.recording_id, {speaker}, {place}, {literal(name)}, {start}, {end}, coalesce(label::varchar, '') "
-        f"from added_tier_{place} as added inner join stored_recordings as known using (recording)"
-    )
+    with lent(con, f"added_tier_{place}", rows):
+        yield f"""
+            select known.recording_id, {speaker}, {place}, {literal(name)},
+                round(added.start_time::double * {TICKS_PER_SECOND})::bigint,
+                round(added.end_time::double * {TICKS_PER_SECOND})::bigint,
+                coalesce(label::varchar, '')
+            from added_tier_{place} as added inner join stored_recordings as known using (recording)"""
 
 
-def _tiers(recording: str, rows: Iterable[tuple]) -> list[Tier]:
-    tiers = []
+def _name_apart(recording: str, tiers: list[Tier]) -> None:
+    """Name a tier's speaker only where there are several, and number the tiers whose names would still repeat."""
+    has_several_speakers = len({tier.speaker for tier in tiers} - {None}) > 1
     uses: Counter[tuple[str | None, str]] = Counter()
-    for (speaker, place, name), items in groupby(rows, lambda row: row[2:5]):
-        if place is not None:
-            tiers.append(Tier(name, [Interval(*row[5:]) for row in items], speaker))
-    several = len({tier.speaker for tier in tiers} - {None}) > 1
     for tier in tiers:
-        tier.speaker = tier.speaker.removeprefix(recording + "/") if several and tier.speaker else None
-        uses[tier.speaker, tier.name] += 1
-        if (count := uses[tier.speaker, tier.name]) > 1:
-            tier.name += f" {count}"
-    return tiers or [Tier("phones", [])]
+        tier.speaker = tier.speaker.removeprefix(recording + "/") if has_several_speakers and tier.speaker else None
+        full_name = (tier.speaker, tier.name)
+        uses[full_name] += 1
+        if uses[full_name] > 1:
+            tier.name += f" {uses[full_name]}"

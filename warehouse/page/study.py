@@ -1,18 +1,22 @@
 """The context-size study as one HTML page that needs no other file."""
 
 import base64
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
+from typing import Annotated, Unpack
 
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath
+from coartic.ingest.files import StrPath, replacing
 from coartic.warehouse import plots
 from coartic.warehouse.runtime.cells import cell_text
+from coartic.warehouse.runtime.options import Db, Limits
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.runtime.release import DEFAULT_DB, RELEASE
+from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store import queries
 from coartic.warehouse.store.builds import is_synthetic
 from coartic.warehouse.store.database import open_warehouse
@@ -58,26 +62,32 @@ _CORPUS = """
 """
 
 
+@public
 def write_page(
-    out: StrPath,
-    db: StrPath = DEFAULT_DB,
+    out: Annotated[StrPath, Argument("The .html file.")],
+    db: Db = DEFAULT_DB,
     *,
-    feature_set: str | None = None,
-    memory_limit: str | None = None,
-    threads: int | None = None,
+    feature_set: Annotated[str | None, Option("The feature set; by default mfcc, or else the first.", "NAME")] = None,
+    **limits: Unpack[Limits],
 ) -> Path:
-    """Write the study of one feature set, by default `mfcc`."""
+    """Write the context-size study, with every table and plot, as one HTML page. Return its path."""
     path = Path(out)
     if path.suffix.lower() not in (".html", ".htm"):
         raise CoarticError(f"{path} is not the name of a page; end it in .html")
-    with open_warehouse(db, memory_limit=memory_limit, threads=threads) as con:
+    with open_warehouse(db, **limits) as con:
         page = "\n".join(_page(con, choose_feature_set(con, feature_set)))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8")
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8")
     return path
 
 
 def _page(con: DuckDBPyConnection, feature_set: str) -> Iterator[str]:
+    yield from _opening(con, feature_set)
+    yield from _sections(con, feature_set)
+    yield _footer(con)
+
+
+def _opening(con: DuckDBPyConnection, feature_set: str) -> Iterator[str]:
     [(corpus, recordings, hours, speakers)] = con.execute(_CORPUS).fetchall()
     title = escape(f"Context sizes in {'the synthetic demo' if is_synthetic(con) else Path(corpus or '').name}")
     yield '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
@@ -87,26 +97,35 @@ def _page(con: DuckDBPyConnection, feature_set: str) -> Iterator[str]:
     yield f"Features: {escape(feature_set)}.</p>"
     yield "<p>Each transition is fitted with a stable part, a ramp and a stable part. A level makes groups of"
     yield "transitions share their stable values. Errors are mean squares, in units of the speaker's variance.</p>"
-    yield "<nav>" + " ".join(f'<a href="#s{i}">{name}</a>' for i, name in enumerate(SECTIONS)) + "</nav><main>"
+    links = " ".join(f'<a href="#s{number}">{heading}</a>' for number, heading in enumerate(SECTIONS))
+    yield f"<nav>{links}</nav><main>"
+
+
+def _sections(con: DuckDBPyConnection, feature_set: str) -> Iterator[str]:
     with step("Writing the page", len(SECTIONS)) as advance:
         # Nearly every part stands on this view. A temporary table of its name serves them all from one scoring.
         shared = "dynamic_diphone_errors"
         con.execute(f"create temp table {shared} as select * from {shared} where feature_set = {literal(feature_set)}")
         for number, (heading, parts) in enumerate(SECTIONS.items()):
             yield f'<section id="s{number}"><h2>{heading}</h2>'
-            yield from dict.fromkeys(_part(con, kind, name, feature_set) for kind, name in parts)
+            contents = [_part(con, kind, name, feature_set) for kind, name in parts]
+            yield from dict.fromkeys(contents)  # parts that are missing for one reason give it once
             yield "</section>"
             advance(1)
+
+
+def _footer(con: DuckDBPyConnection) -> str:
     names = [name for parts in SECTIONS.values() for kind, name in parts if kind == "report"]
     versions = {view: version for name in names for view, version in queries.versions_used(con, name).items()}
     listed = ", ".join(f"{view} v{version}" for view, version in sorted(versions.items()))
-    yield f"</main><footer>Written by coartic {RELEASE} from {listed}.</footer></body></html>\n"
+    return f"</main><footer>Written by coartic {RELEASE} from {listed}.</footer></body></html>\n"
 
 
 def _part(con: DuckDBPyConnection, kind: str, name: str, feature_set: str) -> str:
     try:
         if kind == "report":
-            caption, content = queries.find_report(name).description, _table(con, name, feature_set)
+            caption = queries.find_report(name).description
+            content = _table(con, name, feature_set)
         else:
             caption = plots.describe_plot(name)
             image = base64.b64encode(plots.render_plot(con, name, "svg", feature_set=feature_set)).decode()
@@ -119,19 +138,29 @@ def _part(con: DuckDBPyConnection, kind: str, name: str, feature_set: str) -> st
 def _table(con: DuckDBPyConnection, name: str, feature_set: str) -> str:
     relation = queries.report_rows(con, name)
     if "feature_set" in relation.columns:
-        relation = relation.filter(f"coalesce(feature_set = {literal(feature_set)}, true)").select(
-            "* exclude feature_set"
-        )
-    if not (rows := relation.fetchall()):
+        relation = relation.filter(f"coalesce(feature_set = {literal(feature_set)}, true)")
+        relation = relation.select("* exclude feature_set")
+    rows = relation.fetchall()
+    if not rows:
         raise CoarticError(queries.find_report(name).fields.get("if_empty", f"the report {name} has no rows"))
-    shown = {i: column for i, column in enumerate(relation.columns) if any(row[i] is not None for row in rows)}
-    align = {i: ' class="number"' * any(type(row[i]) in (int, float) for row in rows) for i in shown}
-    head = "".join(f'<th scope="col"{align[i]}>{escape(column)}</th>' for i, column in shown.items())
-    body = "\n".join("<tr>" + "".join(f"<td{align[i]}>{_cell(row[i])}</td>" for i in shown) + "</tr>" for row in rows)
-    table = f'<table id="{name}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    columns = [
+        _column_cells(heading, values)
+        for heading, *values in zip(relation.columns, *rows, strict=True)
+        if any(value is not None for value in values)
+    ]
+    head, *lines = [f"<tr>{''.join(cells)}</tr>" for cells in zip(*columns, strict=True)]
+    body = "\n".join(lines)
+    table = f'<table id="{name}"><thead>{head}</thead><tbody>{body}</tbody></table>'
     if len(rows) > _OPEN_ROWS:
         return f'<div class="rows long" tabindex="0">{table}</div><p class="note">{len(rows):,} rows</p>'
     return f'<div class="rows" tabindex="0">{table}</div>'
+
+
+def _column_cells(heading: str, values: Sequence[object]) -> list[str]:
+    """Return a column's HTML cells, its heading first."""
+    is_numeric = any(type(value) in (int, float) for value in values)
+    style = ' class="number"' if is_numeric else ""
+    return [f'<th scope="col"{style}>{escape(heading)}</th>', *(f"<td{style}>{_cell(value)}</td>" for value in values)]
 
 
 def _cell(value: object) -> str:
@@ -141,4 +170,5 @@ def _cell(value: object) -> str:
 
 
 def _prose(text: str) -> str:
-    return "".join(f"<code>{part}</code>" if i % 2 else part for i, part in enumerate(escape(text).split("`")))
+    """Return text as HTML, with what stands between backticks as code."""
+    return re.sub("`([^`]*)`", r"<code>\1</code>", escape(text))

@@ -1,10 +1,13 @@
 """The look that every plot shares."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from matplotlib import font_manager, rc_context
+from matplotlib.axis import Axis
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogFormatterMathtext, NullFormatter
@@ -34,24 +37,70 @@ STYLE: dict[Any, Any] = {
     "svg.fonttype": "path",
     "svg.hashsalt": "coartic",
 }
-UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+DOTS_PER_INCH = 150
+_FOOTNOTE_INCHES = 0.16
+# Without a date, the same plot gives the same file.
+_UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def render(draw: Callable[[Figure], object], file_format: str, footnote: str = "") -> bytes:
+class PlotFigure(Figure):
+    """A figure that keeps its look whenever it is shown or saved, and leaves Matplotlib's own settings alone.
+
+    Matplotlib makes tick labels, and looks up colours such as "C1", only as it draws; so the style must hold then too.
+    """
+
+    has_footnote = False
+
+    def add_footnote(self, text: str) -> None:
+        """Write a note beneath the figure, where it can cover nothing."""
+        self.text(0.99, 0, text, ha="right", va="top", fontsize=7, color="#555555")
+        self.has_footnote = True
+
+    def draw(self, renderer: RendererBase) -> None:
+        with _styled():
+            super().draw(renderer)
+
+    def savefig(self, fname: Any, **keywords: Any) -> None:
+        keywords.setdefault("dpi", DOTS_PER_INCH)
+        if self.has_footnote:
+            width, height = self.get_size_inches()
+            keywords.setdefault("bbox_inches", Bbox([[0, -_FOOTNOTE_INCHES], [width, height]]))
+        with _styled():
+            super().savefig(fname, **keywords)
+
+    def to_bytes(self, file_format: str) -> bytes:
+        """Return the content of a PNG, SVG or PDF file."""
+        content = io.BytesIO()
+        self.savefig(content, format=file_format, metadata=_UNDATED.get(file_format))
+        return content.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        """A notebook calls this. Without it, a figure is shown only once pyplot has been used."""
+        return self.to_bytes("png")
+
+
+@contextmanager
+def new_figure(footnote: str = "") -> Iterator[PlotFigure]:
+    """Yield a figure to fill. All that is drawn in the block takes the style."""
+    with _styled():
+        figure = PlotFigure(figsize=(7, 5), layout="constrained")
+        yield figure
+        if footnote:
+            figure.add_footnote(footnote)
+        for axes in figure.axes:
+            _write_numbers_plainly(axes.xaxis)
+            _write_numbers_plainly(axes.yaxis)
+
+
+def _styled() -> AbstractContextManager[None]:
     installed = set(font_manager.get_font_names())
     fonts = ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed)]
-    with rc_context(STYLE | {"font.family": fonts}):
-        figure = Figure(figsize=(7, 5), layout="constrained")
-        draw(figure)
-        if footnote:  # beneath the layout, where it can cover nothing
-            figure.text(0.99, 0, footnote, ha="right", va="top", fontsize=7, color="#555555", in_layout=False)
-        for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
-            if isinstance(axis.get_major_formatter(), LogFormatterMathtext):  # its powers of ten are mathtext
-                axis.set_major_formatter("{x:g}")
-            if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
-                axis.set_minor_formatter(NullFormatter())
-        width, height = figure.get_size_inches()
-        bounds = Bbox([[0, -0.16], [width, height]]) if footnote else None
-        content = io.BytesIO()
-        figure.savefig(content, format=file_format, dpi=150, bbox_inches=bounds, metadata=UNDATED.get(file_format))
-    return content.getvalue()
+    return rc_context(STYLE | {"font.family": fonts})
+
+
+def _write_numbers_plainly(axis: Axis) -> None:
+    """A logarithmic axis writes its powers of ten as mathematics, which the style would show as its source."""
+    if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
+        axis.set_major_formatter("{x:g}")
+    if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
+        axis.set_minor_formatter(NullFormatter())

@@ -1,15 +1,20 @@
-"""A diphone's tracks, with their mean and deviation and the lines fitted to them."""
+"""The plot `diphone`.
 
-from typing import Annotated
+A *place* in a transition is -1 in the middle of the first phone, 0 at the boundary and 1 in the middle of the second.
+"""
+
+from typing import Annotated, NamedTuple
 
 import numpy as np
-import typer
 from duckdb import DuckDBPyConnection
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.plots._study import Channels, FeatureSet, channel_panels, check_phones
+from coartic.warehouse.plots._choices import DrawnChannels, DrawnSet, channels_to_draw, require_phones
+from coartic.warehouse.plots._panels import channel_panels
+from coartic.warehouse.runtime.signatures import Option
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.feature_sets import choose_feature_set
 
@@ -24,52 +29,83 @@ _COMMONEST = """
 """
 
 
+class DrawnDiphone(NamedTuple):
+    first: str
+    second: str
+    n_transitions: int
+    seconds_before: float  # the median lengths of a transition's two halves
+    seconds_after: float
+
+    def milliseconds(self, places: np.ndarray) -> np.ndarray:
+        return 1000 * places * np.where(places < 0, self.seconds_before, self.seconds_after)
+
+
+class FittedTrack(NamedTuple):
+    """One channel of one transition."""
+
+    channel: str
+    places: list[float]
+    values: list[float]
+    fit: list[float]  # the start side's level, number of frames and break, and then the end side's
+
+
 def draw(
     con: DuckDBPyConnection,
     figure: Figure,
-    first: Annotated[str | None, typer.Option(help="The first phone.  [default: the commonest diphone's]")] = None,
-    second: Annotated[str | None, typer.Option(help="The second phone.")] = None,
-    channels: Channels = None,
-    tracks: Annotated[int, typer.Option(min=0, help="How many single tracks to show.")] = 12,
-    feature_set: FeatureSet = None,
+    *,
+    first: Annotated[str | None, Option("The first phone; by default the commonest diphone's.", "PHONE")] = None,
+    second: Annotated[str | None, Option("The second phone.", "PHONE")] = None,
+    channels: DrawnChannels = None,
+    tracks: Annotated[int, Option("How many single tracks to show.", "N", min=0)] = 12,
+    feature_set: DrawnSet = None,
 ) -> None:
     feature_set = choose_feature_set(con, feature_set)
-    check_phones(con, first, second)
-    if not (found := con.execute(_COMMONEST, [feature_set, first, second]).fetchall()):
+    require_phones(con, first, second)
+    row = con.execute(_COMMONEST, [feature_set, first, second]).fetchone()
+    if row is None:
         raise CoarticError(f"no fitted transition goes from {first or 'a phone'} to {second or 'a phone'}")
-    [(first, second, count, first_half, second_half)] = found
-
-    def milliseconds(places: np.ndarray) -> np.ndarray:
-        return 1000 * places * np.where(places < 0, first_half, second_half)
-
-    panels = channel_panels(con, figure, feature_set, channels)
+    diphone = DrawnDiphone(*row)
+    names = channels_to_draw(con, channels, feature_set)
     parameters = {
         "feature_set": feature_set,
-        "first": first,
-        "second": second,
-        "channels": [*panels],
+        "first": diphone.first,
+        "second": diphone.second,
+        "channels": names,
         "most": MAX_TOKENS,
     }
-    rows = con.execute(script("analyses/diphone_tracks"), parameters).fetchall()
-    times = milliseconds(PLACES)
+    fitted = [FittedTrack(*row) for row in con.execute(script("analyses/diphone_tracks"), parameters).fetchall()]
+
     legend: dict[str, Artist] = {}
-    for channel, axes in panels.items():
+    for channel, axes in channel_panels(figure, names, "ms from the boundary").items():
         axes.axvline(0, color="#999999", linewidth=0.8)
-        if not (own := [row[1:] for row in rows if row[0] == channel]):
-            continue
-        values = np.array([np.interp(PLACES, places, track) for places, track, _ in own])
-        start, start_frames, start_break, end, end_frames, end_break = np.array([row[2] for row in own]).T
-        mean, deviation = values.mean(0), values.std(0)
-        for track in values[:tracks]:
-            [legend["single tracks"]] = axes.plot(times, track, color="#999999", linewidth=0.5, alpha=0.6)
-        band = axes.fill_between(times, mean - deviation, mean + deviation, color="C0", alpha=0.2, linewidth=0)
-        [legend["mean"]], legend["± 1 deviation"] = axes.plot(times, mean, color="C0", linewidth=2), band
-        levels = np.repeat([np.average(start, weights=start_frames), np.average(end, weights=end_frames)], 2)
-        knots = milliseconds(np.array([-1, np.median(start_break), np.median(end_break), 1]))
-        [legend["fits: mean levels, median breaks"]] = axes.plot(knots, levels, color="C1", linewidth=2)
-    for axes in list(panels.values())[-3:]:
-        axes.set_xlabel("ms from the boundary")
-    figure.suptitle(
-        f"{first} → {second}: {min(count, MAX_TOKENS):,} of {count:,} transitions, scaled to median lengths"
-    )
+        of_channel = [track for track in fitted if track.channel == channel]
+        if of_channel:
+            legend |= _draw_tracks(axes, diphone, of_channel, tracks)
+            legend["fits: mean levels, median breaks"] = _draw_mean_fit(axes, diphone, of_channel)
+    counts = f"{min(diphone.n_transitions, MAX_TOKENS):,} of {diphone.n_transitions:,}"
+    figure.suptitle(f"{diphone.first} → {diphone.second}: {counts} transitions, scaled to median lengths")
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=4)
+
+
+def _draw_tracks(axes: Axes, diphone: DrawnDiphone, tracks: list[FittedTrack], n_single: int) -> dict[str, Artist]:
+    """Draw a few single tracks, and the mean and deviation of all. Return the legend's entries."""
+    times = diphone.milliseconds(PLACES)
+    values = np.array([np.interp(PLACES, track.places, track.values) for track in tracks])
+    mean = values.mean(axis=0)
+    deviation = values.std(axis=0)
+    legend: dict[str, Artist] = {}
+    for single in values[:n_single]:
+        [legend["single tracks"]] = axes.plot(times, single, color="#999999", linewidth=0.5, alpha=0.6)
+    band = axes.fill_between(times, mean - deviation, mean + deviation, color="C0", alpha=0.2, linewidth=0)
+    [line] = axes.plot(times, mean, color="C0", linewidth=2)
+    return legend | {"mean": line, "± 1 deviation": band}
+
+
+def _draw_mean_fit(axes: Axes, diphone: DrawnDiphone, tracks: list[FittedTrack]) -> Artist:
+    fits = np.array([track.fit for track in tracks])
+    start_levels, start_frames, start_breaks, end_levels, end_frames, end_breaks = fits.T
+    start = np.average(start_levels, weights=start_frames)
+    end = np.average(end_levels, weights=end_frames)
+    corners = np.array([-1, np.median(start_breaks), np.median(end_breaks), 1])
+    [line] = axes.plot(diphone.milliseconds(corners), [start, start, end, end], color="C1", linewidth=2)
+    return line

@@ -1,16 +1,17 @@
-"""Each level's held-out error against the share of training data, with 95% intervals."""
+"""The plot `learning-curves`: held-out error against the amount of training data."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
-import typer
 from duckdb import DuckDBPyConnection
 from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.plots._study import NO_HELDOUT, FeatureSet, require
+from coartic.warehouse.plots._choices import NO_HELDOUT, DrawnSet
+from coartic.warehouse.runtime.signatures import Option
 from coartic.warehouse.store.feature_sets import choose_feature_set
 
+# Each level's colour, and its marker and line.
 LINES = {
     "monophone": ("C7", "o-"),
     "biphone": ("C2", "s-"),
@@ -29,17 +30,19 @@ _CURVES = """
 def draw(
     con: DuckDBPyConnection,
     figure: Figure,
-    contexts: Annotated[str, typer.Option(help="all, seen, rare or unseen.")] = "all",
-    feature_set: FeatureSet = None,
+    *,
+    contexts: Annotated[
+        Literal["all", "seen", "rare", "unseen"], Option("The transitions, by how often training has their triphones.")
+    ] = "all",
+    feature_set: DrawnSet = None,
 ) -> None:
-    require(contexts, ("all", "seen", "rare", "unseen"), "kind of context")
     rows = con.execute(_CURVES, [choose_feature_set(con, feature_set), contexts]).fetchall()
     if not rows:
         has_study = con.execute("select 1 from heldout_errors limit 1").fetchall()
         raise CoarticError(f"no transition has such contexts ({contexts})" if has_study else NO_HELDOUT)
     axes = figure.subplots()
     for level, (colour, style) in LINES.items():
-        share, mean, low, high = np.array([row[1:] for row in rows if row[0] == level]).T
+        share, mean, low, high = np.array([point for name, *point in rows if name == level]).T
         axes.plot(share, mean, style, color=colour, markersize=4, label=level)
         axes.fill_between(share, low, high, color=colour, alpha=0.18, linewidth=0)
     axes.set_xscale("log", base=2)

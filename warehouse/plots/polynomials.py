@@ -1,13 +1,14 @@
-"""The polynomial trajectory of one channel for each phone or word: with F0, the tones."""
+"""The plot `polynomials`: a panel for each label, with the median and quartiles of its fitted curves."""
 
-import math
-from typing import Annotated
+from typing import Annotated, Literal
 
-import typer
 from duckdb import DuckDBPyConnection
 from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
+from coartic.warehouse.plots._choices import SetOfChannel
+from coartic.warehouse.plots._panels import count_rows, panel_grid
+from coartic.warehouse.runtime.signatures import Option
 
 COLUMNS = 4
 _CHOOSE = """
@@ -28,25 +29,26 @@ _CURVES = """
 def draw(
     con: DuckDBPyConnection,
     figure: Figure,
-    channel: Annotated[str | None, typer.Option(help="The channel; by default f0, or else the first.")] = None,
-    tier: Annotated[str | None, typer.Option(help="phones or words, where both were fitted.")] = None,
-    degree: Annotated[int | None, typer.Option(help="The degree, where several were fitted.")] = None,
-    feature_set: Annotated[str | None, typer.Option(help="The feature set, where several have the channel.")] = None,
-    top: Annotated[int, typer.Option(min=1, max=100, help="How many of the commonest labels to draw.")] = 12,
+    *,
+    channel: Annotated[str | None, Option("The channel; by default f0, or else the first.", "NAME")] = None,
+    tier: Annotated[Literal["phones", "words"] | None, Option("The tokens, where both were fitted.")] = None,
+    degree: Annotated[int | None, Option("The degree, where several were fitted.", "N")] = None,
+    feature_set: SetOfChannel = None,
+    top: Annotated[int, Option("How many of the commonest labels to draw.", "N", min=1, max=100)] = 12,
 ) -> None:
     chosen = con.execute(_CHOOSE, [feature_set, tier, channel, degree]).fetchone()
     curves = con.execute(_CURVES, [*chosen, top]).fetchall() if chosen else []
     if not chosen or not curves:
         raise CoarticError("no such polynomials have been fitted; run `coartic trajectories` first")
-    columns, rows = min(COLUMNS, len(curves)), math.ceil(len(curves) / COLUMNS)
-    figure.set_size_inches(max(6, 2.2 * columns), 1.8 * rows + 1)
-    panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
-    for axes, (label, n_tokens, times, lower, median, upper) in zip(panels, sorted(curves), strict=False):
+    _, fitted_tier, fitted_channel, fitted_degree = chosen
+
+    columns = min(COLUMNS, len(curves))
+    figure.set_size_inches(max(6, 2.2 * columns), 1.8 * count_rows(len(curves), columns) + 1)
+    panels = panel_grid(figure, len(curves), columns, same_scales=True)
+    for axes, (label, n_tokens, times, lower, median, upper) in zip(panels, sorted(curves), strict=True):
         axes.fill_between(times, lower, upper, alpha=0.25, linewidth=0)
         axes.plot(times, median)
         axes.set_title(f"{label} ({n_tokens:,})")
-    for axes in panels[len(curves) :]:
-        axes.set_visible(False)
-    figure.suptitle(f"Polynomials of degree {chosen[3]}: median and quartiles over {chosen[1]}")
+    figure.suptitle(f"Polynomials of degree {fitted_degree}: median and quartiles over {fitted_tier}")
     figure.supxlabel("Share of the token's duration")
-    figure.supylabel(chosen[2])
+    figure.supylabel(fitted_channel)

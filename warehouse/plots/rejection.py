@@ -1,13 +1,13 @@
-"""String error against the share of strings rejected for low confidence, from `experiment digits`."""
+"""The plot `rejection`: what is gained by rejecting the strings of lowest confidence."""
 
 from typing import Annotated, Literal
 
-import typer
 from duckdb import DuckDBPyConnection
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from coartic.ingest.errors import CoarticError
+from coartic.warehouse.runtime.signatures import Option
 
 _CURVES = """
     select system, measure, list(rejected order by rejected), list(string_error order by rejected)
@@ -18,9 +18,11 @@ _CURVES = """
 def draw(
     con: DuckDBPyConnection,
     figure: Figure,
-    models: Annotated[Literal["uniphone", "triphone"], typer.Option(help="The kind of HMM.")] = "uniphone",
+    *,
+    models: Annotated[Literal["uniphone", "triphone"], Option("The kind of HMM.")] = "uniphone",
 ) -> None:
-    if not (curves := con.execute(_CURVES, [models]).fetchall()):
+    curves = con.execute(_CURVES, [models]).fetchall()
+    if not curves:
         raise CoarticError("there are no confidences to draw; run `coartic experiment digits` first")
     axes = figure.subplots()
     for (system, measure, rejected, errors), marker in zip(curves, "os^", strict=False):

@@ -1,45 +1,42 @@
-"""Mean time-normalised tracks of any channels, for any grouping of phones or words."""
+"""The plot `tracks`: a panel for each channel, with a line for each group of tokens."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
-import typer
 from duckdb import DuckDBPyConnection
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.plots._measures import (
+from coartic.warehouse.plots._choices import (
     Channel,
-    Speaker,
-    find_channel,
+    OneSpeaker,
+    SetOfChannel,
+    find_channels,
     group_label,
     require_speaker,
     require_vowels,
 )
+from coartic.warehouse.plots._panels import panel_grid
 from coartic.warehouse.plots._style import COLOURS
+from coartic.warehouse.runtime.options import Names
+from coartic.warehouse.runtime.signatures import Option
 
 POINTS = 21
-_DASHES = ("-", "--", ":")
+_DASHES = ("-", "--", ":")  # the next is taken when the colours run out
 
-
-class TrackScale(StrEnum):
-    RAW = "raw"
-    BARK = "bark"
-    MEL = "mel"
-    SEMITONES = "semitones"
-    Z = "z"
-
-
+TrackScale = Literal["raw", "bark", "mel", "semitones", "z"]
+# Each scale's SQL, and its unit where that is not the channel's own.
 _SCALES = {
-    TrackScale.RAW: ("value", None),
-    TrackScale.BARK: ("bark(value)", "Bark"),
-    TrackScale.MEL: ("mel(value)", "mel"),
-    TrackScale.SEMITONES: ("semitones(value)", "semitones above 100 Hz"),
-    TrackScale.Z: ("(value - mean) / deviation", "speaker's deviations"),
+    "raw": ("value", None),
+    "bark": ("bark(value)", "Bark"),
+    "mel": ("mel(value)", "mel"),
+    "semitones": ("semitones(value)", "semitones above 100 Hz"),
+    "z": ("(value - mean) / deviation", "speaker's deviations"),
 }
+_SPANS = "stored_drawn_spans"  # named like our own tables, so that it takes the place of none of the user's
 _CHOOSE = """
-    create or replace temp table drawn_spans as
     with chosen as (
         select recording, speaker, start_time, end_time, {label} as label
         from {source} where coalesce(speaker = $speaker, true) and ({where})
@@ -55,7 +52,7 @@ _MEANS = """
         select label, proportion, avg({value}) as level,
             count({value}) as n,
             case when n >= 5 then student_t(n - 1) * stddev_samp({value}) / sqrt(n) end as margin
-        from tracks('drawn_spans', $channel, points := {points}, feature_set := $set) left join scales using (speaker)
+        from tracks('{spans}', $channel, points := {points}, feature_set := $set) left join scales using (speaker)
         group by label, proportion
     )
     select label, list([proportion, level, margin] order by proportion)
@@ -66,60 +63,80 @@ _MEANS = """
 def draw(
     con: DuckDBPyConnection,
     figure: Figure,
-    channel: Annotated[str, typer.Option(metavar="LIST", help="The channels, each in its own panel.")] = "f1,f2",
-    by: Annotated[
-        str | None, typer.Option(metavar="SQL", help='The groups, such as "phone, stress"; by default phone or word.')
-    ] = None,
+    *,
+    channel: Annotated[Names, Option("The channels, each in its own panel.", "LIST")] = ("f1", "f2"),
+    by: Annotated[str | None, Option('The groups, such as "phone, stress"; by default phone or word.', "SQL")] = None,
     where: Annotated[
-        str | None, typer.Option(metavar="SQL", help="A condition on tokens or words; by default, the stressed vowels.")
+        str | None, Option("A condition on tokens or words; by default, the stressed vowels.", "SQL")
     ] = None,
-    words: Annotated[bool, typer.Option("--words", help="Draw words, not phones.")] = False,
-    speaker: Speaker = None,
-    scale: Annotated[TrackScale, typer.Option(help="z normalises each speaker.")] = TrackScale.RAW,
-    feature_set: Annotated[str | None, typer.Option(help="The feature set, where several have the channel.")] = None,
-    top: Annotated[int, typer.Option(min=1, max=24, help="How many of the largest groups to draw.")] = 16,
+    words: Annotated[bool, Option("Draw words, not phones.")] = False,
+    speaker: OneSpeaker = None,
+    scale: Annotated[TrackScale, Option("The values' scale; z normalises each speaker.")] = "raw",
+    feature_set: SetOfChannel = None,
+    top: Annotated[int, Option("How many of the largest groups to draw.", "N", min=1, max=24)] = 16,
 ) -> None:
-    channels = [find_channel(con, name.strip(), feature_set) for name in channel.split(",")]
-    if scale not in (TrackScale.RAW, TrackScale.Z) and (
-        other := next((one for one in channels if one.unit != "Hz"), None)
-    ):
-        raise CoarticError(f"{other.name} is not in Hz, so it has no {scale} scale; choose raw or z")
+    channels = find_channels(con, channel, feature_set)
+    _check_channels(channels, scale)
     require_speaker(con, speaker)
     if where is None and not words:
         require_vowels(con)
         where = "is_vowel and is_stressed is not false"
-    by, source = by or ("word" if words else "phone"), "words" if words else "(from tokens where is_pooled)"
-    choose = _CHOOSE.format(label=group_label(by), source=source, where=where or "true")
-    con.execute(choose, {"speaker": speaker, "top": top})
-    try:
-        groups = con.execute("select label, count(*) from drawn_spans group by all order by label").fetchall()
-        means = [_mean_tracks(con, one, TrackScale(scale)) for one in channels]
-    finally:
-        con.execute("drop table drawn_spans")
-    if not groups:
-        raise CoarticError(f"no {'word' if words else 'phone'} is left to draw; widen --where, or check the tiers")
-    if not any(means):
-        raise CoarticError(f"{channel} is undefined in all of those, as formants are in obstruents; change --where")
+    token_kind = "word" if words else "phone"
+    source = "words" if words else "(from tokens where is_pooled)"
+    by = by or token_kind
+    value_sql, unit = _SCALES[scale]
 
-    figure.set_size_inches(3.6 * len(channels) + 2.4, max(4.5, 0.22 * len(groups) + 1))
-    lines = {}
-    for axes, one, tracks in zip(figure.subplots(1, len(channels), squeeze=False)[0], channels, means, strict=True):
-        for index, (label, count) in enumerate(groups):
-            if label in tracks:
-                proportion, level, margin = tracks[label].T
-                colour, dash = f"C{index}", _DASHES[index // len(COLOURS)]
-                axes.fill_between(proportion, level - margin, level + margin, color=colour, alpha=0.2, linewidth=0)
-                [lines[index, f"{label} ({count:,})"]] = axes.plot(proportion, level, dash, color=colour)
-        axes.set(xlabel="Share of the duration", ylabel=one.label(_SCALES[TrackScale(scale)][1]), xlim=(0, 1))
-    # Labels are set afterwards, since a legend drops those that start with an underscore.
-    legend = figure.legend([lines[key] for key in sorted(lines)], [" "] * len(lines), loc="outside right center")
-    legend.set_title(by)
-    for text, (_, label) in zip(legend.get_texts(), sorted(lines), strict=True):
-        text.set_text(label)
+    spans = _CHOOSE.format(label=group_label(by), source=source, where=where or "true")
+    con.execute(f"create or replace temp table {_SPANS} as {spans}", {"speaker": speaker, "top": top})
+    try:
+        group_sizes = dict(con.execute(f"select label, count(*) from {_SPANS} group by all order by label").fetchall())
+        means = {drawn: _mean_tracks(con, drawn, value_sql) for drawn in channels}
+    finally:
+        con.execute(f"drop table {_SPANS}")
+    if not group_sizes:
+        raise CoarticError(f"no {token_kind} is left to draw; widen --where, or check the tiers")
+    if not any(means.values()):
+        names = ",".join(drawn.name for drawn in channels)
+        raise CoarticError(f"{names} is undefined in all of those, as formants are in obstruents; change --where")
+
+    figure.set_size_inches(3.6 * len(channels) + 2.4, max(4.5, 0.22 * len(group_sizes) + 1))
+    lines: dict[str, Line2D] = {}
+    for axes, drawn in zip(panel_grid(figure, len(channels), columns=len(channels)), channels, strict=True):
+        for number, group in enumerate(group_sizes):
+            if group in means[drawn]:
+                lines[group] = _draw_mean(axes, means[drawn][group], number)
+        axes.set(xlabel="Share of the duration", ylabel=drawn.label(unit), xlim=(0, 1))
+    entries = {f"{group} ({size:,})": lines[group] for group, size in group_sizes.items() if group in lines}
+    _add_legend(figure, by, entries)
     figure.suptitle("Mean tracks, with 95% intervals over tokens")
 
 
-def _mean_tracks(con: DuckDBPyConnection, channel: Channel, scale: TrackScale) -> dict[str, np.ndarray]:
-    sql = _MEANS.format(value=_SCALES[scale][0], points=POINTS)
+def _check_channels(channels: list[Channel], scale: TrackScale) -> None:
+    if not channels:
+        raise CoarticError("--channel names none; give a list such as f1,f2")
+    for channel in channels:
+        if channel.unit != "Hz" and scale not in ("raw", "z"):
+            raise CoarticError(f"{channel.name} is not in Hz, so it has no {scale} scale; choose raw or z")
+
+
+def _mean_tracks(con: DuckDBPyConnection, channel: Channel, value_sql: str) -> dict[str, np.ndarray]:
+    """Return each group's points, as rows of the share of the duration, the mean and its interval's half-width."""
+    sql = _MEANS.format(value=value_sql, spans=_SPANS, points=POINTS)
     rows = con.execute(sql, {"channel": channel.name, "set": channel.feature_set}).fetchall()
     return {label: np.array(points, float) for label, points in rows}
+
+
+def _draw_mean(axes: Axes, points: np.ndarray, group_number: int) -> Line2D:
+    proportion, mean, margin = points.T
+    colour = f"C{group_number}"
+    axes.fill_between(proportion, mean - margin, mean + margin, color=colour, alpha=0.2, linewidth=0)
+    [line] = axes.plot(proportion, mean, _DASHES[group_number // len(COLOURS)], color=colour)
+    return line
+
+
+def _add_legend(figure: Figure, title: str, entries: dict[str, Line2D]) -> None:
+    # Labels are set afterwards, since a legend drops those that start with an underscore.
+    legend = figure.legend(entries.values(), [" "] * len(entries), loc="outside right center")
+    legend.set_title(title)
+    for text, label in zip(legend.get_texts(), entries, strict=True):
+        text.set_text(label)

@@ -1,67 +1,96 @@
-"""The predicted trajectory of any triphone, seen or not."""
+"""The plot `trajectory`: what the held-out study's predictor expects of a triphone."""
 
-from typing import Annotated
+from itertools import pairwise
+from typing import Annotated, NamedTuple
 
-import numpy as np
-import typer
 from duckdb import DuckDBPyConnection
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.plots._study import NO_HELDOUT, Channels, FeatureSet, channel_panels, check_phones
+from coartic.warehouse.plots._choices import NO_HELDOUT, DrawnChannels, DrawnSet, channels_to_draw, require_phones
+from coartic.warehouse.plots._panels import channel_panels
+from coartic.warehouse.runtime.signatures import Option
+from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.feature_sets import choose_feature_set
 
-# Of the triphones that the corpus lacks, the one whose two diphones are commonest.
-_LIKELIEST_UNSEEN = """
-    with diphones as (select first_phone, second_phone, count(*) as n from transitions group by all)
-
-    select a.first_phone, a.second_phone, b.second_phone
-    from diphones as a inner join diphones as b on a.second_phone = b.first_phone
-    left join (select distinct prev_phone, phone, next_phone from phones) as seen
-        on (a.first_phone, a.second_phone, b.second_phone) = (prev_phone, phone, next_phone)
-    where a.second_phone != 'sil'
-        and coalesce(a.first_phone = ?, true) and coalesce(a.second_phone = ?, true)
-        and coalesce(b.second_phone = ?, true)
-    order by seen.phone is null desc, a.n * b.n desc, 1, 2, 3 limit 1
-"""
 _POINTS = """
-    select channel, 1000 * time, value, 1000 * boundary_time, n_tokens from predicted_trajectory(?, ?, ?)
-    where feature_set = ? order by point
+    select channel, 1000 * time, value, 1000 * boundary_time, n_tokens from predicted_trajectory($left, $phone, $right)
+    where feature_set = $feature_set order by point
 """
+
+
+class DrawnTriphone(NamedTuple):
+    """None stands for the average context."""
+
+    left: str | None
+    phone: str | None
+    right: str | None
+
+
+class PredictedPoint(NamedTuple):
+    """Times are milliseconds from the middle of the phone."""
+
+    channel: str
+    time: float
+    value: float
+    boundary_time: float
+    n_tokens: int
 
 
 def draw(
     con: DuckDBPyConnection,
     figure: Figure,
-    left: Annotated[str | None, typer.Option(help="The phone before.")] = None,
-    phone: Annotated[str | None, typer.Option(help="The phone.  [default: that of a likely unseen triphone]")] = None,
-    right: Annotated[str | None, typer.Option(help="The phone after.")] = None,
-    channels: Channels = None,
-    feature_set: FeatureSet = None,
+    *,
+    left: Annotated[str | None, Option("The phone before.", "PHONE")] = None,
+    phone: Annotated[str | None, Option("The phone; by default that of a likely unseen triphone.", "PHONE")] = None,
+    right: Annotated[str | None, Option("The phone after.", "PHONE")] = None,
+    channels: DrawnChannels = None,
+    feature_set: DrawnSet = None,
 ) -> None:
     feature_set = choose_feature_set(con, feature_set)
     if not con.execute("select 1 from stored_effects limit 1").fetchall():
         raise CoarticError(NO_HELDOUT)
-    check_phones(con, left, phone, right)
-    triphone = [left, phone, right]
-    if None in triphone:
-        triphone = next(map(list, con.execute(_LIKELIEST_UNSEEN, triphone).fetchall()), triphone)
-    if not (rows := con.execute(_POINTS, [*triphone, feature_set]).fetchall()):
+    require_phones(con, left, phone, right)
+    triphone = _completed(con, DrawnTriphone(left, phone, right))
+    rows = con.execute(_POINTS, triphone._asdict() | {"feature_set": feature_set}).fetchall()
+    if not rows:
         raise CoarticError("the corpus has no transition into or out of that phone to predict from; choose another")
-    for channel, axes in (panels := channel_panels(con, figure, feature_set, channels)).items():
-        time, value, boundary, _ = np.array([row[1:] for row in rows if row[0] == channel]).T
-        axes.plot(time, value, color="C1", linewidth=2)
-        for edge in np.unique(boundary):
-            axes.axvline(edge, color="#999999", linewidth=0.8)
-        edges = [time[0], *np.unique(boundary), time[-1]]
-        names = [triphone[0]] * bool(boundary.min() < 0) + [triphone[1]] + [triphone[2]] * bool(boundary.max() > 0)
-        for name, begin, end in zip(names, edges, edges[1:], strict=False):
-            axes.text((begin + end) / 2, 0.98, str(name), transform=axes.get_xaxis_transform(), ha="center", va="top")
-        middle, reach = (value.max() + value.min()) / 2, max(0.5, 0.7 * np.ptp(value))
-        axes.set_ylim(middle - reach, middle + reach)
-    for axes in list(panels.values())[-3:]:
-        axes.set_xlabel("ms from the phone's middle")
-    tokens = max(row[4] for row in rows)
-    figure.suptitle(
-        "{}-{}+{} as predicted".format(*triphone) + (f" (tokens: {tokens:,})" if tokens else " (never seen)")
-    )
+    points = [PredictedPoint(*row) for row in rows]
+
+    names = channels_to_draw(con, channels, feature_set)
+    for channel, axes in channel_panels(figure, names, "ms from the phone's middle").items():
+        _draw_channel(axes, triphone, [point for point in points if point.channel == channel])
+    n_tokens = max(point.n_tokens for point in points)
+    seen = f"tokens: {n_tokens:,}" if n_tokens else "never seen"
+    figure.suptitle(f"{triphone.left}-{triphone.phone}+{triphone.right} as predicted ({seen})")
+
+
+def _completed(con: DuckDBPyConnection, triphone: DrawnTriphone) -> DrawnTriphone:
+    """Choose the phones that were not named."""
+    if None not in triphone:
+        return triphone
+    row = con.execute(script("plots/likeliest_unseen"), triphone._asdict()).fetchone()
+    return triphone if row is None else DrawnTriphone(*row)
+
+
+def _draw_channel(axes: Axes, triphone: DrawnTriphone, points: list[PredictedPoint]) -> None:
+    times = [point.time for point in points]
+    values = [point.value for point in points]
+    boundaries = sorted({point.boundary_time for point in points})
+    axes.plot(times, values, color="C1", linewidth=2)
+    for boundary in boundaries:
+        axes.axvline(boundary, color="#999999", linewidth=0.8)
+
+    # A phone that the corpus only enters, or only leaves, has one boundary.
+    phones = [triphone.phone]
+    if boundaries[0] < 0:
+        phones.insert(0, triphone.left)
+    if boundaries[-1] > 0:
+        phones.append(triphone.right)
+    for name, (start, end) in zip(phones, pairwise([times[0], *boundaries, times[-1]]), strict=False):
+        axes.text((start + end) / 2, 0.98, str(name), transform=axes.get_xaxis_transform(), ha="center", va="top")
+
+    middle = (max(values) + min(values)) / 2
+    reach = max(0.5, 0.7 * (max(values) - min(values)))
+    axes.set_ylim(middle - reach, middle + reach)

@@ -1,52 +1,69 @@
-"""Mean posterior of the canonical phones in each class of variant, as the nets' window grows."""
+"""The plot `variant-posteriors`: a panel for each class of variant, with a line for each net."""
 
-import math
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
-import typer
 from duckdb import DuckDBPyConnection
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
+from coartic.warehouse.plots._panels import (
+    count_rows,
+    panel_grid,
+)
+from coartic.warehouse.runtime.signatures import Option
 
 COLUMNS = 4
+_CURVES = """
+    select variant_class, n_tokens, is_automatic, upper(net), list(window_ms order by window_ms),
+        list(mean_posterior order by window_ms), list(coalesce(posterior_error, 0) order by window_ms)
+    from context_scores_by_class where n_tokens >= ? and variant_class != 'unexplained'
+    group by variant_class, n_tokens, is_automatic, net order by n_tokens desc, variant_class, net desc
+"""
+
+
+class PosteriorCurve(NamedTuple):
+    variant_class: str
+    n_tokens: int
+    is_automatic: bool
+    net: str
+    windows: list[int]
+    means: list[float]
+    errors: list[float]
 
 
 def draw(
     con: DuckDBPyConnection,
     figure: Figure,
-    min_tokens: Annotated[int, typer.Option(help="Leave out classes with fewer tokens.")] = 10,
+    *,
+    min_tokens: Annotated[int, Option("Leave out classes with fewer tokens.", "N")] = 10,
 ) -> None:
-    rows = con.execute(
-        "select variant_class, n_tokens, is_automatic, upper(net), list(window_ms order by window_ms), "
-        "list(mean_posterior order by window_ms), list(coalesce(posterior_error, 0) order by window_ms) "
-        "from context_scores_by_class where n_tokens >= ? and variant_class != 'unexplained' "
-        "group by variant_class, n_tokens, is_automatic, net order by n_tokens desc, variant_class, net desc",
-        [min_tokens],
-    ).fetchall()
-    if not rows:
+    curves = [PosteriorCurve(*row) for row in con.execute(_CURVES, [min_tokens]).fetchall()]
+    if not curves:
         raise CoarticError(
             f"no class of variant has {min_tokens} tested tokens; run `coartic experiment context` with --lexicon "
             "and --rules, or give a lower --min-tokens"
         )
-    classes = list(dict.fromkeys(row[0] for row in rows))
-    height = math.ceil(len(classes) / COLUMNS)
-    figure.set_size_inches(7.5, 0.7 + 1.6 * height)
-    panels = {name: figure.add_subplot(height, COLUMNS, place) for place, name in enumerate(classes, 1)}
-    for name, n_tokens, _, net, windows, means, errors in rows:
-        axes = panels[name]
-        [line] = axes.plot(windows, means, "o-" if net == "CI" else "s-", markersize=3, label=net)
-        axes.fill_between(
-            windows, np.subtract(means, errors), np.add(means, errors), color=line.get_color(), alpha=0.15, lw=0
-        )
-        axes.set_title(f"{name} ({n_tokens:,})", fontsize=8)
-        axes.set_ylim(0, 1)
-        axes.grid(axis="y")
-    figure.axes[0].legend()
+    classes = list(dict.fromkeys(curve.variant_class for curve in curves))
+    figure.set_size_inches(7.5, 0.7 + 1.6 * count_rows(len(classes), COLUMNS))
+    panels = panel_grid(figure, len(classes), COLUMNS)
+    for curve in curves:
+        _draw_curve(panels[classes.index(curve.variant_class)], curve)
+    panels[0].legend()
     figure.supxlabel("Time context (ms)", fontsize=9)
     figure.supylabel("Mean posterior, with its standard error", fontsize=9)
-    if rows[0][2]:
+    if curves[0].is_automatic:
         figure.suptitle(
             "Variants chosen by an aligner: these are tokens that fit their canonical phone badly", fontsize=9
         )
+
+
+def _draw_curve(axes: Axes, curve: PosteriorCurve) -> None:
+    [line] = axes.plot(curve.windows, curve.means, "o-" if curve.net == "CI" else "s-", markersize=3, label=curve.net)
+    low = np.subtract(curve.means, curve.errors)
+    high = np.add(curve.means, curve.errors)
+    axes.fill_between(curve.windows, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
+    axes.set_title(f"{curve.variant_class} ({curve.n_tokens:,})", fontsize=8)
+    axes.set_ylim(0, 1)
+    axes.grid(axis="y")

@@ -1,11 +1,9 @@
-"""The vowels in the plane of F1 and F2, each with an ellipse."""
+"""The plot `vowel-space`: a cloud of dots and an ellipse for each vowel."""
 
 import math
-from enum import StrEnum
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
-import typer
 from duckdb import DuckDBPyConnection
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -13,43 +11,22 @@ from matplotlib.patches import Ellipse
 from matplotlib.patheffects import withStroke
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.plots._measures import (
-    Speaker,
-    find_channel,
-    group_label,
-    panels,
-    require_speaker,
-    require_vowels,
-)
+from coartic.warehouse.plots._choices import OneSpeaker, find_channels, group_label, require_speaker, require_vowels
+from coartic.warehouse.plots._panels import count_columns, matching_panels
+from coartic.warehouse.runtime.signatures import Option
 
-MAX_PANELS, MAX_DOTS, FEWEST_FOR_ELLIPSE = 24, 250, 5
+MAX_PANELS = 24
+MAX_DOTS = 250
+FEWEST_FOR_ELLIPSE = 5
 
-
-class VowelScale(StrEnum):
-    HZ = "hz"
-    BARK = "bark"
-    MEL = "mel"
-    LOBANOV = "lobanov"
-    NEAREY = "nearey"
-
-
-class Cloud(NamedTuple):
-    """A vowel's tokens in one panel. Points are (F2, F1)."""
-
-    panel: str
-    vowel: str
-    n_tokens: int
-    centre: list[float]
-    covariance: list[list[float]]
-    dots: list[list[float]]
-
-
+VowelScale = Literal["hz", "bark", "mel", "lobanov", "nearey"]
+# Each scale's SQL, with {} for the formant, and its unit.
 _SCALES = {
-    VowelScale.HZ: ("{}", "Hz"),
-    VowelScale.BARK: ("bark({})", "Bark"),
-    VowelScale.MEL: ("mel({})", "mel"),
-    VowelScale.LOBANOV: ("{}_lobanov", "Lobanov"),
-    VowelScale.NEAREY: ("{}_nearey", "Nearey"),
+    "hz": ("{}", "Hz"),
+    "bark": ("bark({})", "Bark"),
+    "mel": ("mel({})", "mel"),
+    "lobanov": ("{}_lobanov", "Lobanov"),
+    "nearey": ("{}_nearey", "Nearey"),
 }
 # Ids are hashes, so the tokens with the lowest make a sample that is random, yet the same each time.
 _CLOUDS = """
@@ -68,57 +45,75 @@ _CLOUDS = """
 """
 
 
+class Cloud(NamedTuple):
+    """A vowel's tokens in one panel. Points are (F2, F1)."""
+
+    panel: str
+    vowel: str
+    n_tokens: int
+    centre: list[float]
+    covariance: list[list[float]]
+    dots: list[list[float]]
+
+
 def draw(
     con: DuckDBPyConnection,
     figure: Figure,
-    scale: Annotated[
-        VowelScale | None, typer.Option(help="By default hz for one speaker, and lobanov for several.")
-    ] = None,
-    speaker: Speaker = None,
-    by: Annotated[
-        str | None, typer.Option(metavar="SQL", help="A panel for each value, such as speaker or attributes['sex'].")
-    ] = None,
-    where: Annotated[str, typer.Option(metavar="SQL", help="A condition on the view vowels.")] = "true",
-    unstressed: Annotated[bool, typer.Option("--unstressed", help="Also draw the unstressed tokens.")] = False,
-    outliers: Annotated[bool, typer.Option("--outliers", help="Keep the tokens whose F1 or F2 is flagged.")] = False,
+    *,
+    scale: Annotated[VowelScale | None, Option("By default hz for one speaker, and lobanov for several.")] = None,
+    speaker: OneSpeaker = None,
+    by: Annotated[str | None, Option("A panel for each value, such as speaker or attributes['sex'].", "SQL")] = None,
+    where: Annotated[str, Option("A condition on the view vowels.", "SQL")] = "true",
+    unstressed: Annotated[bool, Option("Also draw the unstressed tokens.")] = False,
+    outliers: Annotated[bool, Option("Keep the tokens whose F1 or F2 is flagged.")] = False,
     coverage: Annotated[
-        float, typer.Option(min=0.01, max=0.999, help="The share of a normal distribution inside an ellipse.")
+        float, Option("The share of a normal distribution inside an ellipse.", "SHARE", min=0.01, max=0.999)
     ] = 0.68,
 ) -> None:
-    find_channel(con, "f1")
+    find_channels(con, "f1")
     require_vowels(con)
     require_speaker(con, speaker)
-    if scale is None:
-        several = con.execute("select count(distinct speaker) > 1 from stored_voices").fetchall()[0][0]
-        scale = VowelScale.LOBANOV if several and speaker is None else VowelScale.HZ
-    column, unit = _SCALES[VowelScale(scale)]
+    column, unit = _SCALES[scale or _default_scale(con, speaker)]
     sql = _CLOUDS.format(
         panel=group_label(by) if by else "''", x=column.format("f2"), y=column.format("f1"), where=where, dots=MAX_DOTS
     )
-    options = {"speaker": speaker, "unstressed": unstressed, "outliers": outliers}
-    clouds = [Cloud(*row) for row in con.execute(sql, options).fetchall()]
-    names, vowels = sorted({cloud.panel for cloud in clouds}), sorted({cloud.vowel for cloud in clouds})
+    parameters = {"speaker": speaker, "unstressed": unstressed, "outliers": outliers}
+    clouds = [Cloud(*row) for row in con.execute(sql, parameters).fetchall()]
     if not clouds:
         raise CoarticError("no vowel with formants is left to draw; widen --where, or give --unstressed")
-    if len(names) > MAX_PANELS:
-        raise CoarticError(f"--by makes {len(names):,} panels, over the limit of {MAX_PANELS}; narrow it with --where")
 
-    grid = panels(figure, len(names), 2 if len(names) == 4 else 3, *((6.4, 4.8) if len(names) == 1 else (3.8, 3.2)))
+    panels = _titled_panels(figure, sorted({cloud.panel for cloud in clouds}))
+    vowels = sorted({cloud.vowel for cloud in clouds})
     for cloud in clouds:
-        _draw_cloud(grid[names.index(cloud.panel)], cloud, f"C{vowels.index(cloud.vowel)}", coverage)
-    for axes, name in zip(grid, names, strict=True):
-        axes.set_title(name)
-    grid[0].invert_xaxis()
-    grid[0].invert_yaxis()
+        _draw_cloud(panels[cloud.panel], cloud, f"C{vowels.index(cloud.vowel)}", coverage)
+    first_panel = figure.axes[0]  # the others share its scales
+    first_panel.invert_xaxis()
+    first_panel.invert_yaxis()
     figure.supxlabel(f"F2 ({unit})")
     figure.supylabel(f"F1 ({unit})")
-    left_out = [
-        kind for kind, is_kept in (("outliers", outliers), ("tokens marked unstressed", unstressed)) if not is_kept
-    ]
-    figure.suptitle(
-        f"Midpoints of {sum(cloud.n_tokens for cloud in clouds):,} vowels{f' of {speaker}' if speaker else ''}, "
-        f"with {coverage:.0%} ellipses" + (f"\nWithout {' or '.join(left_out)}" if left_out else "")
-    )
+
+    whose = f" of {speaker}" if speaker else ""
+    title = f"Midpoints of {sum(cloud.n_tokens for cloud in clouds):,} vowels{whose}, with {coverage:.0%} ellipses"
+    is_kept = {"outliers": outliers, "tokens marked unstressed": unstressed}
+    left_out = [kind for kind in is_kept if not is_kept[kind]]
+    if left_out:
+        title += f"\nWithout {' or '.join(left_out)}"
+    figure.suptitle(title)
+
+
+def _default_scale(con: DuckDBPyConnection, speaker: str | None) -> VowelScale:
+    [(n_speakers,)] = con.execute("select count(distinct speaker) from stored_voices").fetchall()
+    return "lobanov" if n_speakers > 1 and speaker is None else "hz"
+
+
+def _titled_panels(figure: Figure, titles: list[str]) -> dict[str, Axes]:
+    if len(titles) > MAX_PANELS:
+        raise CoarticError(f"--by makes {len(titles):,} panels, over the limit of {MAX_PANELS}; narrow it with --where")
+    width, height = (6.4, 4.8) if len(titles) == 1 else (3.8, 3.2)
+    panels = matching_panels(figure, len(titles), count_columns(len(titles)), width=width, height=height)
+    for axes, title in zip(panels, titles, strict=True):
+        axes.set_title(title)
+    return dict(zip(titles, panels, strict=True))
 
 
 def _draw_cloud(axes: Axes, cloud: Cloud, colour: str, coverage: float) -> None:
@@ -126,11 +121,12 @@ def _draw_cloud(axes: Axes, cloud: Cloud, colour: str, coverage: float) -> None:
     size = 3 if cloud.n_tokens > 100 else 6
     axes.plot(*np.transpose(cloud.dots), ".", color=colour, markersize=size, markeredgewidth=0, alpha=0.4)
     if cloud.n_tokens >= FEWEST_FOR_ELLIPSE:
-        variances, directions = np.linalg.eigh(cloud.covariance)
+        variances, directions = np.linalg.eigh(cloud.covariance)  # the short axis, then the long one
         # The squared distance of a point from the centre has the chi-squared distribution of two degrees.
-        height, width = 2 * np.sqrt(-2 * math.log(1 - coverage) * np.maximum(variances, 0))
-        angle = math.degrees(math.atan2(directions[1, 1], directions[0, 1]))
+        squared_radius = -2 * math.log(1 - coverage)
+        height, width = 2 * np.sqrt(squared_radius * np.maximum(variances, 0))
+        long_x, long_y = directions[:, 1]
+        angle = math.degrees(math.atan2(long_y, long_x))
         axes.add_patch(Ellipse((x, y), width, height, angle=angle, fill=False, color=colour, linewidth=1.3, zorder=3))
-    halo = [withStroke(linewidth=3, foreground="white")]
-    axes.text(x, y, cloud.vowel, ha="center", va="center", size=11, weight="bold", color=colour, path_effects=halo,
-              zorder=4)  # fmt: skip
+    label = axes.text(x, y, cloud.vowel, ha="center", va="center", size=11, weight="bold", color=colour, zorder=4)
+    label.set_path_effects([withStroke(linewidth=3, foreground="white")])

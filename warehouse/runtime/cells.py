@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # they would break a line, or steer the terminal
+
 
 def cell_text(value: Any) -> str:
     """Return a value as people read it: five significant digits or more, and nothing for NULL."""
@@ -14,4 +16,4 @@ def cell_text(value: Any) -> str:
         return "{" + ", ".join(f"{cell_text(key)}: {cell_text(item)}" for key, item in value.items()) + "}"
     if isinstance(value, float):
         return f"{value:.5g}" if abs(value) < 10 else f"{value:.3f}".rstrip("0").rstrip(".")
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", str(value))
+    return _CONTROL_CHARACTERS.sub(" ", str(value))

@@ -1,7 +1,8 @@
 import json
 
-from coartic.warehouse import check, query
+from coartic.warehouse import Warehouse, check, fit_trajectories, query
 from coartic.warehouse.checks.rules import RULES
+from tests.released.test_format_1 import unpacked
 
 # A kind of damage for each rule that a recording's rows can break: (table, measure) -> statement.
 DAMAGE = {
@@ -19,10 +20,12 @@ DAMAGE = {
     ("frames", "misnumbered"): "update stored_frames set frame = 8 where frame = 7 and {here}",
     ("frames", "wrong_width"): "update stored_frames set channels = [1] where frame = 7 and {here}",
     ("frames", "not_finite"): "update stored_frames set channels = channels[2:] || ['nan'::float] where {here}",
+    ("frames", "not_stamped_once"): "insert into stored_frame_stamps from stored_frame_stamps where {here}",
     ("fits", "copies"): "insert into stored_fits from stored_fits where {here} limit 1",
     ("fits", "without_transition"): "delete from stored_transitions where {here}",
     ("fits", "breaks_out_of_range"): "update stored_fits set end_break = n_frames where {here}",
     ("fits", "not_finite"): "update stored_fits set end_level = 'inf' where {here}",
+    ("trajectories", "copies"): "insert into stored_trajectories from stored_trajectories where {here} limit 1",
 }
 
 
@@ -31,10 +34,11 @@ def test_a_sound_warehouse_passes_and_gets_data_docs(cli, demo_db, tmp_path):
     assert result.code == 0
     assert {row["result"] for row in json.loads(result.out)} == {"passed"}
     assert "fits" in (tmp_path / "docs/index.html").read_text()
-    assert "new or empty folder" in cli("check", "--db", demo_db, "--data-docs", tmp_path).err
+    assert "is not empty" in cli("check", "--db", demo_db, "--data-docs", tmp_path).err
 
 
 def test_planted_damage_is_caught_and_its_recording_named(cli, own_db):
+    fit_trajectories(own_db)
     victims = dict(zip(DAMAGE, query("select recording, recording_id from recordings", own_db).rows(), strict=False))
     statements = [DAMAGE[kind].format(here=f"recording_id = {key}") for kind, (_, key) in victims.items()]
     query(";".join(statements), own_db, write=True)
@@ -46,3 +50,20 @@ def test_planted_damage_is_caught_and_its_recording_named(cli, own_db):
     result = cli("check", "--db", own_db)
     assert result.code == 1
     assert victims["fits", "not_finite"][0] in result.out
+
+
+def test_every_failing_recording_is_named_however_many(own_db):
+    strays = "select word.* replace (range as recording_id, range as word_id) from (from stored_words limit 1) as word"
+    query(f"insert into stored_words {strays}, range(500)", own_db, write=True)
+    [failure] = [result for result in check(own_db) if not result.passed]
+    assert (failure.table, failure.rule) == ("words", "each belongs to a recording")
+    assert failure.recordings == sorted(f"id {number}" for number in range(500))
+
+
+def test_a_format_1_file_is_checked_as_it_is_while_it_is_open(tmp_path):
+    db = unpacked("warehouse.duckdb", tmp_path)
+    before = db.read_bytes()
+    with Warehouse(db) as warehouse:
+        assert [result.passed for result in check(db)] == [True] * 25
+        assert warehouse.query("select count(*) from trajectories").item() > 0
+    assert db.read_bytes() == before

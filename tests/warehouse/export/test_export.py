@@ -4,11 +4,9 @@ from xml.etree import ElementTree
 
 import polars as pl
 import pytest
-from typer.testing import CliRunner
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse import build, query
-from coartic.warehouse.cli import make_app
+from coartic.warehouse import Warehouse, build, export_clips, query
 from coartic.warehouse.export.tables import export_table
 from coartic.warehouse.export.textgrids import export_textgrids
 from tests.ingest.labels.test_textgrid import praat_tiers
@@ -75,15 +73,39 @@ def test_textgrids_open_in_praat_and_build_the_same_warehouse(db, tmp_path):
         assert query(sql, tmp_path / "y.duckdb").equals(query(sql, db))
 
 
-def test_the_command_adds_a_tier_from_a_query_and_overwrites_only_if_asked(db, tmp_path):
+def test_the_command_adds_a_tier_from_a_query_and_overwrites_only_if_asked(cli, db, tmp_path):
     tier = "long=select recording, start_time, end_time, phone as label from phones where phone = 'a'"
     command = ["export", "textgrids", "--db", str(db), "--out", str(tmp_path), "--recordings", "t*", "--tier", tier]
     put(tmp_path / "talk.TextGrid", "mine")
-    assert "--overwrite" in str(CliRunner().invoke(make_app(), command).exception)
+    assert "--overwrite" in cli(*command).err
     assert (tmp_path / "talk.TextGrid").read_text() == "mine"
-    assert CliRunner().invoke(make_app(), [*command, "--overwrite"]).exit_code == 0
+    assert cli(*command, "--overwrite").code == 0
     assert [path.name for path in tmp_path.iterdir()] == ["talk.TextGrid"]
     assert praat_tiers(tmp_path / "talk.TextGrid")[-1][1][1] == (2_000_000, 4_000_000, "a")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["phones", "--margin", "0"], "--margin is only for `coartic export clips`"),
+        (["phones", "--overwrite"], "--overwrite is only for `coartic export textgrids` and"),
+        (["textgrids", "--corpus", "."], "--corpus is only for `coartic export clips`"),
+        (["clips", "phones", "--recordings", "t*"], "--recordings is only for `coartic export textgrids`"),
+        (["textgrids", "--tier", "long"], "its own name and a query"),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(cli, db, tmp_path, arguments, message):
+    result = cli("export", *arguments, "--db", db, "--out", tmp_path / "out.csv")
+    assert (result.code, message in result.err) == (1, True)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_every_export_works_beside_an_open_warehouse(db, tmp_path):
+    with Warehouse(db) as warehouse:
+        assert export_table(ORDERED, tmp_path / "a.csv", db, threads=1) == len(LABELS)
+        assert export_textgrids(tmp_path / "grids", db, tier={"again": "phones"}) == 2
+        assert export_clips("words", tmp_path / "clips", db) == len(warehouse.query("from words"))
+    assert [name for name, _ in praat_tiers(tmp_path / "grids/cy/odd.TextGrid")] == ["phones", "again"]
 
 
 def test_a_listed_name_cannot_leave_the_folder(tmp_path):

@@ -1,17 +1,19 @@
+import shutil
+
+import duckdb
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 from pytest import approx
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.plots import find_plot, render_plot
+from coartic.warehouse import Warehouse, build
+from coartic.warehouse.plots import render_plot
+from coartic.warehouse.plots.drawing import draw_plot
 from tests.warehouse.phonetics.truth import Track, stressed_vowels
 
 
 def drawn(con, name, **options):
-    figure = Figure(layout="constrained")
-    find_plot(name).draw(con, figure, **options)
-    return figure
+    return draw_plot(con, name, options)
 
 
 def test_ellipses_have_the_tokens_covariance(tracked):
@@ -60,6 +62,32 @@ def test_labels_stay_text(changed):
     assert render_plot(changed, "token").startswith(b"\x89PNG")
 
 
+def test_lists_take_commas_and_repeats(tracked):
+    for consonants in ("G,S", ["G", "S"]):
+        panels = drawn(tracked, "locus", speaker="synth_m1", consonant=consonants).axes
+        assert [axes.get_title().split()[0] for axes in panels] == ["G", "S"]
+    panels = drawn(tracked, "tracks", channel=["f2,f1", "f0"]).axes
+    assert [axes.get_ylabel() for axes in panels] == ["F2 (Hz)", "F1 (Hz)", "F0 (Hz)"]
+
+
+def test_a_plot_leaves_nothing_on_its_connection_and_takes_nothing(tracks_db):
+    with Warehouse(tracks_db) as warehouse:
+        warehouse.query("create temp table drawn_spans as select 'mine' as note")
+        first = warehouse.plot("tracks", top=2).to_bytes("png")
+        with pytest.raises(duckdb.BinderException):
+            warehouse.plot("tracks", where="no_such_column")
+        assert warehouse.plot("tracks", top=2).to_bytes("png") == first
+        assert warehouse.query("select table_name from duckdb_tables() where temporary").rows() == [("drawn_spans",)]
+        assert warehouse.query("from drawn_spans").item() == "mine"
+
+
+def test_a_token_is_drawn_from_the_corpus_that_the_warehouse_was_given(demo_corpus, tmp_path):
+    build(shutil.copytree(demo_corpus / "synth_f1", tmp_path / "corpus"), tmp_path / "w.duckdb")
+    moved = (tmp_path / "corpus").rename(tmp_path / "moved")
+    with Warehouse(tmp_path / "w.duckdb", corpus=moved) as warehouse:
+        assert "of synth_f1_001" in warehouse.plot("token").get_suptitle()
+
+
 @pytest.mark.parametrize("name", ["vowel-space", "tracks", "locus"])
 def test_a_missing_feature_set_names_the_build_option(con, name):
     with pytest.raises(CoarticError, match="--features mfcc,formants"):
@@ -73,6 +101,7 @@ def test_a_missing_feature_set_names_the_build_option(con, name):
         ("vowel-space", {"by": "phone_id"}, "over the limit"),
         ("vowel-space", {"where": "false"}, "widen"),
         ("tracks", {"where": "phone = 'S'"}, "undefined"),
+        ("tracks", {"channel": ""}, "names none"),
         ("tracks", {"channel": "f9"}, "choose among"),
         ("tracks", {"channel": "intensity", "scale": "bark"}, "not in Hz"),
         ("locus", {"consonant": ["ZH"]}, "choose among"),

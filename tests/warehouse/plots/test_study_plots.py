@@ -3,12 +3,11 @@ import re
 import shutil
 
 import pytest
-from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse import build, connect, report
+from coartic.warehouse import build, plot, report
 from coartic.warehouse.page.study import write_page
-from coartic.warehouse.plots import find_plot, render_plot
+from coartic.warehouse.plots import render_plot
 
 ODD_LABELS = {"AA1": "ɑ̃ː", "M": r"$\frac{m$", "N": "<i>n</i>&"}
 
@@ -23,13 +22,6 @@ def odd_db(demo_corpus, tmp_path_factory):
     return corpus.parent / "odd.duckdb"
 
 
-def drawn(db, name, **options):
-    figure = Figure()
-    with connect(db) as con:
-        find_plot(name).draw(con, figure, **options)
-    return figure
-
-
 @pytest.mark.filterwarnings("error:Glyph")
 @pytest.mark.parametrize(("suffix", "magic"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
 def test_labels_are_drawn_as_text_in_each_format(cli, odd_db, tmp_path, suffix, magic):
@@ -40,19 +32,19 @@ def test_labels_are_drawn_as_text_in_each_format(cli, odd_db, tmp_path, suffix, 
 
 
 def test_the_scatter_shows_the_reported_diphones(heldout_db):
-    axes = drawn(heldout_db, "scatter", number=4).axes[0]
+    axes = plot("scatter", heldout_db, figure=4).axes[0]
     expected = report("biphone-wins", heldout_db)["biphone", "tree"].sort("biphone").to_numpy()
     assert sorted(axes.collections[0].get_offsets().tolist()) == pytest.approx(expected)
 
 
 def test_learning_curves_show_the_reported_errors(heldout_db):
-    lines = {line.get_label(): line.get_ydata() for line in drawn(heldout_db, "learning-curves").axes[0].lines}
+    lines = {line.get_label(): line.get_ydata() for line in plot("learning-curves", heldout_db).axes[0].lines}
     expected = report("heldout", heldout_db).filter(level="tree").sort("train_share")["mse_mean"]
     assert lines["tree"] == pytest.approx(expected.to_numpy())
 
 
 def test_a_diphones_fitted_line_follows_its_mean(heldout_db):
-    *_, mean, fitted = drawn(heldout_db, "diphone", first="S", channels="c1").axes[0].lines
+    *_, mean, fitted = plot("diphone", heldout_db, first="S", channels="c1").axes[0].lines
     assert fitted.get_ydata()[[0, -1]] == pytest.approx(mean.get_ydata()[[0, -1]], abs=0.2)
     assert mean.get_ydata()[-1] - mean.get_ydata()[0] > 1
 
@@ -64,7 +56,7 @@ def test_a_diphones_fitted_line_follows_its_mean(heldout_db):
         ("diphone", {"first": "QQ"}, 'no phone "QQ"'),
         ("diphone", {"channels": "c99"}, 'no channel "c99"'),
         ("tree", {"state": 5}, "no tree for state 5"),
-        ("class-errors", {"level": "x'y"}, "no level"),
+        ("class-errors", {"level": "x'y"}, "--level cannot be"),
         ("learning-curves", {}, "--heldout"),
         ("trajectory", {}, "--heldout"),
     ],
@@ -72,12 +64,6 @@ def test_a_diphones_fitted_line_follows_its_mean(heldout_db):
 def test_what_cannot_be_drawn_is_explained(con, name, options, message):
     with pytest.raises(CoarticError, match=message):
         render_plot(con, name, **options)
-
-
-def test_the_command_lists_plots_and_their_options(cli, demo_db):
-    assert "learning-curves" in cli("plot").out
-    assert "--depth" in cli("plot", "tree", "--help").out
-    assert ".png, .svg or .pdf" in cli("plot", "tree", "--db", demo_db, "--out", "tree.duckdb").err
 
 
 def test_labels_stay_text_on_the_page(cli, odd_db, tmp_path):
