@@ -65,7 +65,7 @@ class PlotFigure(Figure):
         if self.has_footnote:
             width, height = self.get_size_inches()
             keywords.setdefault("bbox_inches", Bbox([[0, -_FOOTNOTE_INCHES], [width, height]]))
-        with _styled():
+        with _styled(), self._layout_undone_afterwards():
             super().savefig(fname, **keywords)
 
     def to_bytes(self, file_format: str) -> bytes:
@@ -77,6 +77,17 @@ class PlotFigure(Figure):
     def _repr_png_(self) -> bytes:
         """A notebook calls this. Without it, a figure is shown only once pyplot has been used."""
         return self.to_bytes("png")
+
+    @contextmanager
+    def _layout_undone_afterwards(self) -> Iterator[None]:
+        """The layout starts from where the panels are, so each saving would otherwise move them a little further."""
+        positions = {axes: axes.get_position(original=True) for axes in self.axes if axes.get_in_layout()}
+        try:
+            yield
+        finally:
+            for axes, position in positions.items():
+                axes.set_position(position)
+                axes.set_in_layout(True)  # setting a position takes a panel out of the layout
 
 
 @contextmanager
