@@ -29,12 +29,12 @@ WINDOW_SECONDS = 0.01  # a Gaussian, whose effective length is half that
 _IS_SHOWN = "recording = $recording and speaker = $speaker and end_time > $start and start_time < $end"
 _TRACK = """
     with shown as (select $recording as recording, $speaker as speaker, $start as start_time, $end as end_time)
-    select time, value from values_within('shown', $channel, feature_set := $set)
+    select time, value from values_within('shown', $channel, feature_set := $set) order by time
 """
 _FITS = f"""
     select [start_time, start_break_time, end_break_time, end_time], [start_level, start_level, end_level, end_level]
     from (select * from transitions where {_IS_SHOWN}) inner join fits using (transition_id)
-    where channel = $channel and feature_set = $set
+    where channel = $channel and feature_set = $set order by start_time
 """
 LabelledSpan = tuple[float, float, str]
 
@@ -127,10 +127,9 @@ def _with_margin(token: ShownToken, margin: float) -> ShownSpan:
 
 
 def _tiers(con: DuckDBPyConnection, shown: ShownSpan) -> dict[str, list[LabelledSpan]]:
-    phones = con.execute(
-        f"select start_time, end_time, label from phones where {_IS_SHOWN}", shown._asdict()
-    ).fetchall()
-    words = con.execute(f"select start_time, end_time, word from words where {_IS_SHOWN}", shown._asdict()).fetchall()
+    in_order = f"where {_IS_SHOWN} order by start_time"
+    phones = con.execute(f"select start_time, end_time, label from phones {in_order}", shown._asdict()).fetchall()
+    words = con.execute(f"select start_time, end_time, word from words {in_order}", shown._asdict()).fetchall()
     return {"phones": phones, "words": words} if words else {"phones": phones}
 
 
