@@ -38,7 +38,12 @@ def column_name(header: str) -> str:
 
 
 def read_table(
-    path: StrPath, *required: Column, optional: Sequence[Column] = (), lines: bool = False, rename: bool = True
+    path: StrPath,
+    *required: Column,
+    optional: Sequence[Column] = (),
+    lines: bool = False,
+    rename: bool = True,
+    encoding: str | None = None,
 ) -> "pl.DataFrame":
     """Return a table's cells as stripped text, `""` where empty, under names made by `column_name`.
 
@@ -50,7 +55,7 @@ def read_table(
     suffix = Path(path).suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods"):
         raise InputError(path, 'is a workbook; save the sheet as "CSV UTF-8"')
-    table = _read_parquet(path, required) if suffix == ".parquet" else _read_csv(path, required)
+    table = _read_parquet(path, required) if suffix == ".parquet" else _read_csv(path, required, encoding)
     cells = pl.exclude(LINE)
     table = table.with_columns(cells.fill_null("").str.strip_chars().str.normalize("NFC"))
     table = table.filter(pl.any_horizontal(cells != ""))
@@ -146,10 +151,10 @@ def read_parquet(path: StrPath, rows: int | None = None) -> "pl.DataFrame":
         raise InputError(path, f"cannot be read as Parquet ({quoted(str(error), 100)}); write it again") from None
 
 
-def _read_csv(path: StrPath, required: Sequence[Column]) -> "pl.DataFrame":
+def _read_csv(path: StrPath, required: Sequence[Column], encoding: str | None) -> "pl.DataFrame":
     import polars as pl
 
-    text = read_text(path)
+    text = read_text(path, encoding)
     header = find_header(text, required)
     if header is None:
         raise _missing_columns(path, required, text[:200].partition("\n")[0])

@@ -1,12 +1,15 @@
 """Files as bytes and as text."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
 
 from coartic.ingest import limits
-from coartic.ingest.errors import InputError
+from coartic.ingest.errors import CoarticError, InputError
 from coartic.ingest.files import StrPath
+
+_EXAMPLES = "cp1252 (Western European), cp1251 (Cyrillic) or gbk (Chinese)"
 
 
 def unreadable(path: StrPath, error: OSError) -> InputError:
@@ -23,20 +26,48 @@ def read_bytes(path: StrPath, limit: int = limits.LIST_FILE_BYTES) -> bytes:
         raise unreadable(path, error) from None
 
 
-def decode(data: bytes, path: StrPath) -> str:
-    """Return the text of UTF-8, UTF-16 or Windows Latin bytes, with `\\n` for every line end."""
-    from charset_normalizer import from_bytes
+def check_encoding(encoding: str | None) -> None:
+    """Refuse a value of `--encoding` that names no encoding of text."""
+    if not encoding:
+        return
+    try:
+        b"text".decode(encoding, "replace")
+    except (LookupError, ValueError):
+        raise CoarticError(f"--encoding {quoted(encoding)} is unknown; give one such as {_EXAMPLES}") from None
 
-    match = from_bytes(data, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"]).best()
-    if match is None or "\0" in (text := str(match)):
-        raise InputError(
-            path, "is not text in UTF-8, UTF-16 with a byte-order mark, or Windows Latin; save it as UTF-8"
-        )
+
+def decode(data: bytes, path: StrPath, encoding: str | None = None) -> str:
+    """Return a file's text, with `\\n` for every line end. `encoding` serves only if the file is not Unicode.
+
+    No other encoding is guessed, since one byte is `è`, `č` or `и`.
+    """
+    check_encoding(encoding)
+    try:
+        return _decode_as(json.detect_encoding(data), data, path, "is not Unicode")
+    except InputError:
+        if not encoding:
+            raise
+    return _decode_as(encoding, data, path, f"is neither Unicode nor {encoding}")
+
+
+def read_text(path: StrPath, encoding: str | None = None) -> str:
+    return decode(read_bytes(path), path, encoding)
+
+
+def _decode_as(encoding: str, data: bytes, path: StrPath, fault: str) -> str:
+    try:
+        text = _with_plain_line_ends(data.decode(encoding))
+        if "\0" not in text:  # it is valid in every encoding, but only binary files have it
+            return text
+        before_fault = text[: text.index("\0")]
+    except UnicodeDecodeError as error:
+        before_fault = _with_plain_line_ends(error.object[: error.start].decode(encoding, "replace"))
+    remedy = f"name its encoding with --encoding, such as {_EXAMPLES}, or save it as UTF-8"
+    raise InputError(path, f"{fault}; {remedy}", before_fault.count("\n") + 1)
+
+
+def _with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def read_text(path: StrPath, limit: int = limits.LIST_FILE_BYTES) -> str:
-    return decode(read_bytes(path, limit), path)
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -9,14 +9,16 @@ from coartic.ingest.errors import InputError
 from coartic.ingest.text import read_bytes
 
 
-def read_clusters(path: Path, companion: Path | None = None) -> tuple[str, ListedClusters | KaldiTree]:
+def read_clusters(
+    path: Path, companion: Path | None = None, encoding: str | None = None
+) -> tuple[str, ListedClusters | KaldiTree]:
     """Return the kind of file and its clusters. The `tiedlist` or `phones.txt` is by default the one beside it."""
     data = read_bytes(path)
     if b"ContextDependency" in data[:40]:
-        return "kaldi", read_kaldi_tree(path, data, companion or _beside(path, "phones.txt"))
+        return "kaldi", read_kaldi_tree(path, data, companion or _beside(path, "phones.txt"), encoding)
     if data[:200].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"~"):
-        return "htk", read_htk_models(path, data, companion or _beside(path, "tiedlist"))
-    return "csv", read_cluster_table(path)
+        return "htk", read_htk_models(path, data, companion or _beside(path, "tiedlist"), encoding)
+    return "csv", read_cluster_table(path, encoding)
 
 
 def _beside(path: Path, name: str) -> Path:

@@ -14,13 +14,13 @@ _NAME = r'"(?:[^"\\]|\\.)*"|[^\s<]+'
 _PARTS = re.compile(rf"~h\s*({_NAME})|(?i:<STATE>)\s*(\d+)\s*(?:~s\s*({_NAME}))?|(?i:<ENDHMM>)")
 
 
-def read_htk_models(path: Path, data: bytes, tied_list: Path) -> ListedClusters:
+def read_htk_models(path: Path, data: bytes, tied_list: Path, encoding: str | None) -> ListedClusters:
     """A state's cluster is its `~s` macro; a state written in place is a cluster of its own."""
     if b"\0\0" in data:
         raise InputError(path, "is in HTK's binary form; write it as text with HHEd, leaving out -B")
-    models = _models(path, decode(data, path))
+    models = _models(path, decode(data, path, encoding))
     logical = dict(models)  # a line of the tied list may give a model another name
-    for line, text in numbered_lines(read_text(tied_list)):
+    for line, text in numbered_lines(read_text(tied_list, encoding)):
         names = [unquote(word) for word in text.split()]
         if len(names) > 2 or names[-1] not in models:
             message = f"{quoted(text)} names no model of {path.name}; give the tied list made with it"

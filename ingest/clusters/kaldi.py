@@ -123,7 +123,7 @@ class _TreeTokens:
         return list(values)
 
 
-def read_kaldi_tree(path: Path, data: bytes, phones: Path) -> KaldiTree:
+def read_kaldi_tree(path: Path, data: bytes, phones: Path, encoding: str | None) -> KaldiTree:
     tokens = _TreeTokens(data)
     try:
         tokens.word("ContextDependency")
@@ -136,7 +136,7 @@ def read_kaldi_tree(path: Path, data: bytes, phones: Path) -> KaldiTree:
         raise InputError(path, f"is cut off or damaged near byte {tokens.at}; copy the tree again") from None
     if not (0 <= centre <= 1 and 1 <= width - centre <= 2):
         raise InputError(path, f"asks about {width} phones at once; only trees up to triphones can be imported")
-    phone_ids = _read_symbols(phones)
+    phone_ids = _read_symbols(phones, encoding)
     asked = {value for node in nodes if node.key != STATE_KEY for value in node.yes}
     missing = asked - {0, *phone_ids.values()}
     if missing:
@@ -166,9 +166,9 @@ def _read_nodes(tokens: _TreeTokens) -> list[KaldiNode]:
     return nodes
 
 
-def _read_symbols(path: Path) -> dict[str, int]:
+def _read_symbols(path: Path, encoding: str | None) -> dict[str, int]:
     phone_ids = {}
-    for line, text in numbered_lines(read_text(path)):
+    for line, text in numbered_lines(read_text(path, encoding)):
         fields = text.split()
         if len(fields) != 2 or not fields[1].isdecimal():
             raise InputError(path, f"{quoted(text)} is not a phone and its number; give Kaldi's phones.txt", line)

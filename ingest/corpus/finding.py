@@ -36,10 +36,10 @@ def find_corpus(root: StrPath, options: CorpusOptions | None = None, needs_audio
     folder = os.path.abspath(root)  # noqa: PTH100 (resolving links would move paths that lists give)
     if not Path(folder).is_dir():
         raise CoarticError(f"{root} is not a folder; give the folder that holds the corpus's audio and labels")
-    catalogue = Catalogue(folder)
+    catalogue = Catalogue(folder, options.encoding)
     read_lists(catalogue)
     if options.speaker_table:
-        catalogue.add_attributes(read_speaker_table(options.speaker_table))
+        catalogue.add_attributes(read_speaker_table(options.speaker_table, options.encoding))
     problems = catalogue.problems
     sources = [catalogue.sources[name] for name in sorted(catalogue.sources)]
     speaker_pattern = None if options.speaker in SPEAKER_RULES else options.speaker
@@ -51,6 +51,8 @@ def find_corpus(root: StrPath, options: CorpusOptions | None = None, needs_audio
     settings = content_stamp(
         options.phone_tier, options.word_tier, options.speaker, options.labels, options.audio_channel
     )
+    if options.encoding:  # only then, so that the stamps of a warehouse built without it stay current
+        settings = content_stamp(settings, options.encoding)
     for source in sources:
         source.folder = speakers[source.name.rpartition("/")[0]]
         files = [(label.path, label.stamp) for label in source.labels]

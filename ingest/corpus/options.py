@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 from coartic.ingest.errors import CoarticError
+from coartic.ingest.text import check_encoding
 
 SPEAKER_RULES = ("auto", "folder", "tier", "recording", "one")
 
@@ -20,6 +21,7 @@ class CorpusOptions:
     labels: str | None = None  # the folder, file or suffix whose phones count, where there are several
     audio_channel: str | None = None  # 2 for everyone, or Ann=1,Bob=2
     speaker_table: str | None = None
+    encoding: str | None = None  # of the text files that are not Unicode
 
     @classmethod
     def of(cls, keywords: Mapping[str, object]) -> Self:
@@ -34,6 +36,7 @@ class CorpusOptions:
                 'or a pattern for file names such as "{speaker}_{rest}"'
             )
         self.channels_by_speaker()
+        check_encoding(self.encoding)
 
     def channels_by_speaker(self) -> dict[str, int]:
         """Return the audio channel of each named speaker; the empty name stands for everyone."""

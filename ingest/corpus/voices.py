@@ -23,7 +23,7 @@ def read_recording(source: Source, options: CorpusOptions, needs: Literal["phone
     info = None if source.audio_file is None else read_info(source)
     if info and info.cut_off:
         problems.append(Problem(source.path, None, "warning", "is shorter than its header says; copy it again"))
-    tiers = _load(source, info.rate if info else None, problems)
+    tiers = _load(source, info.rate if info else None, options.encoding, problems)
     names = [tier.name for tier in tiers if tier.role != "utterances"]
     assign_roles(tiers, options, problems, in_folder="/" in source.name)
     if needs == "phones" and not any(tier.role == "phones" for tier in tiers):
@@ -59,11 +59,11 @@ def read_recording(source: Source, options: CorpusOptions, needs: Literal["phone
     return recording
 
 
-def _load(source: Source, rate: int | None, problems: list[Problem]) -> list[RawTier]:
+def _load(source: Source, rate: int | None, encoding: str | None, problems: list[Problem]) -> list[RawTier]:
     tiers = []
     for label in source.labels:
         try:
-            found = label.load() if label.load else read_tiers(source.locate(label.path), rate)
+            found = label.load() if label.load else read_tiers(source.locate(label.path), rate, encoding)
         except InputError as error:
             failure = InputError(label.path, error.message, error.line)
             if len(source.labels) == 1 or not label.path.lower().endswith(".txt"):

@@ -25,19 +25,19 @@ def suffix_of(path: str) -> str:
     return path[path.rfind(".") :].lower()
 
 
-def read_tiers(path: StrPath, sample_rate: int | None = None) -> list[RawTier]:
+def read_tiers(path: StrPath, sample_rate: int | None = None, encoding: str | None = None) -> list[RawTier]:
     """Return the tiers of one recording's label file. TIMIT's files count samples at `sample_rate`."""
     data = read_bytes(path, limits.LABEL_FILE_BYTES)
     suffix = suffix_of(str(path))
     if not data:
         raise InputError(path, "is empty; copy it again")
     if suffix == ".textgrid":
-        return parse_textgrid(data, path)
+        return parse_textgrid(data, path, encoding)
     if suffix == ".eaf":
         from coartic.ingest.labels.elan import parse_elan
 
         return parse_elan(data, path)
-    text = decode(data, path)
+    text = decode(data, path, encoding)
     if suffix in (".phn", ".wrd") and _IN_SAMPLES.match(text):
         return parse_timed(text, path, _ROLES[suffix], TICKS_PER_SECOND / (sample_rate or TIMIT_RATE))
     if suffix == ".txt" and (prompt := _TIMIT_PROMPT.fullmatch(text)):

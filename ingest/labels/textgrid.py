@@ -20,10 +20,10 @@ _TOKEN = re.compile(
 _WIDEST_INTERVAL = 400  # characters, on average; it keeps a file of many tiers from being copied for each
 
 
-def parse_textgrid(data: bytes, path: StrPath) -> list[RawTier]:
+def parse_textgrid(data: bytes, path: StrPath, encoding: str | None = None) -> list[RawTier]:
     if data.startswith(b"ooBinaryFile"):
         return parse_binary(data, path)
-    tokens = _Tokens(decode(data, path), path)
+    tokens = _Tokens(decode(data, path, encoding), path)
     kind = tokens.take()
     if kind == '"Praat chronological TextGrid text file"':
         tiers = _chronological_tiers(tokens)

@@ -140,7 +140,7 @@ def _step(request: Request, item: Listed, matrix: Matrix, catalogue: Catalogue) 
         frame_shift = Path(catalogue.locate(item.listing.path)).with_name("frame_shift")
         if not frame_shift.is_file():
             return KALDI_STEP, True
-        step = tick_of(read_text(frame_shift).strip(), frame_shift, 1)
+        step = tick_of(read_text(frame_shift, catalogue.encoding).strip(), frame_shift, 1)
     if step is None or step <= 0:
         raise CoarticError(
             f"--frames {request.name}: {item.file.path} does not state the time between frames; "

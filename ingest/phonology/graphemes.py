@@ -44,13 +44,13 @@ class Graphemes(Lexicon):
         return [Pronunciation(tuple(phones))] if phones else []
 
 
-def read_graphemes(path: StrPath | None) -> Graphemes:
+def read_graphemes(path: StrPath | None, encoding: str | None = None) -> Graphemes:
     """Read a table with the columns `grapheme` and `phones`. A grapheme with no phones is silent."""
     entries: dict[str, list[Pronunciation]] = {}
     if path is not None:
         from coartic.ingest.tables import LINE, read_table
 
-        table = read_table(path, ("grapheme", "graphemes"), ("phones", "phone"), lines=True)
+        table = read_table(path, ("grapheme", "graphemes"), ("phones", "phone"), lines=True, encoding=encoding)
         for line, grapheme, phones in table.select(LINE, "grapheme", "phones").iter_rows():
             said = [Pronunciation(tuple(phones.split()))]
             if not grapheme or entries.setdefault(plain_word(grapheme), said) != said:

@@ -44,9 +44,13 @@ class Pronunciation(NamedTuple):
 
 @dataclass
 class Lexicon:
-    """Pronunciations by the word as written. Looking a word up ignores case and the style of apostrophes."""
+    """Pronunciations by the word as written. Looking a word up ignores case and the style of apostrophes.
+
+    `encoding` is the `--encoding` that it was read with, which serves for the rules that rewrite it too.
+    """
 
     entries: dict[str, list[Pronunciation]]
+    encoding: str | None = None
 
     @cached_property
     def _by_plain_word(self) -> dict[str, list[Pronunciation]]:
@@ -67,10 +71,10 @@ class Lexicon:
         return words_of(transcript, self.lookup)
 
 
-def read_lexicon(path: StrPath) -> Lexicon:
+def read_lexicon(path: StrPath, encoding: str | None = None) -> Lexicon:
     """Read lines of a word, any probabilities, and its phones; or a `.csv` with the columns `word` and `phones`."""
     path = Path(path)
-    rows = list(_table_rows(path) if path.suffix.lower() == ".csv" else _text_rows(path))
+    rows = list(_table_rows(path, encoding) if path.suffix.lower() == ".csv" else _text_rows(path, encoding))
     # `2` and `9` are SAMPA phones, so a whole number is a probability only in a column of nothing else.
     has_probabilities = all(len(fields) > 1 and _is_probability(fields[0]) for *_, fields in rows)
     entries: dict[str, list[Pronunciation]] = {}
@@ -89,16 +93,16 @@ def read_lexicon(path: StrPath) -> Lexicon:
             known.append(Pronunciation(phones, probability))
     if not entries:
         raise InputError(path, "this lexicon has no words; write a word and its phones on each line")
-    return Lexicon(entries)
+    return Lexicon(entries, encoding)
 
 
 def _is_probability(field: str) -> bool:
     return field in ("0", "1") or bool(_DECIMAL.fullmatch(field))
 
 
-def _text_rows(path: Path) -> Iterator[tuple[int, str, list[str]]]:
+def _text_rows(path: Path, encoding: str | None) -> Iterator[tuple[int, str, list[str]]]:
     """Yield each entry's line number, its word, and the fields after the word."""
-    for number, line in enumerate(unicodedata.normalize("NFC", read_text(path)).splitlines(), 1):
+    for number, line in enumerate(unicodedata.normalize("NFC", read_text(path, encoding)).splitlines(), 1):
         if "#" in line or ";;" in line or "//" in line:
             line = _COMMENT.sub("", line)
         line = line.strip()
@@ -114,10 +118,12 @@ def _text_rows(path: Path) -> Iterator[tuple[int, str, list[str]]]:
         yield number, word, fields
 
 
-def _table_rows(path: Path) -> Iterator[tuple[int, str, list[str]]]:
+def _table_rows(path: Path, encoding: str | None) -> Iterator[tuple[int, str, list[str]]]:
     from coartic.ingest.tables import LINE, read_table
 
-    table = read_table(path, "word", ("phones", "pronunciation"), optional=["probability"], lines=True)
+    table = read_table(
+        path, "word", ("phones", "pronunciation"), optional=["probability"], lines=True, encoding=encoding
+    )
     for row in table.iter_rows(named=True):
         if not row["word"]:
             raise InputError(path, "this row has no word; add it, or remove the row", row[LINE])

@@ -16,7 +16,7 @@ CELLS = st.text('aNA,;"\n\t|0é=', min_size=1, max_size=5).filter(lambda text: t
     "content",
     [
         "speaker,height\n007,1.62\nZoé,\n",
-        "Speaker;Height\r\n007;1,62\r\nZoé;\r\n".encode("cp1252"),
+        "Speaker;Height\r\n007;1,62\r\nZoé;\r\n".encode("utf-16-le"),
         "Speaker\n\n;;\n SPEAKER ; height;\n;;\n007;1,62;\nZoé\n;;\n".encode("utf-8-sig"),
         "speaker\theight\n007\t1.62\nspeaker\theight\nZoe\u0301\t".encode("utf-16"),
         'sep=,\n"speaker", "height"\n"007", "1,62"\n"Zoé",""\n',

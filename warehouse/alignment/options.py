@@ -25,6 +25,7 @@ class AlignOptions:
     model: StrPath | None = None  # loaded if it exists, else trained and saved there
     rules: StrPath | None = None  # rewrite rules, whose variants are aligned but not trained on
     phone_set: StrPath | None = None  # whose classes the model's tree asks about
+    encoding: str | None = None  # of the files above, where they are text but not Unicode
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Self:

@@ -115,7 +115,7 @@ def load_speller(options: AlignOptions) -> Speller:
         stamp = file_stamp(Path(path).stat()) if path else ""
     except OSError as error:
         raise unreadable(path or "", error) from None
-    return _load(Path(path) if path else None, options.spells_out, stamp)
+    return _load(Path(path) if path else None, options.spells_out, stamp, options.encoding)
 
 
 def no_transcript(path: str, speller: Speller) -> InputError:
@@ -125,10 +125,12 @@ def no_transcript(path: str, speller: Speller) -> InputError:
 
 
 @lru_cache(maxsize=1)
-def _load(path: Path | None, spells_out: bool, stamp: str) -> Speller:
+def _load(path: Path | None, spells_out: bool, stamp: str, encoding: str | None) -> Speller:
+    if encoding:
+        stamp = f"{stamp} {encoding}"
     if spells_out:
-        return Speller(read_graphemes(path), f"graphemes {stamp}")
-    return Speller(read_lexicon(path) if path else None, stamp)
+        return Speller(read_graphemes(path, encoding), f"graphemes {stamp}")
+    return Speller(read_lexicon(path, encoding) if path else None, stamp)
 
 
 def _untimed(labels: Sequence[str]) -> list[Phone]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import CoarticError, Problems
-from coartic.ingest.files import StrPath
 from coartic.ingest.phonology.labels import role_of_labels
 from coartic.ingest.phonology.phonesets import load_phone_set
 from coartic.ingest.stamps import content_stamp
@@ -38,7 +37,7 @@ def check_inputs(options: AlignOptions) -> None:
     if options.rules:
         bind_rules(speller, str(options.rules))
     if options.phone_set:
-        load_phone_set([], options.phone_set)
+        load_phone_set([], options.phone_set, options.encoding)
 
 
 def obtain_model(
@@ -59,7 +58,7 @@ def obtain_model(
     rate = rate or training_rate(sources)
     speech = load_training_speech(sources, reading, load_speller(options), rate, threads)
     problems.extend(speech.too_long)
-    model = train_phone_model(speech.utterances, rate, options.phone_set, threads)
+    model = train_phone_model(speech.utterances, rate, options, threads)
     seconds = sum(utterance.spelt.seconds for utterance in speech.utterances)
     if seconds < _SCANT_SECONDS:
         warn(f"warning: {seconds:.0f} s is little to train on, so times are rough; add audio, or give a --model")
@@ -78,11 +77,11 @@ def training_stamp(sources: Sequence[Source], options: AlignOptions) -> str:
 
 
 def train_phone_model(
-    utterances: Sequence[FramedUtterance], rate: int, phone_set: StrPath | None = None, threads: int = 1
+    utterances: Sequence[FramedUtterance], rate: int, options: AlignOptions | None = None, threads: int = 1
 ) -> PhoneModel:
     units = phone_units(utterances)
     examples = training_examples(utterances, units)
-    hmm = train(examples, units, with_questions(RECIPE, units, phone_set), threads).triphone
+    hmm = train(examples, units, with_questions(RECIPE, units, options or AlignOptions()), threads).triphone
     lag = round(measure_lag(hmm, examples) * front_end(rate).grid.step)
     return PhoneModel(hmm, rate, lag)
 
@@ -119,7 +118,7 @@ def training_examples(utterances: Sequence[FramedUtterance], units: Units) -> li
     return examples
 
 
-def with_questions(recipe: TrainingRecipe, units: Units, phone_set: StrPath | None) -> TrainingRecipe:
+def with_questions(recipe: TrainingRecipe, units: Units, options: AlignOptions) -> TrainingRecipe:
     """Let the tree ask about the classes of the phone set named, or else of one that the phones suggest."""
-    known = load_phone_set(speech_phones(units), phone_set or None)
+    known = load_phone_set(speech_phones(units), options.phone_set or None, options.encoding)
     return replace(recipe, questions=known.questions())

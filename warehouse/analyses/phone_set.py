@@ -18,9 +18,9 @@ def speech_phones(con: DuckDBPyConnection) -> list[str]:
     ]
 
 
-def store_phone_set(con: DuckDBPyConnection, choice: str | Path | None = None) -> PhoneSet:
+def store_phone_set(con: DuckDBPyConnection, choice: str | Path | None = None, encoding: str | None = None) -> PhoneSet:
     """Describe the stored phones by a named set, a table, or the set that their labels suggest."""
-    phone_set = load_phone_set(speech_phones(con), choice)
+    phone_set = load_phone_set(speech_phones(con), choice, encoding)
     known, blank = list(phone_set.phones.values()), [None] * len(phone_set.unknown)
     rows = {
         "phone": [*phone_set.phones, *phone_set.unknown],

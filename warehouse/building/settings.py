@@ -83,6 +83,7 @@ class Settings:
     labels: str | None = None
     audio_channel: str | None = None
     speaker_table: str | None = None
+    encoding: str | None = None
     lexicon: str | None = None
     graphemes: bool = False
     grapheme_table: str | None = None

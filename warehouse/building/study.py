@@ -14,7 +14,7 @@ _LEAST_BYTES = 1_000_000_000  # that the held-out study leaves to DuckDB
 
 
 def describe_phones(build: Build) -> None:
-    build.phone_set = store_phone_set(build.con, build.settings.phone_set)
+    build.phone_set = store_phone_set(build.con, build.settings.phone_set, build.settings.encoding)
 
 
 def grow_trees(build: Build) -> None:

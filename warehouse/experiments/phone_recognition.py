@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath
 from coartic.warehouse.alignment.missing_words import warn_of_missing
 from coartic.warehouse.alignment.networks import utterance_network
 from coartic.warehouse.alignment.options import AlignOptions
@@ -104,7 +103,7 @@ def phones(
         training = [one for one, own_fold in folded if own_fold != fold]
         tests = [one for one, own_fold in scorable if own_fold == fold]
         names = [one.source.name if has_one_per_recording else _full_name(one) for one in tests]
-        references, heard = _train_and_test(training, tests, recipes, options.phone_set, threads)
+        references, heard = _train_and_test(training, tests, recipes, options, threads)
         for system, strings in heard.items():
             rows = zip(names, tests, references, strings, strict=True)
             run.add(system, [Hypothesis(name, one.speaker, fold, said, guess) for name, one, said, guess in rows])
@@ -127,7 +126,7 @@ def _train_and_test(
     training: Sequence[FramedUtterance],
     tests: Sequence[FramedUtterance],
     recipes: dict[str, TrainingRecipe],
-    phone_set: StrPath | None,
+    options: AlignOptions,
     threads: int,
 ) -> tuple[list[list[str]], dict[str, list[list[str]]]]:
     """Return the phones said in each test utterance, and those that each system recognised."""
@@ -137,7 +136,7 @@ def _train_and_test(
     monophone = trainer.train_context_free(recipes[first])
     swept = {}
     for system, recipe in recipes.items():
-        triphone = trainer.train_in_context(monophone, with_questions(recipe, units, phone_set))
+        triphone = trainer.train_in_context(monophone, with_questions(recipe, units, options))
         swept[system] = recognise_phones(triphone, tests, TRIPHONE_PENALTY, threads)
     heard = {"monophone": recognise_phones(monophone, tests, MONOPHONE_PENALTY, threads), "triphone": swept[first]}
     if len(swept) > 1:

@@ -45,6 +45,9 @@ PhoneSetName = Annotated[
     StrPath | None,
     Option("The phones' alphabet: ipa, sampa, x-sampa, arpabet, festvox-ru, auto, or a CSV file.", "NAME"),
 ]
+Encoding = Annotated[
+    str | None, Option("The encoding of any text files that are not Unicode, such as cp1252.", "NAME", group=READING)
+]
 
 
 class Limits(TypedDict, total=False):
@@ -75,6 +78,7 @@ class ReadingKeywords(TypedDict, total=False):
         str | int | None,
         Option('The audio channel: 2, or "Ann=1,Bob=2". By default they are mixed.', "N", group=READING),
     ]
+    encoding: Encoding
 
 
 class SpellingKeywords(ReadingKeywords, total=False):

@@ -40,8 +40,9 @@ class Catalogue:
     A list is any file that speaks of many recordings, such as `wav.scp` or a manifest. `listing` is always one.
     """
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, encoding: str | None) -> None:
         self.root = root
+        self.encoding = encoding
         self.problems: list[Problem] = []
         self.entries = walk(root, self.problems)
         self.sources = name_audio(root, self.entries, self.problems)
@@ -102,7 +103,7 @@ class Catalogue:
         return next(filter(None, above), others[0] if len(others) == 1 else None)
 
     def lines(self, entry: Entry) -> Iterator[tuple[int, str]]:
-        return numbered_lines(read_text(self.locate(entry.path)))
+        return numbered_lines(read_text(self.locate(entry.path), self.encoding))
 
     @contextmanager
     def reading(self) -> Iterator[None]:

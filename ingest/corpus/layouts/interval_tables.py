@@ -36,7 +36,9 @@ class _PackedTier(NamedTuple):
 
 def read_intervals(catalogue: Catalogue, entry: Entry) -> None:
     """Give each recording its rows of a table, as a tier for each tier name, speaker and channel."""
-    table = read_table(catalogue.locate(entry.path), *columns.INTERVALS, lines=True, rename=False)
+    table = read_table(
+        catalogue.locate(entry.path), *columns.INTERVALS, lines=True, rename=False, encoding=catalogue.encoding
+    )
     names_recordings = first_of(table, columns.RECORDING) is not None  # else it is named after its only recording
     table, rows = _timed_rows(table, catalogue, entry)
     tiers: defaultdict[str, list[_PackedTier]] = defaultdict(list)

@@ -49,10 +49,10 @@ def _reader_of(entry: Entry) -> Reader | None:
 def _read_table(catalogue: Catalogue, entry: Entry) -> None:
     path = catalogue.locate(entry.path)
     if _SPEAKER_TABLE.fullmatch(entry.stem):
-        catalogue.add_attributes(read_speaker_table(path))
+        catalogue.add_attributes(read_speaker_table(path, catalogue.encoding))
         return
     # A table's columns tell what it is. Text may have a title above them, and Parquet cannot.
-    text = read_text(path) if entry.suffix in (".csv", ".tsv") else ""
+    text = read_text(path, catalogue.encoding) if entry.suffix in (".csv", ".tsv") else ""
     header = parquet_columns(path) if entry.suffix == ".parquet" else []
     if has_columns(header, columns.INTERVALS) or find_header(text, columns.INTERVALS):
         from coartic.ingest.corpus.layouts.interval_tables import read_intervals

@@ -20,7 +20,10 @@ def read_manifest(catalogue: Catalogue, entry: Entry) -> None:
     """Give each recording what its row says: its speaker, split, channel, transcript or label file."""
     text = columns.TEXT + columns.WORD + columns.LABEL
     optional = [columns.RECORDING, columns.SPEAKER, text, columns.LABEL_FILE, columns.SPLIT, columns.CHANNEL]
-    table = read_table(catalogue.locate(entry.path), *columns.MANIFEST, optional=optional, lines=True, rename=False)
+    path = catalogue.locate(entry.path)
+    table = read_table(
+        path, *columns.MANIFEST, optional=optional, lines=True, rename=False, encoding=catalogue.encoding
+    )
     from_zero = "channel" in table.columns and "0" in table["channel"]
     for row in table.iter_rows(named=True):
         with catalogue.reading():
@@ -57,10 +60,11 @@ def _add_label_file(catalogue: Catalogue, source: Source, written: str, entry: E
     source.labels = [label, *(other for other in source.labels if other.path.rpartition(".")[2].lower() != kind)]
 
 
-def read_speaker_table(path: StrPath) -> dict[str, dict[str, str]]:
+def read_speaker_table(path: StrPath, encoding: str | None) -> dict[str, dict[str, str]]:
     """Return each speaker's attributes, as text. Empty cells are left out."""
     attributes: dict[str, dict[str, str]] = {}
-    for row in read_table(path, (*columns.SPEAKER, "id", "name"), lines=True).iter_rows(named=True):
+    table = read_table(path, (*columns.SPEAKER, "id", "name"), lines=True, encoding=encoding)
+    for row in table.iter_rows(named=True):
         speaker = row.pop("speaker")
         line = row.pop(LINE)
         values = {name: _DECIMAL_COMMA.sub(r"\1.\2", value) for name, value in row.items() if value}

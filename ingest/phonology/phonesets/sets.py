@@ -56,7 +56,7 @@ class PhoneSet:
         return {name: phones for phones, name in names.items() if len(phones) > 1}
 
 
-def load_phone_set(labels: Iterable[str], choice: StrPath | None = None) -> PhoneSet:
+def load_phone_set(labels: Iterable[str], choice: StrPath | None = None, encoding: str | None = None) -> PhoneSet:
     """Describe the speech phones of a corpus. `choice` is one of `NAMES`, a CSV file, or None to recognise them."""
     phones = sorted(set(labels))
     if choice is None or choice == "auto":
@@ -68,7 +68,7 @@ def load_phone_set(labels: Iterable[str], choice: StrPath | None = None) -> Phon
         raise CoarticError(f"{choice} is neither a file nor a phone set; give a CSV file or one of {', '.join(NAMES)}")
     from coartic.ingest.phonology.phonesets.table import read_phone_table
 
-    return _select(phones, Path(choice).name, read_phone_table(Path(choice)).get)
+    return _select(phones, Path(choice).name, read_phone_table(Path(choice), encoding).get)
 
 
 def _select(phones: list[str], name: str, describe: Callable[[str], PhoneInfo | None]) -> PhoneSet:

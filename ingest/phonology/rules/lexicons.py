@@ -27,6 +27,7 @@ def write_expanded(
     *,
     cap: int = MAX_VARIANTS,
     notes: bool = True,
+    encoding: str | None = None,
     mapper: Callable[..., Iterable[tuple[list[str], bool]]] = map,
 ) -> Expanded:
     """Write a line for each variant: the word, its phones and, with `notes`, a comment naming the rules behind it.
@@ -34,7 +35,7 @@ def write_expanded(
     `mapper` works like `map`, and may show progress.
     """
     _check_target(Path(out), inputs=[Path(lexicon), Path(rules)])
-    source = read_lexicon(lexicon)
+    source = read_lexicon(lexicon, encoding)
     rule_set = rules_for(rules, source)
     has_probabilities = any(entry.probability != 1 for entries in source.entries.values() for entry in entries)
 

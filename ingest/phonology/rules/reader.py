@@ -20,11 +20,13 @@ _RULE = re.compile(r"([^\W\d][\w -]*?)\s*:\s(.*)")
 _SET = re.compile(r"([^\W\d]\w*)\s*=\s*(.*)")
 
 
-def read_rules(source: StrPath, written: Iterable[str], heard: Iterable[str] = ()) -> RuleSet:
+def read_rules(
+    source: StrPath, written: Iterable[str], heard: Iterable[str] = (), encoding: str | None = None
+) -> RuleSet:
     """Read rules for a lexicon. `written` yields every phone token of the lexicon, and `heard` any other labels."""
     path = find_rules(source)
     written = list(written)
-    lines = _statements(read_text(path))
+    lines = _statements(read_text(path, encoding))
     declared = [_spellings(word) for word in _listed("phones", lines)]
     scope = Scope(Inventory(declared, _listed("ignore", lines), written, heard))
     if path.parent == LANGUAGES:
@@ -50,7 +52,7 @@ def read_rules(source: StrPath, written: Iterable[str], heard: Iterable[str] = (
 
 def rules_for(source: StrPath, lexicon: Lexicon, heard: Iterable[str] = ()) -> RuleSet:
     written = (phone for entries in lexicon.entries.values() for entry in entries for phone in entry.phones)
-    return read_rules(source, written, heard)
+    return read_rules(source, written, heard, lexicon.encoding)
 
 
 def find_rules(source: StrPath) -> Path:

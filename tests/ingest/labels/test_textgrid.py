@@ -50,17 +50,12 @@ def test_every_form_gives_the_tiers_that_were_written(tiers, form):
     assert tiers_of(textgrid(tiers, form)) == tiers
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(encoding, line_end):
     tiers = [("mots", [(0, 0.1, "été"), (0.1, 0.2, "cœur\nçà")])]
     text = "\ufeff" * (encoding == "utf-16-be") + textgrid(tiers).replace("\n", line_end)
     assert tiers_of(text.encode(encoding)) == tiers
-
-
-def test_bytes_in_no_accepted_encoding_are_named():
-    with pytest.raises(InputError, match="save it as UTF-8"):
-        tiers_of(textgrid({"phones": PHONES}).encode("utf-32"))
 
 
 def test_odd_ways_to_write_a_time():

@@ -9,7 +9,7 @@ import pytest
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse import build
 from coartic.warehouse.building import cluster, frames, pipeline
-from tests.warehouse.tiny_corpus import contents
+from tests.warehouse.tiny_corpus import contents, rows, write_recording
 
 distributed = pytest.importorskip("distributed")
 FEATURES = "mfcc,f0"
@@ -83,3 +83,10 @@ def test_without_dask_the_extra_is_named(demo_corpus, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(CoarticError, match=r"\.\[cluster\]"):
         build(demo_corpus, tmp_path / "cluster.duckdb", scheduler="tcp://127.0.0.1:1")
+
+
+def test_the_workers_read_labels_in_the_given_encoding(dask, tmp_path):
+    labels = write_recording(tmp_path / "corpus", "a", [("д", 0.2), ("а", 0.2)]).with_suffix(".TextGrid")
+    labels.write_text(labels.read_text(encoding="utf-8"), encoding="cp1251")
+    build(tmp_path / "corpus", tmp_path / "a.duckdb", encoding="cp1251", scheduler=dask.scheduler_address)
+    assert rows(tmp_path / "a.duckdb", "select phone from phones order by start_time") == [("д",), ("а",)]

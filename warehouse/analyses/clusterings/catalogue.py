@@ -43,11 +43,13 @@ def add_grown(
     _add(con, name, "grown", recipe, choose_feature_set(con, feature_set), threads)
 
 
-def add_imported(con: DuckDBPyConnection, name: str, path: StrPath, companion: StrPath | None = None) -> None:
+def add_imported(
+    con: DuckDBPyConnection, name: str, path: StrPath, companion: StrPath | None = None, encoding: str | None = None
+) -> None:
     """Import HTK's `hmmdefs` with its `tiedlist`, Kaldi's `tree` with its `phones.txt`, or a table."""
     from coartic.ingest.clusters import read_clusters
 
-    kind, source = read_clusters(Path(path), Path(companion) if companion else None)
+    kind, source = read_clusters(Path(path), Path(companion) if companion else None, encoding)
     _add(con, name, kind, asdict(source))
     [(coverage,)] = con.execute("select coverage from clusterings where clustering = ?", [name]).fetchall()
     if coverage < MIN_COVERAGE:

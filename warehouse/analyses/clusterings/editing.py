@@ -6,7 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from coartic.ingest.files import StrPath
 from coartic.warehouse.analyses.clusterings import catalogue
-from coartic.warehouse.runtime.options import Db, Limits
+from coartic.warehouse.runtime.options import Db, Encoding, Limits
 from coartic.warehouse.runtime.parallel import thread_count
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
@@ -57,12 +57,13 @@ def import_clusters(
     db: Db = DEFAULT_DB,
     *,
     companion: Annotated[StrPath | None, Argument("The tiedlist or phones.txt, if not beside it.")] = None,
+    encoding: Encoding = None,
     use: Use = False,
     **limits: Unpack[Limits],
 ) -> "pl.DataFrame":
     """Import another program's clusters, and list the clusterings."""
     with transaction(db, create=False, **limits) as con:
-        catalogue.add_imported(con, name, file, companion)
+        catalogue.add_imported(con, name, file, companion, encoding)
         return _listed(con, name if use else None)
 
 

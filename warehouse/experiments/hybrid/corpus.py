@@ -16,11 +16,11 @@ from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import CoarticError, Problems
 from coartic.ingest.features.compute import compute_frames
 from coartic.ingest.features.sets import FeatureSet, feature_set
-from coartic.ingest.files import StrPath
 from coartic.ingest.records import Interval, Phone, Recording, State, Voice
 from coartic.ingest.timing import to_seconds
 from coartic.warehouse.alignment.missing_words import warn_of_missing
 from coartic.warehouse.alignment.networks import speech_phones
+from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.spelling import load_speller
 from coartic.warehouse.alignment.training import STATES
 from coartic.warehouse.alignment.utterances import FramedUtterance, read_utterances
@@ -71,10 +71,10 @@ class AlignedUtterance(NamedTuple):
 
 @dataclass(frozen=True)
 class AlignedCorpus:
-    """`frames` holds the utterances in order. `phone_set` is the user's choice of classes for the phones."""
+    """`frames` holds the utterances in order. `options` holds the user's choice of classes for the phones."""
 
     phones: list[str]
-    phone_set: StrPath | None
+    options: AlignOptions
     utterances: list[AlignedUtterance]
     frames: PaddedFrames
 
@@ -113,7 +113,7 @@ def align_corpus(
             + problems.errors().listing()
         )
     _normalise(utterances, frames)
-    return AlignedCorpus(reader.phones, aligner.options.phone_set, utterances, PaddedFrames.join(frames, widest))
+    return AlignedCorpus(reader.phones, aligner.options, utterances, PaddedFrames.join(frames, widest))
 
 
 @dataclass(frozen=True)

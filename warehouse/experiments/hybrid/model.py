@@ -76,7 +76,7 @@ def shortest_halves(corpus: AlignedCorpus) -> np.ndarray:
 
 def neighbour_classes(corpus: AlignedCorpus) -> np.ndarray:
     """Return the class that each phone has as a context: by its features, or where none are known by its sound."""
-    phone_set = load_phone_set(corpus.phones[1:], corpus.phone_set or None)
+    phone_set = load_phone_set(corpus.phones[1:], corpus.options.phone_set or None, corpus.options.encoding)
     if phone_set.phones:
         return context_classes(corpus.phones, phone_set)
     return acoustic_classes(_mean_middle_frames(corpus))

@@ -32,12 +32,18 @@ class Transcription(NamedTuple):
 
 
 def table_stretches(
-    path: Path, words_column: str, surface_column: str, lexicon: Lexicon, inventory: Inventory, problems: Problems
+    path: Path,
+    words_column: str,
+    surface_column: str,
+    lexicon: Lexicon,
+    inventory: Inventory,
+    problems: Problems,
+    encoding: str | None,
 ) -> Iterator[Transcription]:
     """Yield a stretch for each row. Phones written without spaces are split by the longest spelling that fits."""
     words_column = column_name(words_column)
     surface_column = column_name(surface_column)
-    table = read_table(path, words_column, surface_column, lines=True)
+    table = read_table(path, words_column, surface_column, lines=True, encoding=encoding)
     name_column = next((name for name in NAME_COLUMNS if name in table.columns and name != words_column), LINE)
     known = {*inventory.labels, *inventory.ignored}
     longest_first = sorted(known, key=len, reverse=True)

@@ -65,20 +65,22 @@ def compare_pronunciations(
     is_table = Path(corpus).is_file()
     if is_table and automatic:
         raise CoarticError(f"--automatic needs audio, and {corpus} is a table; give a corpus's folder")
-    entries = read_lexicon(lexicon)
+    entries = read_lexicon(lexicon, reading.encoding)
     rule_set = rules_for(rules, entries)
     check_writable(db)
 
     problems = Problems()
     if is_table:
         surface_source = "table"
-        stretches = table_stretches(Path(corpus), words_column, surface_column, entries, rule_set.inventory, problems)
+        stretches = table_stretches(
+            Path(corpus), words_column, surface_column, entries, rule_set.inventory, problems, reading.encoding
+        )
     else:
         found = find_corpus(corpus, reading, needs_audio=automatic)
         problems += found.problems
         if automatic:
             surface_source = "automatic"
-            options = AlignOptions(lexicon=lexicon, rules=rules, phone_set=phone_set)
+            options = AlignOptions(lexicon=lexicon, rules=rules, phone_set=phone_set, encoding=reading.encoding)
             recordings = _aligned(found.sources, reading, options, problems, thread_count(threads))
             surface_labels = aligned_labels(rule_set)
         else:

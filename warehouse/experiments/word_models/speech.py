@@ -100,8 +100,8 @@ def read_speech(
 
     A lexicon adds context questions. The faults of the corpus go to `problems`.
     """
-    pronunciations = read_lexicon(lexicon) if lexicon else None
-    known = load_vocabulary(vocabulary) if vocabulary else None
+    pronunciations = read_lexicon(lexicon, options.encoding) if lexicon else None
+    known = load_vocabulary(vocabulary, options.encoding) if vocabulary else None
     recordings = _read_transcripts(corpus, options, known, problems, threads)
     if recordings and not known:
         words = {word for recording in recordings for transcript in recording.usable for word in transcript.words}

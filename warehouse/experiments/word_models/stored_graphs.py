@@ -17,7 +17,7 @@ from coartic.warehouse.experiments.word_models.options import NBest, Paths, path
 from coartic.warehouse.models.search.astar import best_strings
 from coartic.warehouse.models.search.slf import read_slf, write_slf
 from coartic.warehouse.models.search.word_graph import NO_WORD, WordGraph
-from coartic.warehouse.runtime.options import Db, Limits
+from coartic.warehouse.runtime.options import Db, Encoding, Limits
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store.arrow import arrow_table, insert
@@ -101,13 +101,17 @@ def export_graphs(
 
 @public
 def import_graphs(
-    lattices: Annotated[Paths, Argument("HTK lattices (SLF files).")], db: Db = DEFAULT_DB, **limits: Unpack[Limits]
+    lattices: Annotated[Paths, Argument("HTK lattices (SLF files).")],
+    db: Db = DEFAULT_DB,
+    *,
+    encoding: Encoding = None,
+    **limits: Unpack[Limits],
 ) -> list[str]:
     """Store HTK lattices, in place of any imported earlier for the same utterances, and return the utterances."""
     file_of: dict[str, Path] = {}
     with transaction(db, **limits) as con:
         for path in paths_in(lattices):
-            utterance, graph = read_slf(path)
+            utterance, graph = read_slf(path, encoding)
             first_file = file_of.setdefault(utterance, path)
             if first_file != path:
                 raise InputError(path, f"{first_file} is for {quoted(utterance)} too; give each its own UTTERANCE=")

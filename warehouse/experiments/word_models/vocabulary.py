@@ -91,14 +91,14 @@ def questions_from_sounds(pronunciations: Mapping[str, Sequence[str]]) -> dict[s
     return dict(groups)
 
 
-def load_vocabulary(name: StrPath) -> Vocabulary:
+def load_vocabulary(name: StrPath, encoding: str | None = None) -> Vocabulary:
     """Read a shipped vocabulary by its name, or any other from its TOML file."""
     shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.toml"))}
     path = shipped.get(str(name), Path(name))
     if not path.is_file():
         raise InputError(path, f"there is no such vocabulary; name a TOML file, or one of {', '.join(shipped)}")
     try:
-        table = tomllib.loads(read_text(path))
+        table = tomllib.loads(read_text(path, encoding))
     except tomllib.TOMLDecodeError as error:
         raise InputError(path, f'expected TOML such as words = ["yes", "no"]: {error}') from error
     words = _texts(path, "words", table.pop("words", None))

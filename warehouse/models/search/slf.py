@@ -51,9 +51,9 @@ def write_slf(path: Path, utterance: str, graph: WordGraph) -> None:
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def read_slf(path: Path) -> tuple[str, WordGraph]:
+def read_slf(path: Path, encoding: str | None = None) -> tuple[str, WordGraph]:
     """Return a lattice's utterance and graph. Its `lmscale`, `acscale` and `wdpenalty` are applied to the scores."""
-    header, nodes, links = _read_items(path)
+    header, nodes, links = _read_items(path, encoding)
     base = header.number("base", math.e)
     if base <= 0 or base == 1:
         raise InputError(path, "the scores must be logarithms; write the lattice without base=0")
@@ -81,10 +81,10 @@ def read_slf(path: Path) -> tuple[str, WordGraph]:
     return header.get("U", path.stem), graph.with_arcs(np.argsort(targets, kind="stable"))
 
 
-def _read_items(path: Path) -> tuple[_Item, dict[int, _Item], list[_Item]]:
+def _read_items(path: Path, encoding: str | None) -> tuple[_Item, dict[int, _Item], list[_Item]]:
     """Return the header, the nodes by their numbers, and the links."""
     items = [_Item(path, 1)]
-    for number, line in enumerate(read_text(path).splitlines(), 1):
+    for number, line in enumerate(read_text(path, encoding).splitlines(), 1):
         if line.lstrip().startswith("#"):
             continue
         if _FIELD.sub("", line).strip():
