@@ -30,6 +30,8 @@ def expand_word(
     tail = EDGE + encode(right) + EDGE if right else EDGE
     drafts: list[_Draft] = [(encode(base.phones), number, ()) for number, base in enumerate(bases)]
     for rule in rules.rules:
+        if len(drafts) == 1 and not rule.target_and_after.search(head + drafts[0][0] + tail, len(head)):
+            continue  # by far the commonest case: a word with one form, in which the rule has no target
         rewritten = [
             (changed, base, applied + (rule,) * n_changes)
             for form, base, applied in drafts
@@ -67,7 +69,7 @@ def _place(variant: Pronunciation, neighbours: _Neighbours) -> Iterator[Pronunci
     # A graph tests one neighbour at a time, so pairs of neighbours are split into products of two sets.
     for rights in dict.fromkeys(map(frozenset, neighbours.values())):
         lefts = frozenset(left for left in neighbours if neighbours[left] == rights)
-        yield variant._replace(after=lefts, before=rights)
+        yield Pronunciation(variant.phones, variant.probability, variant.base, variant.rules, lefts, rights)
 
 
 def _rewrite(rule: RewriteRule, head: str, form: str, tail: str, cap: int) -> list[tuple[str, int]]:

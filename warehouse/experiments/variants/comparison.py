@@ -109,7 +109,10 @@ class Comparer:
                 continue
             old_name = self._names[old]
             new_name = self._names[new]
-            rules = self._candidates.get((old, new_name), []) if old_name != new_name else []
+            if old_name == new_name:
+                pairs.append(Pair(word, old_name, new_name, heard))
+                continue
+            rules = self._candidates.get((old, new_name), [])
             spans = [(canonical, in_canonical, in_canonical + len(old)), (surface, in_surface, in_surface + len(new))]
             rule = _fitting(rules, spans)
             # A phone inserted between two words counts with the first, unless a rule puts it in the second.
