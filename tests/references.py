@@ -10,7 +10,7 @@ import duckdb
 import typer.main
 
 from coartic import warehouse
-from coartic.warehouse import Warehouse
+from coartic.warehouse import Warehouse, plots
 from coartic.warehouse.cli import make_app
 from coartic.warehouse.runtime.signatures import REQUIRED, members_of, parameters_of
 from coartic.warehouse.store import schema
@@ -78,6 +78,10 @@ def commands_page():
         parts.append("\n".join(f"    {' '.join(example.split())}" for example in examples))
         records = filter(None, (parameter.get_help_record(context) for parameter in command.params))
         parts.append(table(["Option", "Meaning"], [(f"`{name}`", " ".join(text.split())) for name, text in records]))
+        if path == "coartic plot":
+            parts.append(
+                table(["Plot", "Content"], [(f"`{name}`", plots.describe_plot(name)) for name in plots.plot_names()])
+            )
         if path == "coartic report":
             parts.append(table(["Report", "Content"], [(f"`{name}`", text) for name, text in report_list()]))
     return "\n\n".join(parts) + "\n"
@@ -98,15 +102,18 @@ def function_entry(name, function):
     shown = [each.name for each in positional if each.name != "self"]
     takes_keywords = len(positional) < len(signature.parameters)
     parts = [f"### `{name}({', '.join(shown + ['...'] * takes_keywords)})`", inspect.getdoc(function)]
-    rows = [
-        (f"`{each.name}`", f"`{type_name(each.type)}`", default_text(each.default), each.option.help)
-        for each in parameters_of(function)
-    ]
-    if rows:
-        parts.append(table(["Parameter", "Type", "Default", "Meaning"], rows))
+    parts += parameter_table(parameters_of(function))
     if signature.return_annotation is not None:
         parts.append(f"Returns `{type_name(signature.return_annotation)}`.")
     return parts
+
+
+def parameter_table(parameters):
+    rows = [
+        (f"`{each.name}`", f"`{type_name(each.type)}`", default_text(each.default), each.option.help)
+        for each in parameters
+    ]
+    return [table(["Parameter", "Type", "Default", "Meaning"], rows)] if rows else []
 
 
 def default_text(default):
@@ -134,6 +141,9 @@ def api_page():
         for name in package.__all__:
             if inspect.isfunction(function := getattr(package, name)):
                 parts += function_entry(prefix + name, function)
+    parts += ["## Plots", "Each plot's options are further keywords of `plot`."]
+    for name in plots.plot_names():
+        parts += [f"### `{name}`", plots.describe_plot(name), *parameter_table(plots.plot_parameters(name))]
     return "\n\n".join(parts) + "\n"
 
 

@@ -45,7 +45,7 @@ class Audio(NamedTuple):
 class Warehouse:
     """An open warehouse. Use it in a `with` block, or close it: other programs cannot write to the file until then.
 
-    This process can: the flat functions, `build` among them, work while it is open, and it sees their results.
+    This process can: the commands' functions, `build` among them, work while it is open, and it sees their results.
     """
 
     @public

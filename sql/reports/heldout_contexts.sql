@@ -3,4 +3,4 @@
 select feature_set, contexts, level, n_transitions, mse_mean, mse_low, mse_high, predicted_gain, predicted_gain_margin
 from heldout_mse_by_level
 where contexts != 'all' and train_share = 1
-order by feature_set, list_position(['seen', 'rare', 'unseen'], contexts), mse_mean
+order by feature_set, list_position(['seen', 'rare', 'unseen'], contexts), mse_mean, level

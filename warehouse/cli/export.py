@@ -16,7 +16,6 @@ _KINDS_OF = {
     "tier": ["textgrids"],
     "margin": ["clips"],
     "corpus": ["clips"],
-    "overwrite": ["textgrids", "clips"],
 }
 
 
@@ -43,7 +42,7 @@ def export(
     kind = what.lower()
     if (kind == "clips") != (tokens is not None):
         raise CoarticError('put the query in quotes; clips need one, as in coartic export clips "from vowels limit 9"')
-    _refuse_misplaced(kind, recordings=recordings, tier=tier, margin=margin, corpus=corpus, overwrite=overwrite)
+    _refuse_misplaced(kind, recordings=recordings, tier=tier, margin=margin, corpus=corpus)
     if kind == "textgrids":
         count = warehouse.export_textgrids(out, recordings=recordings, tier=tier, overwrite=overwrite, **options)
         say(f"Wrote {counted(count, 'TextGrid')} under {out}")
@@ -56,7 +55,6 @@ def export(
 
 def _refuse_misplaced(kind: str, **options: Any) -> None:
     for name, value in options.items():
-        is_given = value is not None and value is not False
-        if is_given and kind not in _KINDS_OF[name]:
+        if value is not None and kind not in _KINDS_OF[name]:
             commands = " and ".join(f"`coartic export {each}`" for each in _KINDS_OF[name])
             raise CoarticError(f"{flag_of(name)} is only for {commands}; leave it out")

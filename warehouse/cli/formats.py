@@ -17,7 +17,6 @@ from coartic.warehouse.runtime.signatures import Option
 
 if TYPE_CHECKING:
     import polars as pl
-    from duckdb import DuckDBPyRelation
 
 Row = Sequence[Any]
 _MEASURED_ROWS = 2000  # column widths come from the first rows, so that any result streams
@@ -53,10 +52,6 @@ RowFormat = Annotated[Format, Option("How to print the rows.", flags=("--format"
 
 def print_frame(frame: "pl.DataFrame", form: Format = Format.TABLE) -> None:
     print_rows(frame.columns, frame.iter_rows(), form)
-
-
-def print_relation(relation: "DuckDBPyRelation", form: Format = Format.TABLE) -> None:
-    print_rows(relation.columns, relation.fetchall(), form)
 
 
 def print_rows(

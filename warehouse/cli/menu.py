@@ -4,11 +4,10 @@ from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-import typer
 from typer.core import TyperGroup
 
 from coartic.warehouse.cli import align, build, check, clusters, export, plot, query, recognise, trajectories, variants
-from coartic.warehouse.cli.adapter import _FLAT_FUNCTIONS, make_command, parameters_of_command
+from coartic.warehouse.cli.adapter import make_command, parameters_of_command
 from coartic.warehouse.cli.experiment import digits, hybrid, phones
 
 
@@ -79,10 +78,6 @@ class MenuGroup(TyperGroup):
             group = MenuGroup(name=cmd_name, help=entry.help, no_args_is_help=True, rich_markup_mode=None)
             group.menu = entry
             return group
-        if entry not in _FLAT_FUNCTIONS:  # TEMPORARY: not yet converted to `options_of`
-            app = typer.Typer(add_completion=False, rich_markup_mode=None)
-            app.command(cmd_name)(entry)
-            return typer.main.get_command(app)
         return make_command(cmd_name, entry, parameters_of_command(entry), entry.__doc__)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:

@@ -1,9 +1,9 @@
--- version: 1
+-- version: 2
 -- One row for each utterance that the aligner was given, the most doubtful first.
 -- rank: Its place, from 1: failures first, and then by doubt.
 -- outcome: `aligned`, `retried` (it needed the wider beam) or `failed`.
 -- doubt: The mean over its time of the `shortfall` in `phone_scores`; NULL where it failed.
--- worst_time: The start of the phone or pause that adds most to the doubt, in seconds.
+-- worst_time: The start of the phone or pause that adds most to the doubt, in seconds; of equals, the first.
 -- n_missing_words: Number of its words that have no pronunciation.
 -- transcript: The transcript as it was given.
 with doubts as (
@@ -12,7 +12,7 @@ with doubts as (
         speaker,
         utterance_start_time as start_time,
         weighted_avg(shortfall, duration) as doubt,
-        arg_max(phone_scores.start_time, shortfall * duration) as worst_time
+        arg_max(phone_scores.start_time, (shortfall * duration, -phone_scores.start_time)) as worst_time
     from phone_scores
     group by recording, speaker, utterance_start_time
 ),

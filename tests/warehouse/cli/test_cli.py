@@ -8,6 +8,10 @@ import polars as pl
 import pytest
 
 from coartic.warehouse import query, report
+from coartic.warehouse.runtime.options import ReadingKeywords
+from coartic.warehouse.runtime.signatures import flag_of
+from tests.references import commands
+from tests.released.frozen import frozen
 
 AWKWARD = "select * from (values ('{', 1.5), ('a|b_\\&', null), ('ɛ̃', 'nan'::double)) as t (label, n)"
 
@@ -80,3 +84,28 @@ def test_labels_stay_text_in_each_format(cli, demo_db):
     assert printed("table").splitlines()[2:] == ["{       1.5", "a|b_\\&", "ɛ̃       nan"]
     assert r"| a\|b\_\\\& |" in printed("markdown")
     assert r"a\textbar{}b\_\textbackslash{}\& &" in printed("latex")
+
+
+def flags_by_command():
+    return {
+        path: {flag for parameter in command.params for flag in (*parameter.opts, *parameter.secondary_opts)}
+        for path, command in commands()
+    }
+
+
+def test_commands_agree_on_their_shared_options():
+    reading = {flag_of(name) for name in ReadingKeywords.__annotations__}
+    flags = flags_by_command()
+    readers = {path for path, own in flags.items() if "corpus" in own}
+    assert len(readers) == 8
+    for path, own in flags.items():
+        assert path not in readers or own >= reading | {"--threads"}, path
+        assert "--db" not in own or own >= {"--threads", "--memory-limit"}, path
+        assert "experiment" not in path or own >= {"--folds", "--only-fold", "--test", "--format"}, path
+        assert "--quiet" in own, path
+
+
+def test_every_released_spelling_is_still_taken():
+    flags = flags_by_command()
+    for path, released in frozen("options").items():
+        assert set(released) - flags[path] == set(), path
