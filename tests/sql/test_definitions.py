@@ -10,7 +10,6 @@ from coartic.ingest.demo import write_demo
 from coartic.warehouse.store import queries
 from coartic.warehouse.store.definitions import definitions
 from tests.references import CHECKSUMS
-from tests.released.freeze import SMALL_DEMO
 from tests.released.frozen import assert_holds, unpacked
 from tests.released.scenarios import LEXICON, coartic
 from tests.shared import ROOT
@@ -51,14 +50,14 @@ def test_every_view_and_column_has_a_comment(con):
 def full_db(tmp_path, monkeypatch):
     """A warehouse in which every view has rows: the released one with all its experiments, and a little more."""
     monkeypatch.chdir(tmp_path)
-    write_demo("demo", **SMALL_DEMO)
+    write_demo("demo")
     Path("demo/synth_f1/synth_f1_001.txt").write_text("an unheard-of sentence")
     Path("demo/unlabelled.wav").write_bytes(b"")
     db = unpacked("warehouse.duckdb", tmp_path)
     for grid in Path("demo").rglob("*.TextGrid"):
         grid.write_text(grid.read_text().replace('"Z"', '"S"'))
     commands = [
-        f"build demo {LEXICON} --features mfcc,f0,formants,intensity",
+        f"build demo {LEXICON} --replace --heldout --features mfcc,f0,formants,intensity",
         f"variants demo {LEXICON} --rules english",
         "experiment ptm demo --folds 2",
     ]

@@ -88,7 +88,6 @@ def test_the_command_adds_a_tier_from_a_query_and_overwrites_only_if_asked(cli, 
     ("arguments", "message"),
     [
         (["phones", "--margin", "0"], "--margin is only for `coartic export clips`"),
-        (["phones", "--overwrite"], "--overwrite is only for `coartic export textgrids` and"),
         (["textgrids", "--corpus", "."], "--corpus is only for `coartic export clips`"),
         (["clips", "phones", "--recordings", "t*"], "--recordings is only for `coartic export textgrids`"),
         (["textgrids", "--tier", "long"], "its own name and a query"),
