@@ -1,6 +1,7 @@
 """Moves columns between Python, NumPy and DuckDB through Arrow.
 
-Arrays are made from buffers because `pyarrow.array` imports pandas, which takes longer than a small build.
+Arrays are made from buffers because `pyarrow.array` imports pandas, which takes longer than a small build. An array's
+first buffer has a bit for each value, set where it is not NULL, and may be None where all are set.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,20 +25,19 @@ def arrow_array(values: Column) -> pa.Array:
     if not isinstance(values, np.ndarray):
         return _from_sequence(values)
     if values.ndim == 2:
-        return list_array(np.arange(len(values) + 1) * values.shape[1], arrow_array(values.reshape(-1)))
-    values = np.ascontiguousarray(values)
-    missing = np.isnan(values) if values.dtype.kind == "f" else None
-    data = _bits(values) if values.dtype == bool else pa.py_buffer(values)
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [_validity(missing), data])
+        return equal_lists(arrow_array(values.reshape(-1)), *values.shape)
+    if values.dtype.kind in "UO":
+        return _from_sequence(values.tolist())
+    return _from_numbers(values)
 
 
 def coded_array(codes: np.ndarray, values: Sequence[Any]) -> pa.Array:
     """Return `values[code]` for each code, without converting any value twice."""
-    present = next((value for value in values if value is not None), "")
-    missing = np.array([value is None for value in values])[codes]
-    dictionary = arrow_array([present if value is None else value for value in values])
-    indices = pa.Array.from_buffers(pa.int32(), len(codes), [_validity(missing), pa.py_buffer(codes.astype(np.int32))])
-    return pa.DictionaryArray.from_arrays(indices, dictionary)
+    # NULLs are marked on the codes, so any value may take their place in the dictionary.
+    stand_in = next((value for value in values if value is not None), "")
+    dictionary = arrow_array([stand_in if value is None else value for value in values])
+    missing = np.array([value is None for value in values], bool)[codes]
+    return pa.DictionaryArray.from_arrays(_from_numbers(codes.astype(np.int32), missing), dictionary)
 
 
 def struct_array(fields: Mapping[str, np.ndarray], missing: np.ndarray) -> pa.Array:
@@ -55,14 +55,25 @@ def blob_array(matrix: np.ndarray) -> pa.Array:
 
 def blob_values(blobs: pa.Array, dtype: str) -> np.ndarray:
     """Return the numbers in all the blobs, end to end."""
-    _, offsets, data = blobs.buffers()
-    edges = np.frombuffer(offsets, np.int64 if blobs.type == pa.large_binary() else np.int32)[blobs.offset :]
-    return np.frombuffer(data[int(edges[0]) : int(edges[len(blobs)])], dtype)
+    _, offset_buffer, data = blobs.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64 if blobs.type == pa.large_binary() else np.int32)
+    start = int(offsets[blobs.offset])
+    end = int(offsets[blobs.offset + len(blobs)])
+    return np.frombuffer(data[start:end], dtype)
 
 
 def list_array(offsets: np.ndarray, items: pa.Array) -> pa.Array:
+    """Return the lists `items[offsets[i]:offsets[i + 1]]`."""
     buffers = [None, pa.py_buffer(offsets.astype(np.int32))]
     return pa.Array.from_buffers(pa.list_(items.type), len(offsets) - 1, buffers, children=[items])
+
+
+def equal_lists(items: pa.Array, n_lists: int, length: int) -> pa.Array:
+    return list_array(np.arange(n_lists + 1) * length, items)
+
+
+def text_lists(lists: Sequence[Sequence[str]]) -> pa.Array:
+    return list_array(np.cumsum([0, *map(len, lists)]), arrow_array([text for texts in lists for text in texts]))
 
 
 def arrow_table(**columns: Column) -> pa.Table:
@@ -75,38 +86,34 @@ def rows_table(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> pa.Table:
 
 
 def to_numpy(array: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """Return a numeric column's values, with NaN for a float that is NULL. Integers must have no NULLs."""
+    """Return a column of numbers or booleans. A NULL becomes NaN, and so makes floats of any other type."""
     if isinstance(array, pa.ChunkedArray):
         array = copied(array)
     validity, data = array.buffers()
-    span = slice(array.offset, array.offset + len(array))
-    values = np.frombuffer(data or b"", array.type.to_pandas_dtype(), span.stop)[span]
-    if array.null_count:
-        defined = np.unpackbits(np.frombuffer(validity, np.uint8), count=span.stop, bitorder="little")[span]
-        return np.where(defined, values, np.nan)
-    return values
-
-
-def _one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    if not isinstance(column, pa.ChunkedArray):
-        return column
-    return column.chunk(0) if column.num_chunks == 1 else copied(column)
+    if array.type == pa.bool_():
+        values = _flags(data, array)
+    else:
+        values = np.frombuffer(data or b"", array.type.to_pandas_dtype(), array.offset + len(array))[array.offset :]
+    return np.where(_flags(validity, array), values, np.nan) if array.null_count else values
 
 
 def copied(column: pa.ChunkedArray) -> pa.Array:
+    """Return the chunks, of which there may be none, as one array in new memory."""
     return pa.concat_arrays([pa.nulls(0, column.type), *column.chunks])
 
 
 def list_parts(lists: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
     """Return where each list starts, with a last entry for the end, and all their items in order."""
-    lists = _one_array(lists)
+    if isinstance(lists, pa.ChunkedArray):
+        lists = lists.chunk(0) if lists.num_chunks == 1 else copied(lists)
     offsets = to_numpy(lists.offsets).astype(np.int64)
     return offsets - offsets[0], lists.values.slice(offsets[0], offsets[-1] - offsets[0])
 
 
 def to_matrix(lists: pa.Array | pa.ChunkedArray, width: int) -> np.ndarray:
     """Return a column of lists that all have `width` numbers as a matrix."""
-    return to_numpy(list_parts(lists)[1]).reshape(len(lists), width)
+    _, items = list_parts(lists)
+    return to_numpy(items).reshape(len(lists), width)
 
 
 def insert(con: DuckDBPyConnection, table: str, rows: pa.Table | Mapping[str, Column], **constants: object) -> None:
@@ -133,19 +140,34 @@ def _from_sequence(values: Sequence[Any]) -> pa.Array:
     sample = next((value for value in values if value is not None), None)
     if sample is None:
         return pa.nulls(len(values))
-    missing = np.array([value is None for value in values]) if None in values else None
-    if missing is not None:
-        values = [type(sample)() if value is None else value for value in values]
+    if isinstance(sample, list | tuple):
+        return arrow_array(np.array(values))
+    missing = None
+    if None in values:
+        missing = np.array([value is None for value in values])
+        blank = type(sample)()
+        values = [blank if value is None else value for value in values]
     if isinstance(sample, str):
-        encoded = list(map(str.encode, values))
-        offsets = np.zeros(len(encoded) + 1, np.int64)
-        np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
-        buffers = [_validity(missing), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-        return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
-    array = arrow_array(np.array(values))
-    if missing is None:
-        return array
-    return pa.Array.from_buffers(array.type, len(array), [_validity(missing), array.buffers()[1]])
+        return _from_texts(values, missing)
+    return _from_numbers(np.array(values), missing)
+
+
+def _from_texts(texts: Sequence[str], missing: np.ndarray | None) -> pa.Array:
+    encoded = list(map(str.encode, texts))
+    offsets = np.zeros(len(encoded) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
+    buffers = [_validity(missing), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
+
+
+def _from_numbers(values: np.ndarray, missing: np.ndarray | None = None) -> pa.Array:
+    if values.ndim != 1 or values.dtype.kind not in "biuf":
+        raise TypeError(f"a column must hold numbers, booleans or text, not {values.dtype} shaped {values.shape}")
+    values = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
+    if values.dtype.kind == "f":
+        missing = np.isnan(values) if missing is None else missing | np.isnan(values)
+    data = _bits(values) if values.dtype == bool else pa.py_buffer(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [_validity(missing), data])
 
 
 def _validity(missing: np.ndarray | None) -> pa.Buffer | None:
@@ -154,3 +176,9 @@ def _validity(missing: np.ndarray | None) -> pa.Buffer | None:
 
 def _bits(flags: np.ndarray) -> pa.Buffer:
     return pa.py_buffer(np.packbits(flags, bitorder="little"))
+
+
+def _flags(bits: pa.Buffer | None, array: pa.Array) -> np.ndarray:
+    """Unpack the part of a buffer of bits that belongs to an array, which may be a slice."""
+    flags = np.unpackbits(np.frombuffer(bits or b"", np.uint8), count=array.offset + len(array), bitorder="little")
+    return flags[array.offset :].view(bool)
