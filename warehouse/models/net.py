@@ -21,9 +21,17 @@ except ModuleNotFoundError:
 
 HIDDEN_LAYERS = 3
 # Chosen on the training part of festvox-ru.
-BATCH, PEAK_RATE, WARM_UP, MOMENTUM, WEIGHT_DECAY = 2048, 0.01, 0.05, 0.9, 0.15
-GAIN_NOISE, OFFSET_NOISE, FRAME_NOISE, MAX_BLEND = 0.15, 0.2, 0.2, 0.5
-_LEAST_STEPS_AN_EPOCH = 50
+BATCH = 2048
+PEAK_RATE = 0.01
+WARM_UP = 0.05  # the share of the steps over which the rate rises; it then falls to 0
+MOMENTUM = 0.9
+WEIGHT_DECAY = 0.15
+GAIN_NOISE = 0.15
+OFFSET_NOISE = 0.2
+FRAME_NOISE = 0.2
+MAX_BLEND = 0.5
+
+_MIN_STEPS_PER_EPOCH = 50
 _SCORING_BATCH = 4096
 
 Batch = tuple[Tensor, Tensor]
@@ -37,7 +45,9 @@ class Shape(NamedTuple):
     @classmethod
     def with_weights(cls, inputs: int, outputs: int, weights: int) -> "Shape":
         """Return the shape nearest to a number of weights, so that nets with any window or outputs are of one size."""
-        square, linear = HIDDEN_LAYERS - 1, inputs + outputs + HIDDEN_LAYERS
+        # Layers of h units have square * h² + linear * h + outputs weights.
+        square = HIDDEN_LAYERS - 1
+        linear = inputs + outputs + HIDDEN_LAYERS
         root = math.sqrt(linear**2 + 4 * square * max(weights - outputs, 0))
         return cls(inputs, max(round((root - linear) / (2 * square)), 1), outputs)
 
@@ -46,7 +56,8 @@ class Net:
     """Estimates the posterior of each unit from a window of frames. It runs on a GPU where there is one."""
 
     def __init__(self, width: int, channels: int, outputs: int, weights: int) -> None:
-        self.width, self.shape = width, Shape.with_weights(width * channels, outputs, weights)
+        self.width = width
+        self.shape = Shape.with_weights(width * channels, outputs, weights)
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.precision = torch.bfloat16 if _has_fast_bfloat16(self.device) else torch.float32
         sizes = [self.shape.inputs, *[self.shape.hidden] * HIDDEN_LAYERS]
@@ -62,7 +73,7 @@ class Net:
     def train(self, frames: PaddedFrames, targets: np.ndarray, epochs: float, name: str = "a net") -> None:
         """Train on the rows of `frames` whose target is not negative."""
         n_rows = int(np.count_nonzero(targets >= 0))
-        size = min(BATCH, math.ceil(n_rows / _LEAST_STEPS_AN_EPOCH))
+        size = min(BATCH, math.ceil(n_rows / _MIN_STEPS_PER_EPOCH))
         steps = math.ceil(epochs * n_rows / size)
         with step(f"Training {name}: {self.n_weights:,} weights, {n_rows:,} frames", steps) as advance:
             for _ in self.descend(self.batches(frames, targets, size), steps):
@@ -70,7 +81,8 @@ class Net:
 
     def batches(self, frames: PaddedFrames, targets: np.ndarray, size: int) -> Iterator[Batch]:
         """Yield shuffled windows and their targets without end. Only the current batch's windows ever exist."""
-        random, rows = np.random.default_rng(0), np.flatnonzero(targets >= 0).astype(np.int32)
+        random = np.random.default_rng(0)
+        rows = np.flatnonzero(targets >= 0).astype(np.int32)
         while True:
             random.shuffle(rows)
             for start in range(0, len(rows) - size + 1, size):
@@ -87,7 +99,8 @@ class Net:
         random = torch.Generator(self.device).manual_seed(0)
         for n, (windows, targets) in zip(range(steps), batches, strict=False):
             done = (n + 0.5) / steps
-            adam.param_groups[0]["lr"] = rate = PEAK_RATE * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+            rate = PEAK_RATE * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+            adam.param_groups[0]["lr"] = rate
             self.layers.zero_grad()
             nn.functional.cross_entropy(self._logits(_disturbed(windows, random)), targets).backward()
             adam.step()
@@ -100,7 +113,8 @@ class Net:
         result = np.empty((len(rows), self.shape.outputs), np.float32)
         for start in range(0, len(rows), _SCORING_BATCH):
             span = slice(start, start + _SCORING_BATCH)
-            result[span] = self._logits(self._tensor(frames.windows(rows[span], self.width))).softmax(1).cpu().numpy()
+            windows = self._tensor(frames.windows(rows[span], self.width))
+            result[span] = self._logits(windows).softmax(1).cpu().numpy()
         return result
 
     def _tensor(self, windows: np.ndarray) -> Tensor:
@@ -116,7 +130,7 @@ def use_threads(threads: int) -> None:
 
 
 def _disturbed(windows: Tensor, random: torch.Generator) -> Tensor:
-    """Rescale and shift each window's channels, add noise, and blend in another window: an hour is soon memorised."""
+    """Rescale and shift each window, add noise and blend in another window, so that the net cannot memorise it."""
     size, width, channels = windows.shape
     gain, offset = torch.randn((2, size, 1, channels), generator=random, device=windows.device)
     # Drawing a number for every value would cost a tenth of the step, so windows overlap in one run of noise.
@@ -149,4 +163,6 @@ def _muon_step(weights: Tensor, momentum: Tensor, rate: float, precision: torch.
 def _has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
+    # PyTorch has no public test of this, and any release may drop its private one.
+    is_supported = getattr(torch.cpu, "_is_avx512_bf16_supported", None)
+    return is_supported is not None and is_supported()
