@@ -17,6 +17,7 @@ from coartic.ingest.text import quoted
 
 TICKS_PER_SECOND = 10_000_000
 TICKS_PER_MS = 10_000
+HTK_STEP_TICKS = 10 * TICKS_PER_MS  # the usual frame step, which HTK's thresholds and deltas assume
 
 Whole = TypeVar("Whole", int, np.ndarray)  # a whole number, or an array of them
 

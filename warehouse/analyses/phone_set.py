@@ -1,27 +1,27 @@
-"""Stores the corpus's phone set."""
-
-from pathlib import Path
+"""Stores the corpus's phone set: each phone's IPA symbol, broad class and features."""
 
 import numpy as np
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import Problem
+from coartic.ingest.files import StrPath
 from coartic.ingest.phonology.phonesets import PhoneInfo, PhoneSet, load_phone_set
-from coartic.warehouse.store.arrow import arrow_array, insert, list_array
+from coartic.warehouse.store.arrow import insert, text_lists
 from coartic.warehouse.store.problems import replace_problems
+
+_PHONES_SHOWN = 30
 
 
 def speech_phones(con: DuckDBPyConnection) -> list[str]:
-    return [
-        phone for (phone,) in con.execute("select distinct phone from stored_phones where kind = 'speech'").fetchall()
-    ]
+    rows = con.execute("select distinct phone from stored_phones where kind = 'speech'").fetchall()
+    return [phone for (phone,) in rows]
 
 
-def store_phone_set(con: DuckDBPyConnection, choice: str | Path | None = None, encoding: str | None = None) -> PhoneSet:
+def store_phone_set(con: DuckDBPyConnection, choice: StrPath | None = None, encoding: str | None = None) -> PhoneSet:
     """Describe the stored phones by a named set, a table, or the set that their labels suggest."""
     phone_set = load_phone_set(speech_phones(con), choice, encoding)
-    known, blank = list(phone_set.phones.values()), [None] * len(phone_set.unknown)
+    known = phone_set.phones.values()
+    blank = [None] * len(phone_set.unknown)
     rows = {
         "phone": [*phone_set.phones, *phone_set.unknown],
         "ipa": [*(info.ipa for info in known), *blank],
@@ -35,17 +35,33 @@ def store_phone_set(con: DuckDBPyConnection, choice: str | Path | None = None, e
 
 
 def stored_phone_set(con: DuckDBPyConnection) -> PhoneSet:
-    rows = con.execute("select phone_set, phone, ipa, broad_class, features from stored_phone_classes").fetchall()
-    known = {phone: PhoneInfo(ipa, broad, frozenset(features)) for _, phone, ipa, broad, features in rows if broad}
-    return PhoneSet(rows[0][0] if rows else "none", known, tuple(sorted(row[1] for row in rows if not row[3])))
+    [(name,)] = con.execute("select coalesce(any_value(phone_set), 'none') from stored_phone_classes").fetchall()
+    rows = con.execute("select phone, ipa, broad_class, features from stored_phone_classes").fetchall()
+    known = {}
+    unknown = []
+    for phone, ipa, broad_class, features in rows:
+        if broad_class:
+            known[phone] = PhoneInfo(ipa, broad_class, frozenset(features))
+        else:
+            unknown.append(phone)
+    return PhoneSet(name, known, tuple(sorted(unknown)))
 
 
-def text_lists(lists: list[list[str]]) -> pa.Array:
-    return list_array(np.cumsum([0, *map(len, lists)]), arrow_array([text for texts in lists for text in texts]))
+def feature_table(symbols: list[str], phone_set: PhoneSet) -> tuple[np.ndarray, np.ndarray]:
+    """Return a (symbols, features) table of flags, and which of the symbols the phone set knows."""
+    names = phone_set.features()
+    is_known = np.array([symbol in phone_set.phones for symbol in symbols], bool)
+    table = np.zeros((len(symbols), len(names)), bool)
+    for row in np.flatnonzero(is_known):
+        features = phone_set.phones[symbols[row]].features
+        table[row] = [name in features for name in names]
+    return table, is_known
 
 
 def _unknown_phones(phone_set: PhoneSet) -> Problem:
-    listed = " ".join(phone_set.unknown[:30]) + (" ..." if len(phone_set.unknown) > 30 else "")
+    listed = " ".join(phone_set.unknown[:_PHONES_SHOWN])
+    if len(phone_set.unknown) > _PHONES_SHOWN:
+        listed += " ..."
     cause = "no known phone set fits" if phone_set.name == "none" else f"the phone set {phone_set.name} lacks"
     remedy = "they have no broad class (`coartic report phone-set` lists them); name a set or a CSV with --phone-set"
     return Problem("phones", None, "warning", f"{cause} {listed}, so {remedy}")

@@ -11,7 +11,7 @@ from coartic.warehouse.runtime.progress import say
 def load_kernels() -> None:
     from numba.core import event
 
-    from coartic.warehouse.models.fits.kernels import span_sums
+    from coartic.warehouse.models.sums import add_spans
 
     class Notice(event.Listener):
         is_given = False
@@ -26,4 +26,4 @@ def load_kernels() -> None:
 
     event.register("numba:compile", Notice())
     # The first call of any kernel loads the rest of Numba.
-    span_sums(np.zeros((0, 1), np.float32), np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((3, 0, 1)))
+    add_spans(np.zeros((0, 1), np.float32), np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((3, 0, 1)))

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-MAX_STRETCH = 1.35
+MAX_STRETCH = 1.35  # in training, a window is read up to this many times faster or slower
 
 
 @dataclass(frozen=True)
 class PaddedFrames:
-    """Each utterance is padded with copies of its edge frames, so that no window reaches into another."""
+    """Utterance `u` is `lengths[u]` rows of `values`, from `starts[u]`.
+
+    Each is padded with copies of its edge frames, so that no window reaches into another.
+    """
 
     values: np.ndarray
     starts: np.ndarray
@@ -35,5 +38,6 @@ class PaddedFrames:
         offsets = np.arange(width) - width // 2
         if random is not None:
             tempos = MAX_STRETCH ** random.uniform(-1, 1, (len(rows), 2))
-            offsets = np.rint(offsets * tempos.repeat([width // 2, width - width // 2], 1)).astype(np.int64)
+            tempo_of_frame = tempos.repeat([width // 2, width - width // 2], axis=1)
+            offsets = np.rint(offsets * tempo_of_frame).astype(np.int64)
         return self.values.take(rows[:, None] + offsets, axis=0)

@@ -7,13 +7,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from graphlib import TopologicalSorter
+from itertools import takewhile
 from pathlib import Path
 
 import coartic.sql
 
 SQL_ROOT = Path(coartic.sql.__file__).parent
 _FIELD = re.compile(r"([a-z][a-z0-9_]*): (.+)")
-_MENTION = re.compile(r"\b(?:from|join|pivot|unpivot)\s+(\w+)|\b(\w+)(?=\()|(?<=\w\()\s*'(\w+)'")
+_COMMENT = re.compile(r"(?m)(^|\s)-- .*")
+_NAMED_STEP = re.compile(r"(\w+) as (?:(?:not )?materialized )?\(")
+_MENTION = re.compile(
+    r"\b(?:from|join|pivot|unpivot)\s+(\w+)"  # a relation
+    r"|\b(\w+)(?=\()"  # a call
+    r"|(?<=\w\()\s*'(\w+)'"  # a relation that a macro is given by name
+)
+_TABLE_MACRO = re.compile(r"create or replace macro \w+\(.*?\) as table\b")
 
 
 @dataclass(frozen=True)
@@ -33,17 +41,24 @@ class SqlFile:
     def read(cls, path: Path, kind: str) -> "SqlFile":
         text = path.read_text(encoding="utf-8")
         lines = text.splitlines()
-        header = next(number for number, line in enumerate(lines) if not line.startswith("--"))
-        comments = [line[2:].strip() for line in lines[:header]]
+        header = list(takewhile(lambda line: line.startswith("--"), lines))
+        comments = [line.removeprefix("--").strip() for line in header]
         version = 0 if kind == "report" else int(comments.pop(0).removeprefix("version: "))
-        fields = {found[1]: found[2] for line in comments if (found := _FIELD.fullmatch(line))}
-        description = " ".join(line for line in comments if not _FIELD.fullmatch(line))
-        body = "\n".join(lines[header:]).strip().removesuffix(";")
-        return cls(path.stem, kind, path.parent.name, version, text, description, fields, body)
+        return cls(
+            name=path.stem,
+            kind=kind,
+            topic=path.parent.name,
+            version=version,
+            text=text,
+            description=" ".join(line for line in comments if not _FIELD.fullmatch(line)),
+            fields={field[1]: field[2] for field in map(_FIELD.fullmatch, comments) if field},
+            body="\n".join(lines[len(header) :]).strip().removesuffix(";"),
+        )
 
     @cached_property
     def _code(self) -> str:
-        return " ".join(re.sub(r"(?m)(^|\s)-- .*", "", self.body).split())
+        """The body without its comments and layout."""
+        return " ".join(_COMMENT.sub("", self.body).split())
 
     @property
     def checksum(self) -> str:
@@ -52,14 +67,15 @@ class SqlFile:
     @cached_property
     def uses(self) -> set[str]:
         """The views and macros that it names directly."""
-        local = set(re.findall(r"(\w+) as (?:(?:not )?materialized )?\(", self._code))
-        if self.kind != "report":
+        local = set(_NAMED_STEP.findall(self._code))
+        if self.kind != "report":  # a report may read the view whose name it shares
             local.add(self.name)
-        return ({"".join(groups) for groups in _MENTION.findall(self._code)} & definitions().keys()) - local
+        mentioned = {name for groups in _MENTION.findall(self._code) for name in groups}
+        return (mentioned & definitions().keys()) - local
 
     @property
     def is_table_macro(self) -> bool:
-        return self.kind == "macro" and ") as table" in self._code
+        return bool(_TABLE_MACRO.match(self._code))
 
     def meaning_of(self, column: str) -> str | None:
         return self.fields.get(column) or _shared_meanings().get(column)
@@ -67,6 +83,7 @@ class SqlFile:
 
 @cache
 def definitions() -> dict[str, SqlFile]:
+    """Return this release's macros and views, by name."""
     return {
         path.stem: SqlFile.read(path, kind)
         for kind in ("macro", "view")
@@ -79,7 +96,8 @@ def with_dependencies(names: Iterable[str]) -> list[SqlFile]:
     graph: dict[str, list[str]] = {}
     waiting = sorted(names)
     while waiting:
-        if (name := waiting.pop()) not in graph:
+        name = waiting.pop()
+        if name not in graph:
             graph[name] = sorted(definitions()[name].uses)
             waiting += graph[name]
     return [definitions()[name] for name in TopologicalSorter(graph).static_order()]

@@ -47,28 +47,30 @@ def upgrade(con: DuckDBPyConnection, stored_format: int) -> None:
 
 
 def _apply_definitions(con: DuckDBPyConnection) -> None:
+    """Drop the views and macros that this release lacks, and create those that are new, changed or missing."""
     rows = con.execute("select name, kind, version, definition from stored_definitions where is_current").fetchall()
-    applied = {name: text for name, _, _, text in rows}
-    shipped, present = definitions(), object_names(con)
+    applied_texts = {name: text for name, _, _, text in rows}
+    shipped = definitions()
+    present = object_names(con)
     for name, kind, version, _ in rows:
         if name not in shipped:
             con.execute(f"drop {kind} if exists {identifier(name)}")
-            con.execute("update stored_definitions set is_current = false where name = ?", [name])
+            _retire(con, name)
         elif version > shipped[name].version:
             raise CoarticError(f"a newer release of coartic wrote this warehouse's {kind} {name}; upgrade coartic")
-    changed = {
-        name
-        for name, definition in shipped.items()
-        if applied.get(name) != definition.text or (definition.kind == "view" and name not in present)
-    }
+    changed = {name for name, definition in shipped.items() if applied_texts.get(name) != definition.text}
+    changed |= {name for name, definition in shipped.items() if definition.kind == "view" and name not in present}
     if not changed:
         return
-    if taken := sorted((changed & present) - applied.keys()):
+    taken = sorted((changed & present) - applied_texts.keys())
+    if taken:
         raise CoarticError(f"this release needs the names of your own {', '.join(taken)}; rename them and run it again")
     for definition in with_dependencies(shipped):
+        # A view keeps the column types that it was created with, so what stands on a changed one is made again.
         if definition.name in changed or definition.uses & changed:
-            changed.add(definition.name)  # a view keeps the column types that it was created with
+            changed.add(definition.name)
             _create(con, definition)
+            _record(con, definition)
 
 
 def _create(con: DuckDBPyConnection, definition: SqlFile) -> None:
@@ -81,9 +83,18 @@ def _create(con: DuckDBPyConnection, definition: SqlFile) -> None:
         con.execute(f"create or replace view {name} as {definition.body}")
         con.execute(f"comment on view {name} is {comment}")
         for column in con.view(definition.name).columns:
-            if meaning := definition.meaning_of(column):
+            meaning = definition.meaning_of(column)
+            if meaning:
                 con.execute(f"comment on column {name}.{identifier(column)} is {literal(meaning)}")
+
+
+def _retire(con: DuckDBPyConnection, name: str) -> None:
+    con.execute("update stored_definitions set is_current = false where name = ?", [name])
+
+
+def _record(con: DuckDBPyConnection, definition: SqlFile) -> None:
+    """Enter a definition in the ledger as the current one. Its earlier versions stay there."""
     con.execute("delete from stored_definitions where name = ? and version = ?", [definition.name, definition.version])
-    con.execute("update stored_definitions set is_current = false where name = ?", [definition.name])
+    _retire(con, definition.name)
     row = [definition.name, definition.kind, definition.version, definition.checksum, definition.description]
     con.execute("insert into stored_definitions values (?, ?, ?, ?, ?, ?, ?, true)", [*row, definition.text, RELEASE])

@@ -4,6 +4,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
+from coartic.ingest.errors import CoarticError
 from coartic.warehouse import build, connect
 from coartic.warehouse.analyses.clusterings.statistics import load_tokens
 from coartic.warehouse.analyses.heldout import study
@@ -174,3 +175,19 @@ def test_later_builds_keep_the_study_current_for_any_features(demo_corpus, tmp_p
     build(corpus, db, heldout=False)
     with connect(db) as con:
         assert con.execute(heldout).fetchall() == []
+
+
+def test_the_study_needs_nothing_that_loading_the_tokens_left_behind(heldout_db, studied, tmp_path):
+    tokens = load_tokens(studied)
+    assert studied.execute("select 1 from duckdb_views() where view_name = 'symbol_codes'").fetchall() == []
+    with transaction(shutil.copy(heldout_db, tmp_path / "other.duckdb")) as con:
+        clear(con, HELDOUT_TABLES)
+        study.store_heldout(con, "mfcc", tokens, stored_phone_set(con), threads=1)
+        assert con.execute(f"{ERRORS} {IN_ORDER}").fetchall() == studied.execute(f"{ERRORS} {IN_ORDER}").fetchall()
+
+
+def test_too_many_phones_are_refused_with_a_remedy(studied, monkeypatch):
+    [(n_phones,)] = studied.execute("select count(distinct phone) from phones where not is_pause").fetchall()
+    monkeypatch.setattr(study, "MAX_PHONES", n_phones - 1)
+    with pytest.raises(CoarticError, match=f"up to {n_phones - 1} distinct phones, .* has {n_phones};.*--no-heldout"):
+        study.store_heldout(studied, "mfcc", load_tokens(studied), stored_phone_set(studied), threads=1)

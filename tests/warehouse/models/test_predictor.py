@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from coartic.ingest.phonology.phonesets import PhoneSet, load_phone_set
+from coartic.warehouse.analyses.phone_set import feature_table
 from coartic.warehouse.models.predictor import model as predictor
 from coartic.warehouse.models.predictor.model import Predictor, similarity
 from coartic.warehouse.models.predictor.references import moments_of
@@ -22,7 +23,7 @@ def test_the_fit_is_the_gaussian_posterior_mean(monkeypatch):
     monkeypatch.setattr(predictor, "ITERATIONS", 150)
     random = np.random.default_rng(0)
     triphone, values = random.integers(0, len(TRIPHONES), 600), random.normal(3, 2, (600, 1))
-    related = similarity(SYMBOLS, PHONES)
+    related = similarity(*feature_table(SYMBOLS, PHONES))
     sums = moments(triphone, values)
     fitted = Predictor(TRIPHONES, related).fit(sums, updates=0)
 
@@ -51,7 +52,7 @@ def test_an_unseen_context_borrows_from_similar_phones():
     values = 2 * np.isin(TRIPHONES[triphone, 1:2], [7, 8]) + random.normal(0, 0.5, (4000, 1))
 
     def predicted(phones):
-        fitted = Predictor(TRIPHONES, similarity(SYMBOLS, phones)).fit(moments(triphone, values))
+        fitted = Predictor(TRIPHONES, similarity(*feature_table(SYMBOLS, phones))).fit(moments(triphone, values))
         return fitted.values[TRIPHONES[:, 1] == SYMBOLS.index("ŋ")].mean()
 
     assert predicted(PHONES) > predicted(PhoneSet("none", {}, ())) + 0.3
@@ -60,5 +61,5 @@ def test_an_unseen_context_borrows_from_similar_phones():
 def test_undefined_and_constant_channels_stay_finite():
     sums = moments(np.arange(50), np.full((50, 2), 7.0))
     sums[:, :, 1] = 0
-    values = Predictor(TRIPHONES, similarity(SYMBOLS, PHONES)).fit(sums).values
+    values = Predictor(TRIPHONES, similarity(*feature_table(SYMBOLS, PHONES))).fit(sums).values
     assert values == pytest.approx(np.tile([7, 0], (len(TRIPHONES), 1)), abs=1e-4)

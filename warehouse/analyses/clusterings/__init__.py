@@ -1,1 +1,1 @@
-"""Likelihood-based state tying. `model` looks contexts up, `growth` grows a tree; neither knows a database."""
+"""A warehouse's clusterings of triphone states: trees that it grows, its aligner's, and other programs'."""

@@ -15,6 +15,7 @@ from coartic.warehouse.analyses.clusterings.recipes import PRESETS, TreeRecipe, 
 from coartic.warehouse.analyses.clusterings.statistics import PhoneTokens, load_tokens, sum_states
 from coartic.warehouse.analyses.phone_set import stored_phone_set
 from coartic.warehouse.models.tree.model import Tree
+from coartic.warehouse.runtime.signatures import chosen
 from coartic.warehouse.store.feature_sets import choose_feature_set, feature_set_names
 from coartic.warehouse.store.tables import CLUSTER_TABLES
 
@@ -37,17 +38,17 @@ def add_grown(
     if preset not in PRESETS:
         raise CoarticError(f'there is no preset "{preset}"; choose among {", ".join(PRESETS)}')
     given = {"min_gain": min_gain, "min_occupancy": min_occupancy}
-    recipe = PRESETS[preset]._asdict() | {key: value for key, value in given.items() if value is not None}
-    if not all(0 <= recipe[key] < np.inf for key in given):
+    recipe = PRESETS[preset]._asdict() | chosen(given, given)
+    if not all(0 <= recipe[threshold] < np.inf for threshold in given):
         raise CoarticError("--min-gain and --min-occupancy must be 0 or more")
-    _add(con, name, "grown", recipe, choose_feature_set(con, feature_set), threads)
+    _add(con, name, "grown", recipe, feature_set=choose_feature_set(con, feature_set), threads=threads)
 
 
 def add_imported(
     con: DuckDBPyConnection, name: str, path: StrPath, companion: StrPath | None = None, encoding: str | None = None
 ) -> None:
     """Import HTK's `hmmdefs` with its `tiedlist`, Kaldi's `tree` with its `phones.txt`, or a table."""
-    from coartic.ingest.clusters import read_clusters
+    from coartic.ingest.clusters import read_clusters  # few builds need these readers
 
     kind, source = read_clusters(Path(path), Path(companion) if companion else None, encoding)
     _add(con, name, kind, asdict(source))
@@ -63,10 +64,10 @@ def set_aligner_tree(con: DuckDBPyConnection, tree: Tree | None) -> None:
     query = "select 1 from stored_clusterings where clustering = ? and kind = 'hmm'"
     had_one = bool(con.execute(query, [ALIGNER_TREE]).fetchall())
     if tree is not None:
-        _add(con, ALIGNER_TREE, "hmm", {key: array.tolist() for key, array in tree.to_arrays().items()})
-    if tree is not None and not had_one:
-        use_clustering(con, ALIGNER_TREE)
-    if tree is None and had_one:
+        _add(con, ALIGNER_TREE, "hmm", {name: array.tolist() for name, array in tree.to_arrays().items()})
+        if not had_one:
+            use_clustering(con, ALIGNER_TREE)
+    elif had_one:
         drop_clustering(con, ALIGNER_TREE)
 
 
@@ -80,22 +81,22 @@ def drop_clustering(con: DuckDBPyConnection, name: str) -> None:
     _require(con, name)
     _refuse_default(name)
     _delete(con, name)
-    if not con.execute("select 1 from stored_clusterings where is_tree_level").fetchall():
+    if _tree_level(con) is None:
         con.execute("update stored_clusterings set is_tree_level = (clustering = ?)", [DEFAULT])
 
 
 def refresh_clusterings(con: DuckDBPyConnection, tokens: PhoneTokens, threads: int = 1) -> None:
     """Give each feature set its default tree, and apply every clustering to the phones as they now are."""
-    chosen = con.execute("select clustering from stored_clusterings where is_tree_level").fetchall()
+    is_tree_level = _tree_level(con) in (None, DEFAULT)
     _delete(con, DEFAULT)
     for feature_set in feature_set_names(con):
-        _insert(con, DEFAULT, "grown", TreeRecipe()._asdict(), feature_set, chosen[:1] in ([], [(DEFAULT,)]))
+        _insert(con, DEFAULT, "grown", TreeRecipe()._asdict(), feature_set=feature_set, is_tree_level=is_tree_level)
     for table in CLUSTER_TABLES:
         con.execute(f"delete from {table}")
     # A tree whose feature set has gone stays empty until that set is built again.
     live = "feature_set is null or feature_set in (select feature_set from stored_feature_sets)"
-    for (key,) in con.execute(f"select clustering_id from stored_clusterings where {live}").fetchall():
-        _apply(con, key, tokens, threads)
+    for (clustering_id,) in con.execute(f"select clustering_id from stored_clusterings where {live}").fetchall():
+        _apply(con, clustering_id, tokens, threads)
 
 
 def _add(
@@ -103,50 +104,67 @@ def _add(
     name: str,
     kind: str,
     definition: dict[str, Any],
+    *,
     feature_set: str | None = None,
     threads: int = 1,
 ) -> None:
+    """Store and apply a clustering, in place of any that has its name."""
     _refuse_default(name)
-    was_chosen = con.execute(
-        "select 1 from stored_clusterings where clustering = ? and is_tree_level", [name]
-    ).fetchall()
+    is_tree_level = _tree_level(con) == name
     _delete(con, name)
-    key = _insert(con, name, kind, definition, feature_set, bool(was_chosen))
-    _apply(con, key, load_tokens(con), threads)
+    clustering_id = _insert(con, name, kind, definition, feature_set=feature_set, is_tree_level=is_tree_level)
+    _apply(con, clustering_id, load_tokens(con), threads)
 
 
 def _insert(
-    con: DuckDBPyConnection, name: str, kind: str, definition: dict[str, Any], feature_set: str | None, is_chosen: bool
+    con: DuckDBPyConnection,
+    name: str,
+    kind: str,
+    definition: dict[str, Any],
+    *,
+    feature_set: str | None,
+    is_tree_level: bool,
 ) -> int:
-    [(key,)] = con.execute("select coalesce(max(clustering_id), 0) + 1 from stored_clusterings").fetchall()
-    row = [key, name, feature_set, kind, is_chosen, json.dumps(definition)]
+    [(clustering_id,)] = con.execute("select coalesce(max(clustering_id), 0) + 1 from stored_clusterings").fetchall()
+    row = [clustering_id, name, feature_set, kind, is_tree_level, json.dumps(definition)]
     con.execute("insert into stored_clusterings values (?, ?, ?, ?, ?, ?)", row)
-    return key
+    return clustering_id
 
 
-def _apply(con: DuckDBPyConnection, key: int, tokens: PhoneTokens, threads: int = 1) -> None:
+def _apply(con: DuckDBPyConnection, clustering_id: int, tokens: PhoneTokens, threads: int) -> None:
+    """Give the tokens their clusters by a stored definition: a recipe, a whole tree, or another program's file."""
     query = "select kind, feature_set, definition from stored_clusterings where clustering_id = ?"
-    [(kind, feature_set, text)] = con.execute(query, [key]).fetchall()
+    [(kind, feature_set, text)] = con.execute(query, [clustering_id]).fetchall()
     definition = json.loads(text)
     if kind == "grown":
-        recipe = TreeRecipe(**definition)
-        sums = sum_states(con, feature_set, tokens, np.zeros(len(tokens.ids), int), with_deltas=recipe.with_deltas)[
-            :, 0
-        ]
-        sums *= frame_weight(con, feature_set)
-        assign_tree(con, key, grow_from_sums(sums, tokens, stored_phone_set(con), recipe, threads), tokens)
+        assign_tree(con, clustering_id, _grow(con, feature_set, TreeRecipe(**definition), tokens, threads), tokens)
     elif kind == "hmm":
-        assign_tree(con, key, Tree.from_arrays(definition), tokens)
+        assign_tree(con, clustering_id, Tree.from_arrays(definition), tokens)
     else:
-        from coartic.ingest.clusters import KaldiTree, ListedClusters
+        from coartic.ingest.clusters import KaldiTree, ListedClusters  # few builds need these readers
 
-        assign_imported(con, key, (KaldiTree if kind == "kaldi" else ListedClusters)(**definition))
+        source = KaldiTree(**definition) if kind == "kaldi" else ListedClusters(**definition)
+        assign_imported(con, clustering_id, source)
+
+
+def _grow(con: DuckDBPyConnection, feature_set: str, recipe: TreeRecipe, tokens: PhoneTokens, threads: int) -> Tree:
+    one_part = np.zeros(len(tokens.ids), int)
+    sums = sum_states(con, feature_set, tokens, one_part, with_deltas=recipe.with_deltas).squeeze(axis=1)
+    sums *= frame_weight(con, feature_set)
+    return grow_from_sums(sums, tokens, stored_phone_set(con), recipe, threads)
+
+
+def _tree_level(con: DuckDBPyConnection) -> str | None:
+    """Return the name of the clustering that is the `tree` level."""
+    [(name,)] = con.execute("select any_value(clustering) from stored_clusterings where is_tree_level").fetchall()
+    return name
 
 
 def _delete(con: DuckDBPyConnection, name: str) -> None:
-    for (key,) in con.execute("select clustering_id from stored_clusterings where clustering = ?", [name]).fetchall():
+    query = "select clustering_id from stored_clusterings where clustering = ?"
+    for (clustering_id,) in con.execute(query, [name]).fetchall():
         for table in (*CLUSTER_TABLES, "stored_clusterings"):
-            con.execute(f"delete from {table} where clustering_id = ?", [key])
+            con.execute(f"delete from {table} where clustering_id = ?", [clustering_id])
 
 
 def _require(con: DuckDBPyConnection, name: str) -> None:

@@ -6,13 +6,14 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.phonology.phonesets import PhoneSet
-from coartic.ingest.timing import TICKS_PER_MS
+from coartic.ingest.timing import HTK_STEP_TICKS
 from coartic.warehouse.analyses.clusterings.statistics import N_STATES, PhoneTokens
 from coartic.warehouse.models.tree.model import MIN_GAIN, MIN_OCCUPANCY, Tree
+from coartic.warehouse.store.frames import grid_of
 
 
 class TreeRecipe(NamedTuple):
-    """The thresholds count frames of 10 ms, whatever the feature set's own step."""
+    """The settings of a tree. The thresholds count frames of 10 ms, whatever the feature set's own step."""
 
     min_gain: float = MIN_GAIN
     min_occupancy: float = MIN_OCCUPANCY
@@ -25,17 +26,17 @@ PRESETS = {"default": TreeRecipe(), "paper": TreeRecipe(with_deltas=True, class_
 
 def frame_weight(con: DuckDBPyConnection, feature_set: str) -> float:
     """Return how many frames of 10 ms one of a feature set's frames counts as."""
-    query = "select step_ticks from stored_feature_sets where feature_set = ?"
-    return con.execute(query, [feature_set]).fetchall()[0][0] / (10 * TICKS_PER_MS)
+    return grid_of(con, feature_set).step / HTK_STEP_TICKS
 
 
 def grow_from_sums(
     sums: np.ndarray, tokens: PhoneTokens, phone_set: PhoneSet, recipe: TreeRecipe, threads: int = 1
 ) -> Tree:
     """Grow from counts, sums and squares over frames of 10 ms, shaped (3, triphone states, channels)."""
-    from coartic.warehouse.models.tree.growth import StateStatistics, grow_tree
+    from coartic.warehouse.models.tree.growth import StateStatistics, grow_tree  # loads Numba
 
     left, phone, right = np.repeat(tokens.triphones, N_STATES, axis=0).T
-    statistics = StateStatistics(left, phone, right, np.arange(len(phone)) % N_STATES, *sums)
+    state = np.tile(np.arange(N_STATES), len(tokens.triphones))
+    statistics = StateStatistics(left, phone, right, state, *sums)
     questions = phone_set.questions() if recipe.class_questions else {}
     return grow_tree(tokens.symbols, statistics, questions, recipe.min_gain, recipe.min_occupancy, threads)

@@ -1,13 +1,17 @@
 """Stores the predictor that was fitted to all the data, so that SQL can predict any triphone."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from coartic.warehouse.analyses.heldout.folds import Study
-from coartic.warehouse.analyses.heldout.transitions import SIDES
+from coartic.ingest.timing import to_seconds
+from coartic.warehouse.analyses.heldout.transitions import SIDES, START, Transitions
 from coartic.warehouse.models.predictor.model import Fitted, Predictor
 from coartic.warehouse.models.predictor.references import moments_of
 from coartic.warehouse.store.arrow import insert
+from coartic.warehouse.store.frames import grid_of
 
 # Each effect, and the parts of a triphone that it depends on.
 EFFECTS = {
@@ -22,50 +26,54 @@ EFFECTS = {
 def store_effects(
     con: DuckDBPyConnection,
     feature_set: str,
+    *,
     symbols: list[str],
-    study: Study,
-    blocks: list[list[Fitted]],
-    seconds_a_frame: float,
+    transitions: Transitions,
+    side: int,
+    predictor: Predictor,
+    blocks: Sequence[Fitted],
 ) -> None:
-    """`blocks` has each block of channels' fit for each side."""
-    names, halves = np.array(symbols), (study.transitions.first_half, study.transitions.second_half)
-    for i, (triphones, triphone) in enumerate(study.transitions.sides):
-        predictor, tokens = study.predictors[i], np.bincount(triphone)
-        log_durations = np.log(2 * seconds_a_frame * halves[i], dtype=np.float32)[:, None]
-        moments = moments_of(
-            triphone, np.arange(len(triphone)), log_durations, np.ones_like(log_durations), len(tokens)
-        )
-        durations = _centred(predictor, predictor.fit(moments), tokens)
-        parts = [np.hsplit(_centred(predictor, block[i], tokens), 2) for block in blocks]
-        levels, breaks = (np.hstack(columns) for columns in zip(*parts, strict=True))
-        variances = np.hstack([np.hsplit(block[i].variances, 2)[0] for block in blocks])
-        counts = np.append(np.bincount(predictor.keys.ravel(), np.repeat(tokens, 4), predictor.edges[-1]), tokens)
-        edges = [*predictor.edges, len(counts)]
-        for number, (effect, roles) in enumerate(EFFECTS.items()):
-            rows = slice(edges[number], edges[number + 1])
-            codes = triphones.T if len(roles) == 3 else np.indices((len(names),) * len(roles)).reshape(len(roles), -1)
-            keys = {role: names[code].tolist() for role, code in zip(roles, codes, strict=True)}
-            values = {"n_tokens": counts, "levels": levels, "breaks": breaks, "log_duration": durations[:, 0]}
-            constants = {"feature_set": feature_set, "side": SIDES[i], "effect": effect}
-            insert(con, "stored_effects", keys | {name: column[rows] for name, column in values.items()}, **constants)
-            shrinkage = {"channel_number": np.arange(levels.shape[1]) + 1, "prior_variance": variances[number]}
-            insert(con, "stored_shrinkage", shrinkage, **constants)
+    """Store one side's effects, given the fit of each block of channels."""
+    triphones, triphone_of = transitions.sides[side]
+    tokens = np.bincount(triphone_of)
+
+    def every_effect(fitted: Fitted) -> np.ndarray:
+        return np.vstack([predictor.centred(fitted.effects, tokens), fitted.residuals])
+
+    half_phones = transitions.first_half if side == START else transitions.second_half
+    durations = 2 * to_seconds(grid_of(con, feature_set).step) * half_phones
+    levels, breaks = _levels_and_breaks([every_effect(block) for block in blocks])
+    level_variances, _ = _levels_and_breaks([block.variances for block in blocks])
+    columns = {
+        "n_tokens": np.append(predictor.effect_counts(tokens), tokens),
+        "levels": levels,
+        "breaks": breaks,
+        "log_duration": every_effect(_fit_log_durations(predictor, triphone_of, durations))[:, 0],
+    }
+    names = np.array(symbols)
+    spans = pairwise([*predictor.table_edges, len(levels)])
+    for (effect, roles), (first, end), variances in zip(EFFECTS.items(), spans, level_variances, strict=True):
+        contexts = triphones.T if effect == "residual" else _every_combination(len(symbols), len(roles))
+        keys = {role: names[codes].tolist() for role, codes in zip(roles, contexts, strict=True)}
+        values = {name: column[first:end] for name, column in columns.items()}
+        constants = {"feature_set": feature_set, "side": SIDES[side], "effect": effect}
+        insert(con, "stored_effects", keys | values, **constants)
+        shrinkage = {"channel_number": np.arange(len(variances)) + 1, "prior_variance": variances}
+        insert(con, "stored_shrinkage", shrinkage, **constants)
 
 
-def _centred(predictor: Predictor, fitted: Fitted, tokens: np.ndarray) -> np.ndarray:
-    """Return the effects and then the residuals, shifted so that leaving a context out gives the average context.
+def _fit_log_durations(predictor: Predictor, triphone_of: np.ndarray, durations: np.ndarray) -> Fitted:
+    values = np.log(durations, dtype=np.float32)[:, None]
+    moments = moments_of(triphone_of, np.arange(len(values)), values, np.ones_like(values), triphone_of.max() + 1)
+    return predictor.fit(moments)
 
-    Sums over a whole triphone do not change.
-    """
-    size, effects = predictor.size, fitted.effects.copy()
-    counts = np.bincount(predictor.keys.ravel(), np.repeat(tokens, 4), len(effects))[size:].reshape(3, size, size, 1)
-    shares = (counts / np.maximum(counts.sum(2, keepdims=True), 1)).astype(np.float32)
-    phone, (near, far, across) = effects[:size], effects[size:].reshape(3, size, size, -1)
-    average = (across * shares[2]).sum(1)
-    across -= average[:, None]
-    near += average
-    for table, share in ((near, shares[0]), (far, shares[1])):
-        average = (table * share).sum(1)
-        table -= average[:, None]
-        phone += average
-    return np.vstack([effects, fitted.residuals])
+
+def _levels_and_breaks(blocks: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Join the blocks of channels, each of which has its levels' columns and then its breaks'."""
+    levels, breaks = zip(*(np.hsplit(block, 2) for block in blocks), strict=True)
+    return np.hstack(levels), np.hstack(breaks)
+
+
+def _every_combination(n_symbols: int, n_roles: int) -> np.ndarray:
+    """Return the codes of each role, in the order of a flattened table."""
+    return np.indices((n_symbols,) * n_roles).reshape(n_roles, -1)

@@ -1,8 +1,11 @@
-"""Trains and scores the levels, fold by fold. Knows no database."""
+"""Trains and scores the levels, fold by fold. Knows no database.
+
+A *share* is the part of the training folds that is used, so that errors can be plotted against the amount of data.
+"""
 
 import numpy as np
 
-from coartic.warehouse.analyses.heldout.transitions import Fits, Transitions, prediction_targets
+from coartic.warehouse.analyses.heldout.transitions import END, START, Fits, Transitions, prediction_targets
 from coartic.warehouse.models.predictor.kernels import add_errors, add_timed_errors
 from coartic.warehouse.models.predictor.model import Fitted, Predictor
 from coartic.warehouse.models.predictor.references import grouped_references, moments_of
@@ -14,67 +17,109 @@ LEVELS = ("monophone", "broad_class", "biphone", "triphone", "backoff", "tree", 
 UPDATES = (1, 1, 0, 1)
 FINAL_UPDATES = 3
 
+# For each fold and share, an array over the triphones of the start, and one over those of the end.
+ByTrainingSet = dict[tuple[int, float], tuple[np.ndarray, np.ndarray]]
 
-class Study:
-    """Adds up each transition's held-out squared error, a block of channels at a time. Folds may run in parallel."""
+
+class CrossValidation:
+    """Adds up each transition's held-out squared error, a block of channels at a time. Folds may run in parallel.
+
+    `errors[level]` and `training_tokens` are (shares, transitions). `n_values` counts the values in each error.
+    """
 
     def __init__(
-        self,
-        transitions: Transitions,
-        predictors: list[Predictor],
-        classes: np.ndarray,
-        clusters: dict[tuple[int, float], list[np.ndarray]],
+        self, transitions: Transitions, predictors: list[Predictor], classes: np.ndarray, clusters: ByTrainingSet
     ) -> None:
-        self.transitions, self.predictors, self.classes, self.clusters = transitions, predictors, classes, clusters
-        self.triphone = np.stack([side.triphone for side in transitions.sides])
-        self.timing = np.stack([transitions.boundary, transitions.first_half, transitions.second_half], 1)
-        shape = (len(SHARES), len(transitions.fold))
+        self.transitions = transitions
+        self.predictors = predictors
+        shape = (len(SHARES), len(transitions))
         self.errors = {level: np.zeros(shape, np.float32) for level in LEVELS}
         self.training_tokens = np.zeros(shape, np.int32)
-        self.n_values = np.zeros(shape[1], np.float32)
-        self.predictions: dict[tuple[int, float], list[np.ndarray]] = {}
+        self.n_values = np.zeros(len(transitions), np.float32)
+        self._classes = classes
+        self._clusters = clusters
+        self._triphone_of = np.stack([side.triphone_of for side in transitions.sides])
+        self._timing = np.stack([transitions.boundary, transitions.first_half, transitions.second_half], axis=1)
+        self._predictions: ByTrainingSet = {}
 
-    def use(self, fits: Fits) -> None:
-        """Move on to a block of channels."""
-        self.fits = fits
-        self.targets = [prediction_targets(self.transitions, fits, side) for side in range(2)]
-        self.n_values += self.transitions.n_frames * (fits.stable_frames[0] > 0).sum(1)
+    def start_block(self, fits: Fits) -> None:
+        """Move on to the fits of the next block of channels."""
+        self._fits = fits
+        self._targets = [prediction_targets(self.transitions, fits, side) for side in (START, END)]
+        fitted_channels = np.count_nonzero(fits.stable_frames[START], axis=1)
+        self.n_values += self.transitions.n_frames * fitted_channels
 
     def score_fold(self, fold: int) -> None:
-        transitions, fits = self.transitions, self.fits
-        tested = np.flatnonzero(transitions.fold == fold)
-        variances: list[np.ndarray | None] = [None, None]
+        """Score a fold's transitions at every level but `predicted_timing`."""
+        tested = np.flatnonzero(self.transitions.fold == fold)
+        start_variances = end_variances = None
         for number, share in enumerate(SHARES):
-            rows = transitions.training_rows(fold, share)
-            references, tokens = [], []
-            for i, side in enumerate(transitions.sides):
-                fitted = self._fit(i, rows, variances[i], UPDATES[number])
-                variances[i] = fitted.variances
-                grouped = grouped_references(
-                    side, rows, fits.levels[i], fits.stable_frames[i], self.classes, self.clusters[fold, share][i]
-                )
-                references.append(grouped | {"predicted": fitted.values})
-                tokens.append(np.bincount(side.triphone[rows], minlength=len(side.triphones))[side.triphone[tested]])
-            self.training_tokens[number, tested] = np.minimum(*tokens)
-            self.predictions[fold, share] = [side["predicted"] for side in references]
-            for level, starts in references[0].items():
-                out = self.errors[level][number]
-                add_errors(tested, self.triphone, starts, references[1][level], transitions.n_frames, *fits, out)
+            training = self.transitions.training_rows(fold, share)
+            start_fit = self._fit(START, training, start_variances, UPDATES[number])
+            end_fit = self._fit(END, training, end_variances, UPDATES[number])
+            start_variances, end_variances = start_fit.variances, end_fit.variances
+            self._predictions[fold, share] = start_fit.values, end_fit.values
+
+            start_clusters, end_clusters = self._clusters[fold, share]
+            starts = self._grouped_references(START, training, start_clusters) | {"predicted": start_fit.values}
+            ends = self._grouped_references(END, training, end_clusters) | {"predicted": end_fit.values}
+            for level in starts:
+                self._add_errors(tested, starts[level], ends[level], self.errors[level][number])
+            seen = [side.token_counts(training)[side.triphone_of[tested]] for side in self.transitions.sides]
+            self.training_tokens[number, tested] = np.minimum(*seen)
 
     def score_timing(
-        self, rows: np.ndarray, first_rows: np.ndarray, frames: np.ndarray, scales: np.ndarray, fold: int
+        self, fold: int, *, rows: np.ndarray, first_frames: np.ndarray, frames: np.ndarray, scales: np.ndarray
     ) -> None:
-        """Score the fold's transitions among `rows`, whose frames start at `first_rows`, once `score_fold` has run."""
-        transitions, tested = self.transitions, self.transitions.fold[rows] == fold
-        place = (rows[tested], first_rows[tested], frames, self.triphone)
-        facts = (transitions.n_frames, self.timing, self.fits.stable_frames[0], transitions.speaker_code, scales)
-        for out, share in zip(self.errors["predicted_timing"], SHARES, strict=True):
-            add_timed_errors(*place, *self.predictions[fold, share], *facts, out)
+        """Score the fold's transitions among `rows` at the level `predicted_timing`, once `score_fold` has run.
+
+        `first_frames` gives the row of `frames` at which each of them starts.
+        """
+        is_tested = self.transitions.fold[rows] == fold
+        for share, errors in zip(SHARES, self.errors["predicted_timing"], strict=True):
+            starts, ends = self._predictions[fold, share]
+            add_timed_errors(
+                rows=rows[is_tested],
+                first_frames=first_frames[is_tested],
+                frames=frames,
+                triphone_of=self._triphone_of,
+                start_references=starts,
+                end_references=ends,
+                n_frames=self.transitions.n_frames,
+                timing=self._timing,
+                stable_frames=self._fits.stable_frames[START],
+                speakers=self.transitions.speaker_code,
+                scales=scales,
+                out=errors,
+            )
 
     def fit_all(self, side: int) -> Fitted:
-        return self._fit(side, np.arange(len(self.n_values)), None, FINAL_UPDATES)
+        """Fit one side's predictor to every fold."""
+        return self._fit(side, np.arange(len(self.transitions)), None, FINAL_UPDATES)
 
     def _fit(self, side: int, rows: np.ndarray, variances: np.ndarray | None, updates: int) -> Fitted:
-        triphones, triphone = self.transitions.sides[side]
-        moments = moments_of(triphone, rows, *self.targets[side], len(triphones))
+        triphones, triphone_of = self.transitions.sides[side]
+        targets, weights = self._targets[side]
+        moments = moments_of(triphone_of, rows, targets, weights, len(triphones))
         return self.predictors[side].fit(moments, variances, updates)
+
+    def _grouped_references(self, side: int, rows: np.ndarray, clusters: np.ndarray) -> dict[str, np.ndarray]:
+        return grouped_references(
+            self.transitions.sides[side],
+            rows,
+            levels=self._fits.levels[side],
+            stable_frames=self._fits.stable_frames[side],
+            classes=self._classes,
+            clusters=clusters,
+        )
+
+    def _add_errors(self, rows: np.ndarray, starts: np.ndarray, ends: np.ndarray, errors: np.ndarray) -> None:
+        add_errors(
+            rows=rows,
+            triphone_of=self._triphone_of,
+            start_references=starts,
+            end_references=ends,
+            n_frames=self.transitions.n_frames,
+            **self._fits._asdict(),
+            out=errors,
+        )

@@ -1,7 +1,9 @@
 """Scores every level on each fold with references from the other folds, and stores each transition's errors."""
 
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from duckdb import DuckDBPyConnection
@@ -9,58 +11,85 @@ from duckdb import DuckDBPyConnection
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.phonology.phonesets import PhoneSet
 from coartic.warehouse.analyses.clusterings.recipes import TreeRecipe, frame_weight, grow_from_sums
-from coartic.warehouse.analyses.clusterings.statistics import N_STATES, PAUSE, PhoneTokens, load_scales, sum_states
+from coartic.warehouse.analyses.clusterings.statistics import (
+    LEFT_OUT,
+    N_STATES,
+    PAUSE_SYMBOL,
+    UNKNOWN_SYMBOL,
+    PhoneTokens,
+    load_scales,
+    sum_states,
+)
 from coartic.warehouse.analyses.heldout.effects import store_effects
-from coartic.warehouse.analyses.heldout.folds import FOLDS, LEVELS, SHARES, Study
-from coartic.warehouse.analyses.heldout.transitions import Transitions, load_fits, load_transitions
+from coartic.warehouse.analyses.heldout.folds import FOLDS, LEVELS, SHARES, ByTrainingSet, CrossValidation
+from coartic.warehouse.analyses.heldout.transitions import END, START, Transitions, load_fits, load_transitions
+from coartic.warehouse.analyses.phone_set import feature_table
 from coartic.warehouse.models.predictor.model import Predictor, similarity
+from coartic.warehouse.runtime.parallel import parallel_map
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.store.arrow import insert, to_numpy
 from coartic.warehouse.store.definitions import script
-from coartic.warehouse.store.frames import BATCH_VALUES, StoredFrames
+from coartic.warehouse.store.frames import BATCH_VALUES, StoredFrames, StreamKey, channels_of
 
 MAX_PHONES = 500
-# Channels are independent, so they are studied in blocks that bound the memory for fits and for tables of effects.
-BLOCK_CHANNELS, BLOCK_FITS, BLOCK_PAIRS = 32, 6_000_000, 300_000
+# Channels are independent, so they are studied in blocks. These bound a block's memory.
+BLOCK_CHANNELS = 32
+BLOCK_FITS = 6_000_000  # transitions times channels
+BLOCK_EFFECTS = 300_000  # pairs of symbols times channels
 
 
 def store_heldout(
     con: DuckDBPyConnection, feature_set: str, tokens: PhoneTokens, phones: PhoneSet, threads: int
 ) -> None:
-    size = len(tokens.symbols)
-    if size > MAX_PHONES:
-        raise CoarticError(f"--heldout takes up to {MAX_PHONES} distinct phones, and this corpus has {size - 2:,}")
-    transitions = load_transitions(con, feature_set, size)
-    if not len(transitions.fold):
+    """Store a feature set's held-out errors, and the predictor as fitted to all of its transitions."""
+    symbols = tokens.symbols
+    n_phones = len(set(symbols) - {PAUSE_SYMBOL, UNKNOWN_SYMBOL})
+    if n_phones > MAX_PHONES:
+        raise CoarticError(
+            f"the held-out study takes up to {MAX_PHONES} distinct phones, and this corpus has "
+            f"{n_phones:,}; check that the phone tier is the right one, or build with --no-heldout"
+        )
+    transitions = load_transitions(con, feature_set, symbols)
+    if not len(transitions):
         return
     scales = load_scales(con, feature_set)
-    width = scales.shape[2]
-    most = max(1, min(BLOCK_CHANNELS, BLOCK_FITS // len(transitions.fold), BLOCK_PAIRS // size**2))
-    blocks = [slice(first, min(first + most, width)) for first in range(0, width, most)]
-    with step(f"Held-out study of {feature_set}", len(blocks) * FOLDS) as advance, ThreadPoolExecutor(threads) as pool:
-        correlation = similarity(tokens.symbols, phones)
+    blocks = _channel_blocks(len(channels_of(con, feature_set)), len(transitions), len(symbols))
+    with step(f"Held-out study of {feature_set}", len(blocks) * (FOLDS + len(transitions.sides))) as advance:
+        correlation = similarity(*feature_table(symbols, phones))
         predictors = [Predictor(side.triphones, correlation) for side in transitions.sides]
-        clusters = _fold_clusters(con, feature_set, tokens, phones, transitions, pool)
-        study = Study(transitions, predictors, _class_codes(tokens.symbols, phones), clusters)
-        final = []
+        clusters = _fold_clusters(con, feature_set, tokens, phones, transitions, threads)
+        validation = CrossValidation(transitions, predictors, _class_codes(symbols, phones), clusters)
+
+        # The fits to all the data share the threads with the folds, so that none idles during the last fold.
+        jobs: list[Callable[[], Any]] = [partial(validation.score_fold, fold) for fold in range(FOLDS)]
+        jobs += [partial(validation.fit_all, side) for side in (START, END)]
+        final_fits = []
         for block in blocks:
-            study.use(load_fits(con, feature_set, transitions, block))
-            folds, whole = pool.map(study.score_fold, range(FOLDS)), pool.map(study.fit_all, range(2))
-            for _ in folds:
+            validation.start_block(load_fits(con, feature_set, transitions, block))
+            results = []
+            for result in parallel_map(lambda job: job(), jobs, threads):
+                results.append(result)
                 advance(1)
-            final.append(list(whole))
-            _score_timing(con, feature_set, study, block, scales, pool)
-        _store_errors(con, feature_set, study)
-        seconds_a_frame = frame_weight(con, feature_set) / 100
-        store_effects(con, feature_set, tokens.symbols, study, final, seconds_a_frame)
+            final_fits.append(results[FOLDS:])
+            _score_timing(con, feature_set, validation, block, scales, threads)
+
+        _store_errors(con, feature_set, validation)
+        for side, predictor in enumerate(predictors):
+            fits = [of_block[side] for of_block in final_fits]
+            store_effects(
+                con, feature_set, symbols=symbols, transitions=transitions, side=side, predictor=predictor, blocks=fits
+            )
+
+
+def _channel_blocks(n_channels: int, n_transitions: int, n_symbols: int) -> list[slice]:
+    width = max(1, min(BLOCK_CHANNELS, BLOCK_FITS // n_transitions, BLOCK_EFFECTS // n_symbols**2))
+    return [slice(first, min(first + width, n_channels)) for first in range(0, n_channels, width)]
 
 
 def _class_codes(symbols: list[str], phones: PhoneSet) -> np.ndarray:
-    others = {PAUSE: "pause"}
-    names = [
-        phones.phones[name].broad_class if name in phones.phones else others.get(name, "unknown") for name in symbols
-    ]
-    return np.unique(names, return_inverse=True)[1]
+    """Number each symbol's broad class."""
+    classes = {PAUSE_SYMBOL: "pause"} | {phone: info.broad_class for phone, info in phones.phones.items()}
+    return np.unique([classes.get(symbol, "unknown") for symbol in symbols], return_inverse=True)[1]
 
 
 def _fold_clusters(
@@ -69,55 +98,82 @@ def _fold_clusters(
     tokens: PhoneTokens,
     phones: PhoneSet,
     transitions: Transitions,
-    pool: Executor,
-) -> dict[tuple[int, float], list[np.ndarray]]:
+    threads: int,
+) -> ByTrainingSet:
     """Grow a tree on each fold's and share's training phones, and look up the triphones of both sides."""
-    fold_of, smallest_share = map(to_numpy, con.sql(script("analyses/token_folds")).to_arrow_table().columns)
-    part, weight = np.searchsorted(SHARES, smallest_share), frame_weight(con, feature_set)
-    (first, second, before), (then, since, after) = (side.triphones.T for side in transitions.sides)
 
-    def clusters(sums: np.ndarray) -> list[np.ndarray]:
+    def clusters_from(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         tree = grow_from_sums(sums, tokens, phones, TreeRecipe())
-        return [tree.lookup(before, first, second, N_STATES - 1), tree.lookup(since, then, after, 0)]
+        # A transition starts in its first phone's last state, and ends in its second phone's first.
+        phone, near, far = transitions.sides[START].triphones.T
+        of_starts = tree.lookup(left=far, unit=phone, right=near, state=N_STATES - 1)
+        phone, near, far = transitions.sides[END].triphones.T
+        of_ends = tree.lookup(left=near, unit=phone, right=far, state=0)
+        return of_starts, of_ends
 
-    found: dict[tuple[int, float], list[np.ndarray]] = {}
+    token_folds = con.sql(script("analyses/token_folds")).to_arrow_table()
+    fold_of = to_numpy(token_folds["fold"])
+    first_share_of = np.searchsorted(SHARES, to_numpy(token_folds["smallest_share"]))
+    weight = frame_weight(con, feature_set)
+    clusters: ByTrainingSet = {}
     for fold in range(FOLDS):
-        sums = sum_states(con, feature_set, tokens, np.where(fold_of == fold, -1, part), len(SHARES))
+        parts = np.where(fold_of == fold, LEFT_OUT, first_share_of)
+        sums = sum_states(con, feature_set, tokens, parts, n_parts=len(SHARES))
         sums *= weight
-        for larger in range(1, len(SHARES)):
+        for larger in range(1, len(SHARES)):  # each share includes the smaller ones
             sums[:, larger] += sums[:, larger - 1]
-        grown = pool.map(clusters, sums.swapaxes(0, 1)[::-1])
-        found |= {(fold, share): sides for share, sides in zip(SHARES[::-1], grown, strict=True)}
-    return found
+        slowest_first = list(reversed(range(len(SHARES))))
+        grown = parallel_map(clusters_from, [sums[:, number] for number in slowest_first], threads)
+        for number, of_sides in zip(slowest_first, grown, strict=True):
+            clusters[fold, SHARES[number]] = of_sides
+    return clusters
 
 
 def _score_timing(
-    con: DuckDBPyConnection, feature_set: str, study: Study, block: slice, scales: np.ndarray, pool: Executor
+    con: DuckDBPyConnection,
+    feature_set: str,
+    validation: CrossValidation,
+    block: slice,
+    scales: np.ndarray,
+    threads: int,
 ) -> None:
-    """Predicted break points are not the fits' own, so this one level is scored from the frames."""
-    transitions, block_scales = study.transitions, np.ascontiguousarray(scales[:, :, block])
-    keys = zip(transitions.recording_id.tolist(), transitions.audio_channel.tolist(), strict=True)
-    rows_of: dict[tuple[int, int], list[int]] = {}
-    for row, key in enumerate(keys):
-        rows_of.setdefault(key, []).append(row)
+    """Score `predicted_timing`. Its break points are not the fits' own, so this one level needs the frames."""
+    transitions = validation.transitions
+    block_scales = np.ascontiguousarray(scales[:, :, block])
+    rows_of = _rows_by_stream(transitions)
     stored = StoredFrames(con, feature_set)
     for batch in stored.batches(BATCH_VALUES):
-        if streams := [stream for stream in batch if stream in rows_of]:
-            matrices = stored.load(streams)
-            rows = np.concatenate([rows_of[stream] for stream in streams])
-            offsets = np.repeat(np.cumsum([0, *map(len, matrices[:-1])]), [len(rows_of[stream]) for stream in streams])
-            frames = np.concatenate([matrix[:, block] for matrix in matrices])
-            score = partial(study.score_timing, rows, offsets + transitions.first_frame[rows], frames, block_scales)
-            list(pool.map(score, range(FOLDS)))
+        streams = [stream for stream in batch if stream in rows_of]
+        if not streams:
+            continue
+        matrices = stored.load(streams)
+        rows = np.concatenate([rows_of[stream] for stream in streams])
+        stream_starts = np.cumsum([0, *map(len, matrices[:-1])])
+        offsets = np.repeat(stream_starts, [len(rows_of[stream]) for stream in streams])
+        score_fold = partial(
+            validation.score_timing,
+            rows=rows,
+            first_frames=offsets + transitions.first_frame[rows],
+            frames=np.concatenate([matrix[:, block] for matrix in matrices]),
+            scales=block_scales,
+        )
+        list(parallel_map(score_fold, range(FOLDS), threads))
 
 
-def _store_errors(con: DuckDBPyConnection, feature_set: str, study: Study) -> None:
-    transitions = study.transitions
+def _rows_by_stream(transitions: Transitions) -> dict[StreamKey, list[int]]:
+    rows_of = defaultdict(list)
+    streams = zip(transitions.recording_id.tolist(), transitions.audio_channel.tolist(), strict=True)
+    for row, stream in enumerate(streams):
+        rows_of[stream].append(row)
+    return rows_of
+
+
+def _store_errors(con: DuckDBPyConnection, feature_set: str, validation: CrossValidation) -> None:
     for number, share in enumerate(SHARES):
         columns = {
-            "transition_id": transitions.transition_id,
-            "stretch_number": transitions.stretch_number,
-            "training_tokens": study.training_tokens[number],
-            **{level: study.errors[level][number] / study.n_values for level in LEVELS},
+            "transition_id": validation.transitions.transition_id,
+            "stretch_number": validation.transitions.stretch_number,
+            "training_tokens": validation.training_tokens[number],
+            **{level: validation.errors[level][number] / validation.n_values for level in LEVELS},
         }
         insert(con, "stored_heldout_errors", columns, feature_set=feature_set, train_share=share)

@@ -1,1 +1,1 @@
-"""Kernels over the frames of transitions and phones."""
+"""Least-squares fits to spans of frames: piecewise-linear for transitions, and polynomial for tokens."""

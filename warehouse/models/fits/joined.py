@@ -24,8 +24,8 @@ class JoinedFrames:
 
     def sums(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """Return the counts, sums and sums of squares over spans of rows, shaped (3, spans, channels)."""
-        from coartic.warehouse.models.fits.kernels import span_sums
+        from coartic.warehouse.models.sums import add_spans  # loads Numba, which an unchanged build does without
 
         sums = np.zeros((3, len(starts), self.frames.shape[1]))
-        span_sums(self.frames, starts, ends, sums)
+        add_spans(self.frames, starts, ends, sums)
         return sums

@@ -1,4 +1,4 @@
-"""Model files: NumPy archives of plain arrays, read without pickle and checked before any kernel sees them."""
+"""An acoustic model as the named arrays of a model file. They are checked before any kernel sees them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
@@ -38,8 +38,11 @@ def model_from_arrays(arrays: Mapping[str, np.ndarray], prefix: str = "") -> Mod
 
 
 def _checks(model: Model) -> Iterator[bool | np.bool_]:
+    """Yield whether each condition holds. A later one may rely on the earlier ones."""
     units, tree, mixtures = model.units, model.tree, model.mixtures
-    n_units, n_nodes, (n_gaussians, n_dims) = len(units.names), len(tree.question), mixtures.means.shape
+    n_units = len(units.names)
+    n_nodes = len(tree.question)
+    n_gaussians, n_dims = mixtures.means.shape
     nodes = (tree.question, tree.side, tree.yes, tree.cluster)
     yield all(array.dtype.kind == "i" for array in (*nodes, tree.roots, mixtures.first, np.array(units.n_states)))
     yield tree.symbols.dtype.kind == "U" and tree.symbols.ndim == 1 and len(units.n_states) == n_units
@@ -49,9 +52,8 @@ def _checks(model: Model) -> Iterator[bool | np.bool_]:
     yield tree.roots.ndim == 2 and len(tree.roots) == n_units and np.all((tree.roots >= -1) & (tree.roots < n_nodes))
     yield np.all((tree.question >= -1) & (tree.question < len(tree.members)))
     # Children come after their parents, so every walk ends.
-    yield np.all(
-        np.where(tree.question < 0, tree.cluster >= 0, (tree.yes > np.arange(n_nodes)) & (tree.yes < n_nodes - 1))
-    )
+    has_children = (tree.yes > np.arange(n_nodes)) & (tree.yes < n_nodes - 1)
+    yield np.all(np.where(tree.question < 0, tree.cluster >= 0, has_children))
     yield mixtures.first.shape == (tree.n_clusters + 2,) and model.stay.shape == (tree.n_clusters + 1,)
     yield mixtures.first[0] == 0 and mixtures.first[-1] == n_gaussians and np.all(np.diff(mixtures.first) > 0)
     yield mixtures.weights.shape == (n_gaussians,) and mixtures.variances.shape == (n_gaussians, n_dims)

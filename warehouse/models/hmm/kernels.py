@@ -14,14 +14,15 @@ from coartic.ingest.simd import LANES, every, load, store, where
 from coartic.warehouse.models.search.scores import BLOCK, FILL
 
 _MIN_POSTERIOR = 1e-3
-_UNBOUNDED = 1 << 40
+_UNBOUNDED = 1 << 40  # the length given to an array that arrives as a bare pointer
 
 
 @njit(cache=True, nogil=True)
 def _gaussian(blocks: np.ndarray, at: int, packed: np.ndarray, row: int, n_dims: int) -> tuple[Any, Any]:
     """Return one Gaussian's scores for the two halves of a block. Four sums keep the multipliers busy."""
     low = high = odd_low = odd_high = every(0.0)
-    constant, index = packed[row], np.uint64(row + 1)
+    constant = packed[row]
+    index = np.uint64(row + 1)  # an unsigned index needs no test for wrapping round
     for _ in range(n_dims // 2):
         scale, shift = packed[index], packed[index + np.uint64(1)]
         first, second = load(blocks, at) * scale + shift, load(blocks, at + LANES) * scale + shift
@@ -29,7 +30,8 @@ def _gaussian(blocks: np.ndarray, at: int, packed: np.ndarray, row: int, n_dims:
         scale, shift = packed[index + np.uint64(2)], packed[index + np.uint64(3)]
         first, second = load(blocks, at + BLOCK) * scale + shift, load(blocks, at + BLOCK + LANES) * scale + shift
         odd_low, odd_high = odd_low + first * first, odd_high + second * second
-        at, index = at + 2 * BLOCK, index + np.uint64(4)
+        at += 2 * BLOCK
+        index += np.uint64(4)
     return constant - (low + odd_low), constant - (high + odd_high)
 
 
@@ -49,7 +51,8 @@ def _log(value: Any) -> Any:
     whole = every(0.0)
     for divisor in (256.0, 16.0, 4.0, 2.0):
         is_over = value > divisor
-        value, whole = where(is_over, value * (1 / divisor), value), whole + is_over * math.log(divisor)
+        value = where(is_over, value * (1 / divisor), value)
+        whole = whole + is_over * math.log(divisor)
     z = (value - 1.0) / (value + 1.0)
     square = z * z
     return whole + z * (2.0 + square * (2 / 3 + square * (2 / 5 + square * (2 / 7 + square * (2 / 9)))))
@@ -65,6 +68,7 @@ def _add_log(top: Any, total: Any, score: Any) -> tuple[Any, Any]:
 
 @njit(cache=True, nogil=True)
 def _mixture(blocks: np.ndarray, at: int, packed: np.ndarray, first: int, end: int, n_dims: int, out: Any) -> None:
+    """Write the log of the summed densities of Gaussians `first:end`, for the block that starts at `at`."""
     width = 2 * n_dims + 1
     low_top, high_top = _gaussian(blocks, at, packed, first * width, n_dims)
     low_total = high_total = every(1.0)
@@ -79,14 +83,17 @@ def _mixture(blocks: np.ndarray, at: int, packed: np.ndarray, first: int, end: i
 @cfunc(FILL, cache=True)
 def fill_scores(pdf: int, block: int, blocks: Any, packed: Any, layout: Any, out: Any) -> None:
     """Score for the search. `layout` is the number of dimensions, then each pdf's first Gaussian."""
-    n_dims, first, end = np.int64(layout[0]), np.int64(layout[pdf + 1]), np.int64(layout[pdf + 2])
+    n_dims = np.int64(layout[0])
+    first, end = np.int64(layout[pdf + 1]), np.int64(layout[pdf + 2])
     at = block * n_dims * BLOCK
     _mixture(carray(blocks, _UNBOUNDED), at, carray(packed, _UNBOUNDED), first, end, n_dims, carray(out, BLOCK))
 
 
 @njit(cache=True, nogil=True)
 def score_all(blocks: np.ndarray, packed: np.ndarray, layout: np.ndarray, scores: np.ndarray) -> None:
-    n_dims, out = np.int64(layout[0]), np.empty(BLOCK, np.float32)
+    """Fill a (frames, pdfs) matrix with every score."""
+    n_dims = np.int64(layout[0])
+    out = np.empty(BLOCK, np.float32)
     for start in range(0, len(scores), BLOCK):
         for pdf in range(scores.shape[1]):
             _mixture(blocks, start * n_dims, packed, np.int64(layout[pdf + 1]), np.int64(layout[pdf + 2]), n_dims, out)
@@ -133,11 +140,14 @@ def accumulate(
     nearest: np.ndarray,
 ) -> None:
     """Share the frames `order[bounds[pdf]:bounds[pdf + 1]]` among each pdf's Gaussians, and note each frame's best."""
-    n_dims, n_real = len(transform), sums.shape[1]
-    block, values = np.empty(n_dims * BLOCK, np.float32), np.empty(n_real, np.float64)
+    n_dims = len(transform)
+    n_real = sums.shape[1]  # the dimensions without their padding
+    block = np.empty(n_dims * BLOCK, np.float32)
+    values = np.empty(n_real, np.float64)
     for pdf in pdfs:
-        first, size = first_gaussian[pdf], first_gaussian[pdf + 1] - first_gaussian[pdf]
-        shares = np.empty((size + 1, BLOCK), np.float32)
+        first = first_gaussian[pdf]
+        size = first_gaussian[pdf + 1] - first
+        shares = np.empty((size + 1, BLOCK), np.float32)  # the last row holds the whole mixture's scores
         for start in range(bounds[pdf], bounds[pdf + 1], BLOCK):
             chosen = order[start : min(start + BLOCK, bounds[pdf + 1])]
             gather_blocks(frames, chosen, transform, block)
@@ -155,7 +165,8 @@ def accumulate(
                     if share < _MIN_POSTERIOR:
                         continue
                     if share > largest:
-                        largest, nearest[start + lane] = share, gaussian
+                        largest = share
+                        nearest[start + lane] = gaussian
                     counts[gaussian] += share
                     for dim in range(n_real):
                         sums[gaussian, dim] += share * values[dim]
@@ -168,9 +179,10 @@ def weighted_scatter(
 ) -> np.ndarray:
     """Return for each dimension the sum of every Gaussian's scatter about its mean, times its precision there."""
     n_dims = frames.shape[1]
-    width = -(-n_dims // LANES) * LANES
+    width = (n_dims + LANES - 1) // LANES * LANES
     totals = np.zeros((n_dims, n_dims * width))
-    scatter, residual = np.empty(n_dims * width, np.float32), np.zeros(width, np.float32)
+    scatter = np.empty(n_dims * width, np.float32)
+    residual = np.zeros(width, np.float32)
     for gaussian in range(len(means)):
         scatter[:] = 0
         for frame in order[bounds[gaussian] : bounds[gaussian + 1]]:

@@ -37,16 +37,19 @@ class Mixtures:
 
     @cached_property
     def padded_transform(self) -> np.ndarray:
+        """The transform with an even number of rows, as the kernels take it."""
         return np.ascontiguousarray(np.pad(self.transform, ((0, len(self.transform) % 2), (0, 0))), np.float32)
 
     @cached_property
     def packed(self) -> np.ndarray:
+        """The Gaussians in the layout that `kernels` describes."""
         n_dims = len(self.transform)
         scales = np.sqrt(0.5 / self.variances)
         packed = np.zeros((len(self.weights), 2 * len(self.padded_transform) + 1), np.float32)
         jacobian = np.linalg.slogdet(self.transform)[1]
         packed[:, 0] = np.log(self.weights) + np.log(scales).sum(axis=1) - n_dims / 2 * math.log(math.pi) + jacobian
-        packed[:, 1 : 2 * n_dims : 2], packed[:, 2 : 2 * n_dims + 1 : 2] = scales, -scales * self.means
+        packed[:, 1 : 2 * n_dims : 2] = scales
+        packed[:, 2 : 2 * n_dims + 1 : 2] = -scales * self.means
         return packed.reshape(-1)
 
     @cached_property
@@ -69,7 +72,8 @@ class Mixtures:
     def _blocks(self, frames: np.ndarray) -> np.ndarray:
         if frames.shape[1] != len(self.transform):
             raise ValueError(f"the model takes frames of {len(self.transform)} channels, not {frames.shape[1]}")
-        blocks = new_rows(-(-len(frames) // BLOCK) * len(self.padded_transform) * BLOCK // LANES)
+        n_blocks = math.ceil(len(frames) / BLOCK)
+        blocks = new_rows(n_blocks * len(self.padded_transform) * BLOCK // LANES)
         values = np.ascontiguousarray(frames, np.float32)
         kernels.gather_blocks(values, np.arange(len(frames)), self.padded_transform, blocks)
         return blocks

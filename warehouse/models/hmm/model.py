@@ -11,7 +11,7 @@ from coartic.warehouse.models.search.network import Network
 from coartic.warehouse.models.search.scores import FrameScores
 from coartic.warehouse.models.search.trellis import Trellis
 from coartic.warehouse.models.search.viterbi import viterbi
-from coartic.warehouse.models.tree.model import Tree
+from coartic.warehouse.models.tree.model import LEFT, Tree
 
 # In natural-log likelihood. The second is for a retry.
 ALIGNMENT_BEAMS = (200.0, 2000.0)
@@ -33,7 +33,10 @@ class Units:
 
 @dataclass(frozen=True)
 class Model:
-    """A pdf for each of the tree's clusters, and a last one of all speech, for noise and for untrained units."""
+    """Has a mixture, or *pdf*, for each of the tree's clusters, and a last one of all speech: the background.
+
+    The background scores noise and untrained units. `stay` is each pdf's probability of looping.
+    """
 
     units: Units
     tree: Tree
@@ -48,12 +51,14 @@ class Model:
         return bool(self.tree.roots[unit, 0] >= 0)
 
     def pdfs_of(self, left: int, unit: int, right: int) -> list[int]:
+        """Return the pdf of each state of a unit in context."""
         roots, nodes = self._walkable_tree
         pdfs = []
         for node in roots[unit]:
             members, side, onward = nodes[node]
             while members:
-                members, side, onward = nodes[onward + (not members[right if side else left])]
+                is_yes = members[left if side == LEFT else right]
+                members, side, onward = nodes[onward if is_yes else onward + 1]
             pdfs.append(onward)
         return pdfs
 
@@ -73,7 +78,8 @@ class Model:
         """Return the best path, or None, and the last beam tried: a wider one where the first found no path."""
         scores = self.scores(frames)
         for beam in ALIGNMENT_BEAMS:
-            if trellis := viterbi(graph, scores, beam):
+            trellis = viterbi(graph, scores, beam)
+            if trellis:
                 break
         return trellis, beam
 
@@ -83,12 +89,21 @@ class Model:
 
     @cached_property
     def _walkable_tree(self) -> tuple[list[list[int]], list[tuple[list[bool], int, int]]]:
-        """The tree in lists, since the graph compiler asks for one context at a time. Node -1 is untrained."""
+        """The roots of each unit's states, and the nodes, in lists: the compiler asks for one context at a time.
+
+        A node is (members, side, yes child), and a leaf ([], side, pdf). The last node is a leaf of the background,
+        so the root -1 of an untrained state leads there.
+        """
         tree = self.tree
-        members: list[list[bool]] = [*tree.members.tolist(), []]
-        onward = np.where(tree.question < 0, tree.cluster, tree.yes).tolist()
-        nodes = list(zip([members[question] for question in tree.question], tree.side.tolist(), onward, strict=True))
-        roots = [
-            (row + [-1] * count)[:count] for row, count in zip(tree.roots.tolist(), self.units.n_states, strict=True)
+        members = tree.members.tolist()
+        columns = (tree.question.tolist(), tree.side.tolist(), tree.yes.tolist(), tree.cluster.tolist())
+        nodes: list[tuple[list[bool], int, int]] = [
+            (members[question], side, yes) if question >= 0 else ([], side, cluster)
+            for question, side, yes, cluster in zip(*columns, strict=True)
         ]
-        return roots, [*nodes, ([], 0, tree.n_clusters)]
+        nodes.append(([], LEFT, tree.n_clusters))
+        roots = [
+            row[:n_states] + [-1] * (n_states - len(row))
+            for row, n_states in zip(tree.roots.tolist(), self.units.n_states, strict=True)
+        ]
+        return roots, nodes

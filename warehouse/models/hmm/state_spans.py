@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from coartic.warehouse.models.hmm.model import Units
+from coartic.warehouse.models.ranges import joined_ranges
 from coartic.warehouse.models.search.network import Network
 from coartic.warehouse.models.search.trellis import Trellis
 
 
 class StateSpans(NamedTuple):
+    """One entry for each visit to a state, which is number `position` of its unit."""
+
     left: np.ndarray
     unit: np.ndarray
     right: np.ndarray
@@ -20,16 +23,24 @@ class StateSpans(NamedTuple):
 
     def frames(self) -> np.ndarray:
         """Return the index of every frame, span after span."""
-        return np.repeat(self.start - np.cumsum(self.length) + self.length, self.length) + np.arange(self.length.sum())
+        return joined_ranges(self.start, self.length)
+
+    def contexts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Return what a tree needs to tie each state."""
+        return self.left, self.unit, self.right, self.position
 
 
 def aligned_spans(trellis: Trellis, pause: int, offset: int) -> StateSpans:
-    graph, path = trellis.graph, trellis.path()
-    unit, position = graph.node_unit[graph.node[path.state]], graph.position[path.state]
+    """Return the best path's spans, for an utterance that starts at frame `offset`. A pause's contexts are pauses."""
+    graph = trellis.graph
+    path = trellis.path()
+    unit = graph.node_unit[graph.node[path.state]]
+    position = graph.position[path.state]
     sequence = np.concatenate([[pause], unit[position == 0], [pause]])
-    place = np.cumsum(position == 0)
-    left, right = (np.where(unit == pause, pause, sequence[place + step]) for step in (-1, 1))
-    return StateSpans(left, unit, right, position, path.start + offset, path.end - path.start)
+    place = np.cumsum(position == 0)  # of each state's unit in the sequence
+    left = np.where(unit == pause, pause, sequence[place - 1])
+    right = np.where(unit == pause, pause, sequence[place + 1])
+    return StateSpans(left, unit, right, position, start=path.start + offset, length=path.end - path.start)
 
 
 def even_spans(network: Network, units: Units, loud: np.ndarray, offset: int) -> StateSpans | None:
@@ -38,36 +49,42 @@ def even_spans(network: Network, units: Units, loud: np.ndarray, offset: int) ->
     The contexts are not the true ones, since a pause may fall inside a unit.
     """
     sequence = [unit for unit in _shortest_units(network) if unit != units.pause]
-    states = [(unit, position) for unit in sequence for position in range(units.n_states[unit])]
-    if len(states) > len(loud) or not len(loud):
+    speech_states = [(unit, position) for unit in sequence for position in range(units.n_states[unit])]
+    pause_states = [(units.pause, position) for position in range(units.n_states[units.pause])]
+    n_frames, n_speech, n_pause = len(loud), len(speech_states), len(pause_states)
+    if n_speech > n_frames or not n_frames:
         return None
-    n_pause = units.n_states[units.pause]
-    if not states:
+    if not speech_states:
         loud = np.zeros_like(loud)
-    elif loud.all() or loud.sum() < len(states):
+    elif loud.all() or loud.sum() < n_speech:
         # With no quiet to go by, the pause gets its even share of each end.
-        margin, frame = len(loud) * n_pause // (len(states) + 2 * n_pause), np.arange(len(loud))
-        loud = (frame >= margin) & (frame < len(loud) - margin)
-    owner = (np.cumsum(loud) - 1) * len(states) // max(loud.sum(), 1)
-    for start, end in np.flatnonzero(np.diff(loud, prepend=True, append=True)).reshape(-1, 2).tolist():
-        owner[start:end] = len(states) + np.arange(end - start) * n_pause // (end - start)
-    starts = np.flatnonzero(np.diff(owner, prepend=-1))
-    unit, position = np.array(states + [(units.pause, place) for place in range(n_pause)])[owner[starts]].T
-    return StateSpans(unit, unit, unit, position, starts + offset, np.diff(starts, append=len(loud)))
+        margin = n_frames * n_pause // (n_speech + 2 * n_pause)
+        loud = np.zeros_like(loud)
+        loud[margin : n_frames - margin] = True
+    state_of_frame = (np.cumsum(loud) - 1) * n_speech // max(loud.sum(), 1)
+    quiet_runs = np.flatnonzero(np.diff(loud, prepend=True, append=True)).reshape(-1, 2)
+    for start, end in quiet_runs.tolist():
+        state_of_frame[start:end] = n_speech + np.arange(end - start) * n_pause // (end - start)
+    starts = np.flatnonzero(np.diff(state_of_frame, prepend=-1))
+    unit, position = np.array(speech_states + pause_states)[state_of_frame[starts]].T
+    return StateSpans(unit, unit, unit, position, start=starts + offset, length=np.diff(starts, append=n_frames))
 
 
 def _shortest_units(network: Network) -> list[int]:
+    """Return the units of the path with the fewest nodes, by a breadth-first search."""
     successors: list[list[int]] = [[] for _ in network.units]
     for source, target, _ in network.links:
         successors[source].append(target)
+    finishes = {node for node, _ in network.finishes}
     previous = {node: -1 for node, _ in network.starts}
-    waiting, last = deque(previous), {node for node, _ in network.finishes}
-    while waiting and waiting[0] not in last:
+    waiting = deque(previous)
+    while waiting and waiting[0] not in finishes:
         node = waiting.popleft()
         fresh = [target for target in successors[node] if target not in previous]
         previous |= dict.fromkeys(fresh, node)
         waiting += fresh
-    sequence, node = [], waiting[0] if waiting else -1
+    sequence = []
+    node = waiting[0] if waiting else -1
     while node >= 0:
         sequence.append(network.units[node])
         node = previous[node]

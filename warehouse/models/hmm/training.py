@@ -16,8 +16,8 @@ from coartic.warehouse.models.hmm.model import Model, Units
 from coartic.warehouse.models.hmm.state_spans import StateSpans, aligned_spans, even_spans
 from coartic.warehouse.models.search.graph import Graph
 from coartic.warehouse.models.search.network import Network
-from coartic.warehouse.models.tree.growth import MIN_GAIN, MIN_OCCUPANCY, StateStatistics, grow_tree
-from coartic.warehouse.models.tree.model import Tree
+from coartic.warehouse.models.tree.growth import StateStatistics, grow_tree
+from coartic.warehouse.models.tree.model import MIN_GAIN, MIN_OCCUPANCY, Tree
 from coartic.warehouse.runtime import progress
 from coartic.warehouse.runtime.parallel import parallel_map
 
@@ -43,7 +43,7 @@ class TrainingRecipe:
     are HTK's TB and RO. Without `contexts`, training stops at the context-free model.
 
     That model is aligned `flat_passes` times with single Gaussians, then `passes_per_size` times at each size. The
-    tied one is aligned only `tied_passes` times: each lets a unit take more of the neighbours that it knows about.
+    tied one is aligned only `tied_passes` times: a unit that knows its neighbours takes more of their frames with each.
     """
 
     gaussians: int = 7
@@ -86,7 +86,8 @@ class Trainer:
         self.frames = np.concatenate([example.frames for example in examples], dtype=np.float32)
         self.offsets = np.cumsum([0, *(len(example.frames) for example in examples)]).tolist()
         sample = self.frames[:: 1 + len(self.frames) // 100_000].astype(np.float64)
-        self.mean, self.variance = sample.mean(axis=0), sample.var(axis=0) + 1e-6
+        self.mean = sample.mean(axis=0)
+        self.variance = sample.var(axis=0) + 1e-6
         if not math.isfinite(self.frames.sum()):
             raise ValueError("the frames hold undefined values")
 
@@ -102,8 +103,9 @@ class Trainer:
                     spans = self._align(model, graphs)
                 model = self._estimate(model, spans, size, recipe, steps, semi_tied=False)
                 advance(1)
-            for _ in range(_TRANSFORM_ROUNDS * recipe.semi_tied):
-                model = self._estimate(model, spans, recipe.gaussians, recipe, steps, semi_tied=True)
+            if recipe.semi_tied:
+                for _ in range(_TRANSFORM_ROUNDS):
+                    model = self._estimate(model, spans, recipe.gaussians, recipe, steps, semi_tied=True)
         return model
 
     def train_in_context(self, start: Model, recipe: TrainingRecipe) -> Model:
@@ -113,8 +115,9 @@ class Trainer:
             spans = self._align(start, [start.graph(network) for network in self.networks])
             model = self._flat_model(self._grow_tree(spans, recipe))
             graphs = [model.graph(network) for network in self.networks]
+            first_realigned = max(len(sizes) - recipe.tied_passes, 1)
             for index, size in enumerate(sizes):
-                if index >= max(len(sizes) - recipe.tied_passes, 1):
+                if index >= first_realigned:
                     spans = self._align(model, graphs)
                 model = self._estimate(model, spans, size, recipe, _STEPS_PER_SIZE, recipe.semi_tied)
                 advance(1)
@@ -130,7 +133,8 @@ class Trainer:
 
     def _join(self, alignments: Sequence[StateSpans | None]) -> StateSpans:
         """Join the utterances that aligned, less their noise, which has no states of its own to train."""
-        if not (found := [spans for spans in alignments if spans]):
+        found = [spans for spans in alignments if spans]
+        if not found:
             raise CoarticError("every transcript is too long for its audio; check that they belong together")
         spans = StateSpans(*(np.concatenate(column, dtype=np.int64) for column in zip(*found, strict=True)))
         kept = spans.unit != self.units.noise
@@ -141,9 +145,11 @@ class Trainer:
     ) -> Model:
         """Grow the mixtures towards `size`, and fit them to one alignment."""
         background = model.tree.n_clusters
-        pdfs = model.tree.lookup(*spans[:4]) % (background + 1)
+        clusters = model.tree.lookup(*spans.contexts())
+        pdfs = np.where(clusters < 0, background, clusters)
         frames = spans.frames()
-        speech = frames[np.repeat(spans.unit != self.units.pause, spans.length)][::_BACKGROUND_STEP]
+        is_speech = np.repeat(spans.unit != self.units.pause, spans.length)
+        speech = frames[is_speech][::_BACKGROUND_STEP]
         owners = np.append(np.repeat(pdfs, spans.length), np.full(len(speech), background))
         groups = Groups.of(np.append(frames, speech), owners, background + 1)
         occupancy = np.diff(groups.bounds)
@@ -154,9 +160,8 @@ class Trainer:
         if semi_tied:
             statistics = estimation.gather_statistics(mixtures, self.frames, groups, self.threads)
             mixtures = estimation.update_transform(mixtures, self.frames, groups, statistics)
-            mixtures = estimation.update(
-                mixtures, estimation.gather_statistics(mixtures, self.frames, groups, self.threads)
-            )
+            statistics = estimation.gather_statistics(mixtures, self.frames, groups, self.threads)
+            mixtures = estimation.update(mixtures, statistics)
         visits = np.bincount(pdfs, minlength=background + 1)
         stay = (occupancy - visits + 1) / (occupancy + 2)
         stay[background] = _BACKGROUND_STAY
@@ -171,11 +176,14 @@ class Trainer:
         said = {self.units.pause}.union(*(network.units for network in self.networks)) - {self.units.noise}
         unit, state = np.array([(unit, state) for unit in sorted(said) for state in range(self.units.n_states[unit])]).T
         ones = np.ones((len(unit), 1))
-        return grow_tree(self.units.names, StateStatistics(unit, unit, unit, state, ones[:, 0], 0 * ones, ones), {})
+        # With one row of statistics for each state, there is nothing to split.
+        statistics = StateStatistics(unit, unit, unit, state, counts=ones[:, 0], sums=np.zeros_like(ones), squares=ones)
+        return grow_tree(self.units.names, statistics, questions={})
 
     def _grow_tree(self, spans: StateSpans, recipe: TrainingRecipe) -> Tree:
-        shape = (*[len(self.units.names)] * 3, max(self.units.n_states))
-        keys, row = np.unique(np.ravel_multi_index(spans[:4], shape), return_inverse=True)
+        n_units = len(self.units.names)
+        shape = (n_units, n_units, n_units, max(self.units.n_states))
+        keys, row = np.unique(np.ravel_multi_index(spans.contexts(), shape), return_inverse=True)
         groups = Groups.of(spans.frames(), np.repeat(row, spans.length), len(keys))
         singles = Mixtures.flat(len(keys), self.mean, self.variance)
         counts, sums, squares, _ = estimation.gather_statistics(singles, self.frames, groups, self.threads)

@@ -1,47 +1,42 @@
-"""Passes over tokens and triphones. Channels are the innermost axis, and an undefined value has no weight."""
+"""Passes over transitions and triphones. Channels are the innermost axis, and an undefined value has no weight.
+
+`triphone_of[side, transition]` is a row of that side's references: `start_references` or `end_references`.
+"""
 
 import numpy as np
 from numba import njit
 
-FAST = {"reassoc", "contract", "arcp", "nsz"}
+from coartic.warehouse.models.fastmath import FAST_MATH
+
+_BOUNDARY, _FIRST_HALF, _SECOND_HALF = range(3)  # the columns of `timing`
 
 
-@njit(cache=True, nogil=True, fastmath=FAST)
-def add_moments(groups: np.ndarray, rows: np.ndarray, values: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
-    """Add w, wx, wx² and w² of the chosen rows to `out[:, group]`."""
-    for row in rows:
-        group = groups[row]
-        for d in range(values.shape[1]):
-            weight, value = np.float64(weights[row, d]), np.float64(values[row, d])
-            out[0, group, d] += weight
-            out[1, group, d] += weight * value
-            out[2, group, d] += weight * value * value
-            out[3, group, d] += weight * weight
-
-
-@njit(cache=True, nogil=True, fastmath=FAST)
+@njit(cache=True, nogil=True, fastmath=FAST_MATH)
 def add_residuals(
-    keys: np.ndarray, weights: np.ndarray, targets: np.ndarray, effects: np.ndarray, out: np.ndarray
+    effect_rows: np.ndarray, weights: np.ndarray, targets: np.ndarray, effects: np.ndarray, out: np.ndarray
 ) -> None:
     """Add each triphone's weighted residual, its target less its four effects, to those effects' rows of `out`."""
     residual = np.empty(weights.shape[1], np.float32)
-    for row in range(len(keys)):
-        own, near, far, across = keys[row, 0], keys[row, 1], keys[row, 2], keys[row, 3]
-        for d in range(len(residual)):
-            fitted = effects[own, d] + effects[near, d] + effects[far, d] + effects[across, d]
-            residual[d] = weights[row, d] * (targets[row, d] - fitted)
-        for k in range(4):
-            key = keys[row, k]
-            for d in range(len(residual)):
-                out[key, d] += residual[d]
+    for triphone in range(len(effect_rows)):
+        own = effect_rows[triphone, 0]
+        near = effect_rows[triphone, 1]
+        far = effect_rows[triphone, 2]
+        across = effect_rows[triphone, 3]
+        for channel in range(len(residual)):
+            fitted = effects[own, channel] + effects[near, channel] + effects[far, channel] + effects[across, channel]
+            residual[channel] = weights[triphone, channel] * (targets[triphone, channel] - fitted)
+        for table in range(4):
+            row = effect_rows[triphone, table]
+            for channel in range(len(residual)):
+                out[row, channel] += residual[channel]
 
 
-@njit(cache=True, nogil=True, fastmath=FAST, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=FAST_MATH, error_model="numpy")
 def add_errors(
     rows: np.ndarray,
-    triphone: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
+    triphone_of: np.ndarray,
+    start_references: np.ndarray,
+    end_references: np.ndarray,
     n_frames: np.ndarray,
     stable_frames: np.ndarray,
     levels: np.ndarray,
@@ -49,28 +44,41 @@ def add_errors(
     sse: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Add each transition's squared error about its triphones' references, as the macro `squared_error` gives it."""
+    """Add to `out[row]` the squared error of a transition whose fitted levels are moved to its triphones' references.
+
+    The formula is that of the SQL macro `squared_error`.
+    """
     for row in rows:
-        start, end, length, total = triphone[0, row], triphone[1, row], n_frames[row], 0.0
-        for d in range(sse.shape[1]):
-            before, after = stable_frames[0, row, d], stable_frames[1, row, d]
-            if before > 0:
-                s, e = starts[start, d] - levels[0, row, d], ends[end, d] - levels[1, row, d]
-                ramp = length - before - after + 1
-                total += sse[row, d] - (s - e) * (s - e) * (ramp - 1 / ramp) / 6
-                total += s * (s * (length + before - after) / 2 - 2 * residuals[0, row, d])
-                total += e * (e * (length - before + after) / 2 - 2 * residuals[1, row, d])
+        start_triphone = triphone_of[0, row]
+        end_triphone = triphone_of[1, row]
+        length = n_frames[row]
+        total = 0.0
+        for channel in range(sse.shape[1]):
+            start_frames = stable_frames[0, row, channel]
+            end_frames = stable_frames[1, row, channel]
+            if start_frames > 0:
+                start_shift = start_references[start_triphone, channel] - levels[0, row, channel]
+                end_shift = end_references[end_triphone, channel] - levels[1, row, channel]
+                ramp = length - start_frames - end_frames + 1
+                tilt = start_shift - end_shift
+                total += sse[row, channel] - tilt * tilt * (ramp - 1 / ramp) / 6
+                total += start_shift * (
+                    start_shift * (length + start_frames - end_frames) / 2 - 2 * residuals[0, row, channel]
+                )
+                total += end_shift * (
+                    end_shift * (length - start_frames + end_frames) / 2 - 2 * residuals[1, row, channel]
+                )
         out[row] += total
 
 
-@njit(cache=True, nogil=True, fastmath=FAST, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=FAST_MATH, error_model="numpy")
 def add_timed_errors(
     rows: np.ndarray,
-    first_rows: np.ndarray,
+    first_frames: np.ndarray,
     frames: np.ndarray,
-    triphone: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
+    triphone_of: np.ndarray,
+    start_references: np.ndarray,
+    end_references: np.ndarray,
     n_frames: np.ndarray,
     timing: np.ndarray,
     stable_frames: np.ndarray,
@@ -78,22 +86,32 @@ def add_timed_errors(
     scales: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Add each transition's squared error about a wholly predicted trajectory, from its raw frames.
+    """Add to `out[row]` the squared error of a transition's raw frames about predicted levels and break points.
 
-    `starts` and `ends` hold levels and then breaks; a row of `timing` is (boundary, first half, second half).
+    The frames of `rows[i]` start at `frames[first_frames[i]]`. A reference holds each channel's level, and then each
+    one's break, in halves of a phone from the boundary. `timing` gives the boundary and the two halves in frames.
     """
-    channels = stable_frames.shape[1]
+    n_channels = stable_frames.shape[1]
     for i in range(len(rows)):
         row = rows[i]
-        start, end, speaker, total = triphone[0, row], triphone[1, row], speakers[row], 0.0
-        for d in range(channels):
-            if stable_frames[row, d] > 0:
-                a, b = starts[start, channels + d], ends[end, channels + d]
-                a, b = a * timing[row, 1 if a < 0 else 2], b * timing[row, 1 if b < 0 else 2]
-                middle, slope = timing[row, 0] + (a + b) / 2, 1 / max(b - a, 1.0)
-                low, size = starts[start, d], ends[end, d] - starts[start, d]
-                mean, scale = scales[0, speaker, d], scales[1, speaker, d]
-                for f in range(n_frames[row]):
-                    along = min(max(0.5 + (f - middle) * slope, 0.0), 1.0)
-                    total += ((frames[first_rows[i] + f, d] - mean) * scale - low - size * along) ** 2
+        start_triphone = triphone_of[0, row]
+        end_triphone = triphone_of[1, row]
+        speaker = speakers[row]
+        total = 0.0
+        for channel in range(n_channels):
+            if stable_frames[row, channel] > 0:
+                start_halves = start_references[start_triphone, n_channels + channel]
+                end_halves = end_references[end_triphone, n_channels + channel]
+                start_break = start_halves * timing[row, _FIRST_HALF if start_halves < 0 else _SECOND_HALF]
+                end_break = end_halves * timing[row, _FIRST_HALF if end_halves < 0 else _SECOND_HALF]
+                middle = timing[row, _BOUNDARY] + (start_break + end_break) / 2
+                slope = 1 / max(end_break - start_break, 1.0)
+                start_level = start_references[start_triphone, channel]
+                rise = end_references[end_triphone, channel] - start_level
+                mean = scales[0, speaker, channel]
+                scale = scales[1, speaker, channel]
+                for frame in range(n_frames[row]):
+                    along = min(max(0.5 + (frame - middle) * slope, 0.0), 1.0)
+                    value = (frames[first_frames[i] + frame, channel] - mean) * scale
+                    total += (value - start_level - rise * along) ** 2
         out[row] += total

@@ -12,33 +12,39 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coartic.ingest.phonology.phonesets import PhoneSet
 from coartic.warehouse.models.predictor.kernels import add_residuals
 
+N_TABLES = 4  # phone, near, far and across
+_RESIDUAL = N_TABLES  # the row of `variances` after the tables'
 # Prior variances of the phone, near, far, across and residual effects, as multiples of a token's variance.
 FIRST_VARIANCES = np.array([2, 0.5, 0.25, 0.125, 0.125], np.float32)
 VARIANCE_LIMITS = (1e-4, 1e3)
 FEATURE_DECAY = 2.0
-OWN_SHARE = 0.05
+OWN_SHARE = 0.05  # of an effect's variance, which no other phone has a part in
 ITERATIONS = 20
 
 
-def similarity(symbols: list[str], phone_set: PhoneSet) -> np.ndarray:
-    """Return the prior correlation of phones' effects, which decays with the number of features that differ."""
-    names = phone_set.features()
-    known = np.array([symbol in phone_set.phones for symbol in symbols], bool)
-    has = [[name in phone_set.phones[symbol].features for name in names] for symbol in np.array(symbols)[known]]
-    features = np.array(has, float).reshape(known.sum(), len(names))
-    differing = features @ (1 - features).T + (1 - features) @ features.T
+def similarity(features: np.ndarray, is_known: np.ndarray) -> np.ndarray:
+    """Return the prior correlation of symbols' effects, which decays with the number of features that differ.
+
+    `features` is a (symbols, features) table of flags. Only the rows that `is_known` marks are read.
+    """
+    has = features[is_known].astype(float)
+    differing = has @ (1 - has).T + (1 - has) @ has.T
     typical = np.median(differing[differing > 0]) if differing.any() else 1
     common = np.exp(-2 * FEATURE_DECAY)  # all that a pause or an unknown phone shares with the rest
-    related = np.maximum(np.eye(len(symbols)), common)
-    related[np.ix_(known, known)] = common + (1 - common) * np.exp(-FEATURE_DECAY * differing / typical)
-    return (1 - OWN_SHARE) * related + OWN_SHARE * np.eye(len(symbols))
+    identity = np.eye(len(features))
+    related = np.maximum(identity, common)
+    related[np.ix_(is_known, is_known)] = common + (1 - common) * np.exp(-FEATURE_DECAY * differing / typical)
+    return (1 - OWN_SHARE) * related + OWN_SHARE * identity
 
 
 class Fitted(NamedTuple):
-    """`effects` stacks the four tables, flattened; `residuals` and `values` have a row for each triphone."""
+    """A fit, with a column for each channel.
+
+    `effects` stacks the four tables, flattened. `residuals` and the predicted `values` have a row for each triphone,
+    and the prior `variances` a row for each table and one for the residuals.
+    """
 
     effects: np.ndarray
     residuals: np.ndarray
@@ -47,90 +53,141 @@ class Fitted(NamedTuple):
 
 
 class Predictor:
-    """The model over a fixed list of (phone, near, far) triphones, of which any may lack tokens."""
+    """The model over a fixed list of (phone, near, far) triphones, of which any may lack tokens.
+
+    Table `t` is rows `table_edges[t]:table_edges[t + 1]` of the effects. `effect_rows` gives each triphone's four.
+    """
 
     def __init__(self, triphones: np.ndarray, correlation: np.ndarray) -> None:
-        self.size = size = len(correlation)
-        self.edges = np.cumsum([0, size, size**2, size**2, size**2])
-        self.table_of = np.repeat(np.arange(4), np.diff(self.edges))
+        n_symbols = len(correlation)
+        self.n_symbols = n_symbols
+        self.table_edges = np.cumsum([0, n_symbols, n_symbols**2, n_symbols**2, n_symbols**2])
         phone, near, far = triphones.T
-        self.keys = np.stack([phone, phone * size + near, phone * size + far, near * size + far], 1) + self.edges[:4]
-        self.precision = np.linalg.inv(correlation).astype(np.float32)
-        diagonal = np.diag(self.precision)
-        self.diagonal = np.concatenate([diagonal, *[np.kron(diagonal, diagonal)] * 3])[:, None]
-        random = np.random.default_rng(0)
-        draw = random.standard_normal((self.edges[-1], 1))
-        simulated = self._through(np.linalg.cholesky(correlation), draw)[self.keys, 0]
-        self.draws = np.column_stack([simulated, random.standard_normal((len(triphones), 2))]).astype(np.float32)
+        within_tables = [phone, phone * n_symbols + near, phone * n_symbols + far, near * n_symbols + far]
+        self.effect_rows = np.stack(within_tables, axis=1) + self.table_edges[:-1]
+
+        self._table_of = np.repeat(np.arange(N_TABLES), np.diff(self.table_edges))
+        self._precision = np.linalg.inv(correlation).astype(np.float32)
+        of_phones = np.diag(self._precision)
+        of_pairs = np.kron(of_phones, of_phones)
+        self._precision_diagonal = np.concatenate([of_phones, of_pairs, of_pairs, of_pairs])[:, None]
+        self._draws = self._draw_from_prior(correlation)
 
     def fit(self, moments: np.ndarray, variances: np.ndarray | None = None, updates: int = 4) -> Fitted:
         """Fit the sums w, wx, wx² and w² of each triphone's tokens, shaped (4, triphones, channels).
 
         The prior variances start from `variances` and take `updates` steps towards the most likely ones.
         """
-        seen = np.flatnonzero(moments[0].any(1))
+        seen = np.flatnonzero(moments[0].any(axis=1))
         mean, deviation, targets, tokens = _standardise(moments[:, seen])
         if variances is None:
             variances = np.tile(FIRST_VARIANCES[:, None], len(mean))
-        keys, draws = self.keys[seen], self.draws[seen]
         for _ in range(updates):
-            variances = self._update(keys, draws, targets, tokens, variances)
-        effects, surprise = self._solve(keys, targets, tokens, variances)
+            variances = self._update(seen, targets, tokens, variances)
+        effects, scaled_residuals = self._solve(self.effect_rows[seen], targets, tokens, variances)
         effects *= deviation
-        effects[: self.size] += mean
+        effects[: self.n_symbols] += mean
         residuals = np.zeros(moments.shape[1:], np.float32)
-        residuals[seen] = surprise * variances[4] * deviation
-        return Fitted(effects, residuals, sum((effects[key] for key in self.keys.T), residuals), variances)
+        residuals[seen] = scaled_residuals * variances[_RESIDUAL] * deviation
+        values = sum((effects[rows] for rows in self.effect_rows.T), start=residuals)
+        return Fitted(effects, residuals, values, variances)
 
-    def _update(
-        self, keys: np.ndarray, draws: np.ndarray, targets: np.ndarray, tokens: np.ndarray, variances: np.ndarray
-    ) -> np.ndarray:
-        """Take a step of marginal likelihood, whose maximum is where effects fitted to the data are as large
-        as those fitted to data simulated from the prior."""
-        simulated = draws[:, :5] @ np.sqrt(variances) + draws[:, 5:] / np.sqrt(np.maximum(tokens, 1))
-        effects, surprise = self._solve(
-            keys, np.hstack([targets, simulated]), np.tile(tokens, 2), np.tile(variances, 2)
+    def effect_counts(self, tokens: np.ndarray) -> np.ndarray:
+        """Return the tokens behind each effect, given those of each triphone."""
+        return np.bincount(self.effect_rows.ravel(), np.repeat(tokens, N_TABLES), minlength=self.table_edges[-1])
+
+    def centred(self, effects: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+        """Shift the effects so that leaving a context out gives the average context. No triphone's sum changes."""
+        effects = effects.copy()
+        phone = effects[: self.n_symbols]
+        near, far, across = self._pair_tables(effects)
+        counts = self._pair_tables(self.effect_counts(tokens))
+        shares = counts / np.maximum(counts.sum(axis=2, keepdims=True), 1)
+        near_shares, far_shares, across_shares = shares.astype(np.float32)
+        near += _take_row_means(across, across_shares)
+        phone += _take_row_means(near, near_shares)
+        phone += _take_row_means(far, far_shares)
+        return effects
+
+    def _draw_from_prior(self, correlation: np.ndarray) -> np.ndarray:
+        """Return for each triphone a draw of its four effects, its residual and its noise, all of variance 1."""
+        random = np.random.default_rng(0)
+        independent = random.standard_normal((self.table_edges[-1], 1))
+        effects = self._multiply(np.linalg.cholesky(correlation), independent)
+        residual_and_noise = random.standard_normal((len(self.effect_rows), 2))
+        return np.column_stack([effects[self.effect_rows, 0], residual_and_noise]).astype(np.float32)
+
+    def _update(self, seen: np.ndarray, targets: np.ndarray, tokens: np.ndarray, variances: np.ndarray) -> np.ndarray:
+        """Move the variances a step up the marginal likelihood.
+
+        At its maximum, effects fitted to the data are as large as those fitted to data simulated from the prior.
+        """
+        draws = self._draws[seen]
+        noise = draws[:, -1:] / np.sqrt(np.maximum(tokens, 1))
+        simulated = draws[:, :-1] @ np.sqrt(variances) + noise
+        # The simulated data ride along as more channels, so that one solution serves both.
+        effects, scaled_residuals = self._solve(
+            self.effect_rows[seen], np.hstack([targets, simulated]), np.tile(tokens, 2), np.tile(variances, 2)
         )
-        sizes = np.add.reduceat(effects * self._through(self.precision, effects), self.edges[:4])
-        real, expected = np.hsplit(np.vstack([sizes, (surprise**2).sum(0)]) + 1e-12, 2)
+        table_sizes = np.add.reduceat(effects * self._multiply(self._precision, effects), self.table_edges[:-1])
+        sizes = np.vstack([table_sizes, (scaled_residuals**2).sum(axis=0)]) + 1e-12
+        real, expected = np.hsplit(sizes, 2)
         return np.clip(variances * np.clip(real / expected, 0.25, 4) ** 1.5, *VARIANCE_LIMITS)
 
     def _solve(
-        self, keys: np.ndarray, targets: np.ndarray, tokens: np.ndarray, variances: np.ndarray
+        self, effect_rows: np.ndarray, targets: np.ndarray, tokens: np.ndarray, variances: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the most probable effects, by conjugate gradients, and each residual over its prior variance."""
-        weights = tokens / (1 + tokens * variances[4])  # the residual is integrated out
-        stiffness = (1 / variances)[self.table_of]
-        effects, remainder, scale = np.zeros((3, *stiffness.shape), np.float32)
-        add_residuals(keys, weights, np.ones_like(targets), effects, scale)
-        add_residuals(keys, weights, targets, effects, remainder)
-        scale = 1 / (scale + stiffness * self.diagonal)
-        direction = remainder * scale
-        progress = _dot(remainder, direction)
-        no_targets, negated = np.zeros_like(targets), -weights
-        for _ in range(ITERATIONS):
-            change = self._through(self.precision, direction)
-            change *= stiffness
-            add_residuals(keys, negated, no_targets, direction, change)
-            step = progress / _dot(direction, change)
-            effects += step * direction
-            remainder -= step * change
-            np.multiply(remainder, scale, out=change)
-            before, progress = progress, _dot(remainder, change)
-            direction *= progress / before
-            direction += change
-        return effects, weights * (targets - sum(effects[key] for key in keys.T))
+        """Return the most probable effects, and each residual over its prior variance.
 
-    def _through(self, matrix: np.ndarray, effects: np.ndarray) -> np.ndarray:
+        The normal equations are solved by conjugate gradients, preconditioned with their diagonal.
+        """
+        weights = tokens / (1 + tokens * variances[_RESIDUAL])  # the residual is integrated out
+        prior_weights = (1 / variances)[self._table_of]
+        effects, remainder, data_diagonal = np.zeros((3, *prior_weights.shape), np.float32)
+        add_residuals(effect_rows, weights, np.ones_like(targets), effects, data_diagonal)
+        add_residuals(effect_rows, weights, targets, effects, remainder)
+        preconditioner = 1 / (data_diagonal + prior_weights * self._precision_diagonal)
+        direction = remainder * preconditioner
+        norm = _dot(remainder, direction)
+        # With these, `add_residuals` multiplies by the data's part of the matrix.
+        no_targets = np.zeros_like(targets)
+        negated_weights = -weights
+        for _ in range(ITERATIONS):
+            product = self._multiply(self._precision, direction)
+            product *= prior_weights
+            add_residuals(effect_rows, negated_weights, no_targets, direction, product)
+            step = norm / _dot(direction, product)
+            effects += step * direction
+            remainder -= step * product
+            preconditioned = np.multiply(remainder, preconditioner, out=product)
+            new_norm = _dot(remainder, preconditioned)
+            direction *= new_norm / norm
+            direction += preconditioned
+            norm = new_norm
+        return effects, weights * (targets - sum(effects[rows] for rows in effect_rows.T))
+
+    def _multiply(self, matrix: np.ndarray, effects: np.ndarray) -> np.ndarray:
         """Multiply each table by `matrix` along each of its phone axes."""
-        size, out = self.size, np.empty_like(effects)
-        out[:size] = matrix @ effects[:size]
-        pairs, product = (array[size:].reshape(3, size, size, -1) for array in (effects, out))
-        np.matmul(matrix, (matrix @ pairs).swapaxes(1, 2), out=product.swapaxes(1, 2))
-        return out
+        product = np.empty_like(effects)
+        product[: self.n_symbols] = matrix @ effects[: self.n_symbols]
+        along_second = matrix @ self._pair_tables(effects)
+        np.matmul(matrix, along_second.swapaxes(1, 2), out=self._pair_tables(product).swapaxes(1, 2))
+        return product
+
+    def _pair_tables(self, effects: np.ndarray) -> np.ndarray:
+        """View the near, far and across tables as (3, symbols, symbols, channels)."""
+        return effects[self.n_symbols :].reshape(3, self.n_symbols, self.n_symbols, -1)
+
+
+def _take_row_means(table: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Subtract from each row of a table its weighted mean, and return the means."""
+    means = (table * shares).sum(axis=1)
+    table -= means[:, None]
+    return means
 
 
 def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return each channel's dot product, kept off zero so that it may divide."""
     return np.einsum("ij,ij->j", first, second) + np.float32(1e-20)
 
 

@@ -33,7 +33,11 @@ def best_strings(graph: WordGraph, arc_scores: np.ndarray, n_best: int = 1) -> l
     arrival = count()
 
     def offer(place: int, node: int, tail: WordString) -> None:
-        if place < first_into[node + 1] and (estimate := promise[ranked[place]] + tail.score) > -np.inf:
+        """Queue the arc `ranked[place]` before a path from `node`, unless the arcs into that node have run out."""
+        if place >= first_into[node + 1]:
+            return
+        estimate = promise[ranked[place]] + tail.score
+        if estimate > -np.inf:
             heapq.heappush(queue, (-estimate, -next(arrival), place, tail))
 
     last = graph.n_nodes - 1
@@ -44,7 +48,8 @@ def best_strings(graph: WordGraph, arc_scores: np.ndarray, n_best: int = 1) -> l
         _, _, place, tail = heapq.heappop(queue)
         arc = int(ranked[place])
         offer(place + 1, graph.targets[arc], tail)
-        node, label = int(graph.sources[arc]), graph.labels[arc]
+        node = int(graph.sources[arc])
+        label = graph.labels[arc]
         words = tail.words if label == NO_WORD else (graph.words[label], *tail.words)
         if (node, words) in expanded:  # the same words with other boundaries, and no better
             continue

@@ -8,6 +8,9 @@ from numba import njit
 
 Item = TypeVar("Item", bound=Hashable)
 
+# A step of an alignment uses an item of the first sequence, of the second, or of both.
+_FIRST, _SECOND, _BOTH = range(3)
+
 
 class Errors(NamedTuple):
     hits: int
@@ -35,36 +38,45 @@ def edit_pairs(reference: Sequence[Item], hypothesis: Sequence[Item]) -> list[tu
 def count_errors(reference: Sequence[Item], hypothesis: Sequence[Item]) -> Errors:
     pairs = edit_pairs(reference, hypothesis)
     hits = sum(said == heard for said, heard in pairs)
-    deletions, insertions = len(pairs) - len(hypothesis), len(pairs) - len(reference)
+    deletions = len(pairs) - len(hypothesis)
+    insertions = len(pairs) - len(reference)
     return Errors(hits, len(reference) - hits - deletions, deletions, insertions)
 
 
 @njit(cache=True, nogil=True)
 def _pair(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return pairs of indices, last first. An edit costs more than all the hits can earn, so hits only break ties."""
-    rows, columns = len(first), len(second)
-    edit = rows + 1
-    cost = np.empty(columns + 1, np.int64)
-    # Bit 0: the step uses an item of the first sequence. Bit 1: of the second.
-    steps = np.empty((rows + 1, columns + 1), np.uint8)
-    for column in range(columns + 1):
-        cost[column], steps[0, column] = column * edit, 2
-    for row in range(1, rows + 1):
+    n_rows, n_columns = len(first), len(second)
+    edit = n_rows + 1
+    cost = np.empty(n_columns + 1, np.int64)  # one row of the table, overwritten by the next
+    steps = np.empty((n_rows + 1, n_columns + 1), np.uint8)
+    for column in range(n_columns + 1):
+        cost[column] = column * edit
+        steps[0, column] = _SECOND
+    for row in range(1, n_rows + 1):
         diagonal = cost[0]
-        cost[0], steps[row, 0] = row * edit, 1
-        for column in range(1, columns + 1):
-            best, step = diagonal + (-1 if first[row - 1] == second[column - 1] else edit), 3
+        cost[0] = row * edit
+        steps[row, 0] = _FIRST
+        for column in range(1, n_columns + 1):
+            best = diagonal + (-1 if first[row - 1] == second[column - 1] else edit)
+            step = _BOTH
             if cost[column] + edit < best:
-                best, step = cost[column] + edit, 1
+                best, step = cost[column] + edit, _FIRST
             if cost[column - 1] + edit < best:
-                best, step = cost[column - 1] + edit, 2
-            diagonal, cost[column], steps[row, column] = cost[column], best, step
-    pairs = np.empty((rows + columns, 2), np.int32)
+                best, step = cost[column - 1] + edit, _SECOND
+            diagonal = cost[column]
+            cost[column] = best
+            steps[row, column] = step
+    pairs = np.full((n_rows + n_columns, 2), -1, np.int32)
     n_pairs = 0
-    while rows or columns:
-        step = steps[rows, columns]
-        rows, columns = rows - (step & 1), columns - (step >> 1)
-        pairs[n_pairs, 0] = rows if step & 1 else -1
-        pairs[n_pairs, 1] = columns if step & 2 else -1
+    row, column = n_rows, n_columns
+    while row or column:
+        step = steps[row, column]
+        if step != _SECOND:
+            row -= 1
+            pairs[n_pairs, 0] = row
+        if step != _FIRST:
+            column -= 1
+            pairs[n_pairs, 1] = column
         n_pairs += 1
     return pairs[:n_pairs]

@@ -10,7 +10,7 @@ from coartic.warehouse.models.search.network import NO_LABEL, Network
 # The `pdf` of the two kinds of state that emit nothing.
 TOKEN_END = -1
 JUNCTION = -2
-START, FINAL = 0, 1
+START, FINAL = 0, 1  # the first two states, both junctions
 
 PdfsOf = Callable[[int, int, int], Sequence[int]]
 
@@ -52,13 +52,17 @@ class GraphCompiler:
     """
 
     def __init__(self, pdfs_of: PdfsOf, edge: int, left_kinds: Sequence[Sequence[int]] | None = None) -> None:
-        self.pdfs_of, self.edge, self.left_kinds = pdfs_of, edge, left_kinds
+        self.pdfs_of = pdfs_of
+        self.edge = edge
+        self.left_kinds = left_kinds
         self._expansions: dict[tuple[int, frozenset[int], frozenset[int], bool], _Expansion] = {}
 
     def __call__(self, network: Network) -> Graph:
         units = network.units
         expansions = self._expand_nodes(network)
-        pdfs, positions, bases = [JUNCTION, JUNCTION], [-1, -1], []
+        pdfs = [JUNCTION, JUNCTION]
+        positions = [-1, -1]
+        bases = []  # the first state of each node
         sources: list[int] = []
         targets: list[int] = []
         for expansion in expansions:
@@ -68,10 +72,12 @@ class GraphCompiler:
             sources += expansion.sources
             targets += expansion.targets
         node = np.repeat(np.arange(len(units)), np.diff([*bases, len(pdfs)]))
+        # An expansion numbers its states from 0, so its arcs are shifted to its base below, all at once.
         shift = np.repeat(np.array(bases, np.int64), [len(expansion.sources) for expansion in expansions])
         weights = [0.0] * len(sources)
 
         def connect(out_base: int, exits: list[int], in_base: int, entries: list[int], weight: float) -> None:
+            """Add an arc from each exit to each entry, by way of a junction where both are several."""
             if len(exits) > 1 and len(entries) > 1:
                 junction = len(pdfs)
                 pdfs.append(JUNCTION)
@@ -86,7 +92,8 @@ class GraphCompiler:
                     weights.append(weight)
 
         for first, second, weight in network.links:
-            exits, entries = expansions[first].exits[units[second]], expansions[second].entries[units[first]]
+            exits = expansions[first].exits[units[second]]
+            entries = expansions[second].entries[units[first]]
             connect(bases[first], exits, bases[second], entries, weight)
         for first, weight in network.starts:
             connect(START, [0], bases[first], expansions[first].entries[self.edge], weight)
@@ -98,18 +105,20 @@ class GraphCompiler:
         target[: len(shift)] += shift
         state_node = np.full(len(pdf), -1, np.int32)
         state_node[FINAL + 1 : FINAL + 1 + len(node)] = node
-        label = np.where(pdf == TOKEN_END, np.array([*network.labels, NO_LABEL], np.int32)[state_node], NO_LABEL)
+        label = np.full(len(pdf), NO_LABEL, np.int32)
+        is_token_end = pdf == TOKEN_END
+        label[is_token_end] = np.array(network.labels, np.int32)[state_node[is_token_end]]
         order = np.argsort(source, kind="stable")
         first_arc = np.searchsorted(source[order], np.arange(len(pdf) + 1)).astype(np.int32)
         return Graph(
-            pdf,
-            state_node,
-            np.array(positions, np.int16),
-            label,
-            first_arc,
-            target[order],
-            np.array(weights, np.float32)[order],
-            np.array(units, np.int32),
+            pdf=pdf,
+            node=state_node,
+            position=np.array(positions, np.int16),
+            label=label,
+            first_arc=first_arc,
+            target=target[order],
+            weight=np.array(weights, np.float32)[order],
+            node_unit=np.array(units, np.int32),
         )
 
     def _expand_nodes(self, network: Network) -> list[_Expansion]:
@@ -136,18 +145,26 @@ class GraphCompiler:
             [left], [right] = lefts, rights
             pdfs = self.pdfs_of(left, unit, right)
             places = list(range(len(pdfs)))
-            return _Expansion(list(pdfs), places, places[:-1], places[1:], {left: [0]}, {right: places[-1:]})
+            return _Expansion(
+                pdfs=list(pdfs),
+                positions=places,
+                sources=places[:-1],
+                targets=places[1:],
+                entries={left: [0]},
+                exits={right: places[-1:]},
+            )
         return self._expand_trees(unit, lefts, rights, labelled)
 
     def _expand_trees(self, unit: int, lefts: frozenset[int], rights: frozenset[int], labelled: bool) -> _Expansion:
         """Build a tree of state sequences for each left context, sharing the states that have the same future."""
-        expansion = _Expansion([], [], [], [], {}, {right: [] for right in rights})
+        expansion = _Expansion([], [], [], [], entries={}, exits={right: [] for right in rights})
         known: dict[tuple[int, int, tuple[int, ...], tuple[int, ...]], int] = {}
 
         def state(pdf: int, position: int, successors: tuple[int, ...], leaves_to: tuple[int, ...]) -> int:
             key = (pdf, position, successors, leaves_to)
             if key not in known:
-                known[key] = index = len(expansion.pdfs)
+                index = len(expansion.pdfs)
+                known[key] = index
                 expansion.pdfs.append(pdf)
                 expansion.positions.append(position)
                 expansion.sources.extend([index] * len(successors))
@@ -157,13 +174,14 @@ class GraphCompiler:
             return known[key]
 
         def branches(sequences: list[tuple[Sequence[int], int]], position: int) -> list[int]:
+            """Return the states at `position` of these (pdfs, right context), with all that follows them."""
             by_pdf: dict[int, list[tuple[Sequence[int], int]]] = {}
-            for sequence in sequences:
-                by_pdf.setdefault(sequence[0][position], []).append(sequence)
+            for pdfs, right in sequences:
+                by_pdf.setdefault(pdfs[position], []).append((pdfs, right))
             states = []
             for pdf, group in by_pdf.items():
                 ending = tuple(right for pdfs, right in group if len(pdfs) == position + 1)
-                going_on = [sequence for sequence in group if len(sequence[0]) > position + 1]
+                going_on = [(pdfs, right) for pdfs, right in group if len(pdfs) > position + 1]
                 successors = branches(going_on, position + 1) if going_on else []
                 if ending and labelled:
                     successors.append(state(TOKEN_END, -1, (), ending))

@@ -13,18 +13,21 @@ def with_hubs(graph: Graph) -> Graph:
     source = np.repeat(np.arange(len(graph.pdf)), np.diff(graph.first_arc))
     arcs = np.column_stack([source, graph.target, graph.weight])
     crossing = (graph.pdf[source] == TOKEN_END) & (graph.pdf[graph.target] >= 0)
+    # A way into a word is a target and a weight. `linked` marks the ways that each word end leads to.
     ends, row = np.unique(source[crossing], return_inverse=True)
     ways, column = np.unique(arcs[crossing, 1:], axis=0, return_inverse=True)
     linked = np.zeros((len(ends), len(ways)), np.float32)
     linked[row, column] = 1
 
-    parts, hub = [arcs[~crossing]], len(graph.pdf)
+    parts = [arcs[~crossing]]
+    hub = len(graph.pdf)  # the next new state
     while linked.size:
         # Each way in proposes a hub: its own word ends, and every way that all of them lead to.
         n_ends = linked.sum(axis=0)
         shared = linked.T @ linked == n_ends[:, None]
-        savings = (n_ends - 1) * (shared.sum(axis=1) - 1) * (n_ends > 0)
-        if savings[best := savings.argmax()] < MIN_SAVING:
+        savings = np.where(n_ends > 0, (n_ends - 1) * (shared.sum(axis=1) - 1), 0)
+        best = savings.argmax()
+        if savings[best] < MIN_SAVING:
             break
         rows, columns = np.flatnonzero(linked[:, best]), np.flatnonzero(shared[best])
         parts.append(np.column_stack([ends[rows], np.full(len(rows), hub), np.zeros(len(rows))]))

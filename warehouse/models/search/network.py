@@ -77,6 +77,8 @@ def transcript_network(
     `allowed(before, after, paused)` may forbid a pair of neighbouring spellings; None is an edge of the utterance.
     """
     network = Network()
+    # An end is a spelling of the word before and its last node. A chain is a spelling, and its first and last nodes.
+    # At the edges of the utterance, `None` stands for each.
     ends: list[tuple[Spelling | None, int | None]] = [(None, None)]
     for word in [*words, None]:
         chains: list[tuple[Spelling | None, int | None, int | None]] = [(None, None, None)]

@@ -23,7 +23,7 @@ class Segment(NamedTuple):
 
 
 class Token(NamedTuple):
-    """A labelled stretch. `score` is all that the path gained since the token before it."""
+    """A word or other labelled span of the path. `score` is all that the path gained since the token before it."""
 
     label: int
     start: int
@@ -65,12 +65,15 @@ class Trellis(NamedTuple):
         ending = self.graph.pdf[states] == TOKEN_END
         skipped = self.graph.node_unit[self.graph.node[states]] == skip
         frames, totals = self.frame[self.best].tolist(), self.total[self.best].tolist()
-        tokens, start, before = [], 0, 0.0
+        tokens = []
+        start = 0
+        total_before = 0.0
         for index in np.flatnonzero(ending | skipped).tolist():
             if ending[index]:
                 label = int(self.graph.label[states[index]])
-                tokens.append(Token(label, start, frames[index], totals[index] - before))
-                start, before = frames[index], totals[index]
-            elif index + 1 < len(frames) and self.graph.pdf[states[index + 1]] != TOKEN_END and not skipped[index + 1]:
+                tokens.append(Token(label, start, frames[index], totals[index] - total_before))
+                start = frames[index]
+                total_before = totals[index]
+            elif index + 1 < len(frames) and not ending[index + 1] and not skipped[index + 1]:
                 start = frames[index + 1]
         return tokens

@@ -1,4 +1,8 @@
-"""Viterbi beam search, by token passing."""
+"""Viterbi beam search, by token passing.
+
+At each frame, each live *token* makes *offers* to the states that follow its own, and a state keeps its best offer.
+A path that enters a state leaves a *record*, which points to the one before it; these make the trellis.
+"""
 
 import math
 from typing import Any
@@ -24,7 +28,7 @@ def viterbi(
     """Return the best path through a graph, or None where no path within the beam ends with the frames.
 
     `max_active` narrows the beam at frames with more states alive, to about that many. With `token_ends` the trellis
-    keeps every end of a token within the beam, and the path that led to it: the stuff of a word graph.
+    keeps every end of a token within the beam, and the path that led to it, from which a word graph is made.
     """
     if graph.pdf.max() >= len(scores.stay):
         raise ValueError(f"the graph needs {graph.pdf.max() + 1} score columns, and has {len(scores.stay)}")
@@ -47,7 +51,15 @@ def viterbi(
     if not len(best):
         return None
     total = records["total"]
-    return Trellis(graph, float(total[best[-1]]), records["state"], records["frame"], total, records["previous"], best)
+    return Trellis(
+        graph=graph,
+        score=float(total[best[-1]]),
+        state=records["state"],
+        frame=records["frame"],
+        total=total,
+        previous=records["previous"],
+        best=best,
+    )
 
 
 @njit(cache=True, nogil=True)
@@ -71,13 +83,18 @@ def _search(
     offers = np.empty(n_states, _OFFER)
     for state in range(n_states):
         offers[state].score = -np.inf
+    # The states that hold an offer. To spare a branch, a state is always written past the list's end, and the list
+    # grows only if that was its first offer. Records are added in the same way.
     offered = np.empty(n_states + 1, np.uint32)
     tokens = np.empty(n_states, _TOKEN)
     records = np.empty(_FIRST_RECORDS, _RECORD)
+    # Each pdf's scores for the block of frames in which it was last needed.
     block_scores = np.empty((len(stay), BLOCK), np.float32)
     block_of = np.full(len(stay), -1, np.int32)
     tokens[0].score, tokens[0].state, tokens[0].record = 0.0, START, -1
-    n_tokens, n_records, floor = 1, 0, -np.inf
+    n_tokens = 1
+    n_records = 0
+    floor = -np.inf
 
     for frame in range(n_frames + 1):
         if frame == n_frames:
@@ -103,14 +120,16 @@ def _search(
             for index in range(n_tokens):
                 state, score, record = tokens[index].state, tokens[index].score, tokens[index].record
                 if pdf[state] >= 0:
-                    offer, looped = offers[state], score + stay[pdf[state]]
+                    offer = offers[state]
+                    looped = score + stay[pdf[state]]
                     if looped > offer.score:
                         offered[n_offered] = state
                         n_offered += offer.score == -np.inf
                         offer.score, offer.record, offer.entering = looped, record, 0
                     score += leave[pdf[state]]
                 for arc in range(first_arc[state], first_arc[state + 1]):
-                    offer, moved = offers[target[arc]], score + weight[arc]
+                    offer = offers[target[arc]]
+                    moved = score + weight[arc]
                     if moved > offer.score and moved >= floor:
                         offered[n_offered] = target[arc]
                         n_offered += offer.score == -np.inf
@@ -120,8 +139,10 @@ def _search(
         if frame == n_frames:
             break
 
+        # The offers to emitting states take this frame's score, and those within the beam become the live tokens.
         block, lane = frame // BLOCK, frame % BLOCK
-        n_emitting, top = 0, -np.inf
+        n_emitting = 0
+        top = -np.inf
         for index in range(n_offered):
             state = offered[index]
             column = pdf[state]
@@ -144,7 +165,8 @@ def _search(
             offer = offers[state]
             if score >= floor:
                 token = tokens[n_tokens]
-                token.score, token.state, token.record = score, state, n_records if offer.entering else offer.record
+                token.score, token.state = score, state
+                token.record = n_records if offer.entering else offer.record
                 _write(records[n_records], state, frame, offer.score, offer.record)
                 n_records += offer.entering
                 n_tokens += 1
@@ -164,12 +186,17 @@ def _write(record: Any, state: int, frame: int, total: float, previous: int) -> 
 
 @njit(cache=True, nogil=True)
 def _trace(records: np.ndarray, last: int) -> np.ndarray:
-    length, record = 0, last
+    """Return the records of the path that ends in `last`, in order."""
+    length = 0
+    record = last
     while record >= 0:
-        length, record = length + 1, records[record].previous
+        length += 1
+        record = records[record].previous
     path = np.empty(length, np.int32)
+    record = last
     for index in range(length - 1, -1, -1):
-        path[index], last = last, records[last].previous
+        path[index] = record
+        record = records[record].previous
     return path
 
 
@@ -199,7 +226,7 @@ def _collect(
     records: np.ndarray, n_records: int, offers: np.ndarray, offered: np.ndarray, pdf: np.ndarray, token_ends: bool
 ) -> tuple[np.ndarray, int]:
     """Drop the records that no live path leads back to, so that memory follows the path and not the beam."""
-    # One slot more, so that a `previous` of -1 maps to itself.
+    # A record to keep is first marked with 0. There is one slot more, so that a `previous` of -1 maps to itself.
     new_index = np.full(n_records + 1, -1, np.int32)
     for state in offered:
         new_index[offers[state].record] = 0

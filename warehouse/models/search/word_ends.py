@@ -17,7 +17,8 @@ class WordGraphBuilder:
     """Builds word graphs for searches of one graph, in which pauses have a label too: `len(words)`."""
 
     def __init__(self, graph: Graph, words: tuple[str, ...]) -> None:
-        self.graph, self.words = graph, words
+        self.graph = graph
+        self.words = words
         # Word ends with the same ways onward are one kind, and share a node when they fall on the same frame.
         exits = [START, *np.flatnonzero(graph.pdf == TOKEN_END).tolist()]
         kinds: dict[frozenset[tuple[int, float]], int] = {}
@@ -26,11 +27,13 @@ class WordGraphBuilder:
         entries = sorted({state for ways in kinds for state, _ in ways})
         self.entry_of = np.zeros(len(graph.pdf), np.int64)
         self.entry_of[entries] = range(len(entries))
+        # The weight from each kind of word end into each entry of a word.
         self.links = np.full((len(entries), len(kinds)), -np.inf, np.float32)
         for kind, ways in enumerate(kinds):
             self.links[self.entry_of[[state for state, _ in ways]], kind] = [weight for _, weight in ways]
 
     def _onward(self, state: int) -> list[tuple[int, float]]:
+        """Return the states that follow one, looking through junctions, and the weight of reaching each."""
         arcs = slice(self.graph.first_arc[state], self.graph.first_arc[state + 1])
         ways = []
         for target, weight in zip(self.graph.target[arcs].tolist(), self.graph.weight[arcs].tolist(), strict=True):
@@ -47,19 +50,20 @@ class WordGraphBuilder:
         ends = np.flatnonzero(is_end)
         entries = _first_records(trellis.previous, is_end)[ends]
         # The start of the utterance is one more word end, and the only one at frame 0.
-        frames, kinds = np.append(0, trellis.frame[ends]), np.append(0, self.kind_of[trellis.state[ends]])
-        frames[-1] += 1
+        frames = np.append(0, trellis.frame[ends])
+        frames[-1] += 1  # so that the final state has a node of its own
+        kinds = np.append(0, self.kind_of[trellis.state[ends]])
         acoustic = np.append(0, trellis.total[ends] - trellis.total[entries])
         ways_in = np.append(0, self.entry_of[trellis.state[entries]])
         before, after = _pairs_within(
-            np.append(0, trellis.frame[entries]),
-            frames,
-            kinds,
-            ways_in,
-            np.append(0, trellis.total[ends]),
-            acoustic,
-            self.links,
-            trellis.score - beam,
+            starts=np.append(0, trellis.frame[entries]),
+            frames=frames,
+            kinds=kinds,
+            ways_in=ways_in,
+            totals=np.append(0, trellis.total[ends]),
+            acoustic=acoustic,
+            links=self.links,
+            floor=trellis.score - beam,
         ).T
         n_kinds = self.links.shape[1]
         keys = frames * n_kinds + kinds
@@ -69,18 +73,19 @@ class WordGraphBuilder:
         before, after = before[order], after[order]
         labels = self.graph.label[trellis.state[ends[after - 1]]].astype(np.int64)
         return WordGraph(
-            self.words,
-            grid.boundary_before(np.minimum(nodes // n_kinds, trellis.frame[-1])),
-            sources,
-            targets,
-            np.where(labels == len(self.words), NO_WORD, labels),
-            acoustic[after],
-            self.links[ways_in[after], kinds[before]].astype(np.float64),
+            words=self.words,
+            node_ticks=grid.boundary_before(np.minimum(nodes // n_kinds, trellis.frame[-1])),
+            sources=sources,
+            targets=targets,
+            labels=np.where(labels == len(self.words), NO_WORD, labels),
+            acoustic=acoustic[after],
+            language=self.links[ways_in[after], kinds[before]].astype(np.float64),
         )
 
 
 @njit(cache=True, nogil=True)
 def _first_records(previous: np.ndarray, is_end: np.ndarray) -> np.ndarray:
+    """Return for each record the first one of the same word."""
     firsts = np.empty(len(previous), np.int64)
     for record in range(len(previous)):
         before = previous[record]
@@ -100,15 +105,15 @@ def _pairs_within(
     floor: float,
 ) -> np.ndarray:
     """Return (word end before, word end) for each arc of a path that scores `floor` or more, sweeping backwards."""
-    first_at = np.zeros(frames[-1] + 2, np.int64)
+    first_at = np.zeros(frames[-1] + 2, np.int64)  # the first word end at each frame
     for frame in frames:
         first_at[frame + 1] += 1
     for frame in range(frames[-1] + 1):
         first_at[frame + 1] += first_at[frame]
-    remaining = np.full(len(frames), -np.inf)
+    remaining = np.full(len(frames), -np.inf)  # the best score from each word end to the finish
     remaining[-1] = 0.0
-    joined_to = np.zeros(links.shape[1], np.int64)
-    pairs = [(0, 0)]
+    joined_to = np.zeros(links.shape[1], np.int64)  # ends of one kind share a node, and need only one arc
+    pairs = [(0, 0)]  # a dummy, from which Numba learns the list's type
     for end in range(len(frames) - 1, 0, -1):
         if remaining[end] == -np.inf:
             continue

@@ -30,12 +30,12 @@ class WordGraph:
 
     def forward_scores(self, arc_scores: np.ndarray) -> np.ndarray:
         """Return the score of the best path from the start to each node."""
-        return _sweep(self.sources, self.targets, arc_scores, self.n_nodes, False)
+        return _sweep(self.sources, self.targets, arc_scores, self.n_nodes, backward=False)
 
     def best_through(self, arc_scores: np.ndarray) -> np.ndarray:
         """Return how far the best whole path through each arc lies below the best of all, as a score of 0 or less."""
         forward = self.forward_scores(arc_scores)
-        backward = _sweep(self.sources, self.targets, arc_scores, self.n_nodes, True)
+        backward = _sweep(self.sources, self.targets, arc_scores, self.n_nodes, backward=True)
         return forward[self.sources] + arc_scores + backward[self.targets] - forward[-1]
 
     def pruned(self, beam: float, max_arcs: int) -> "WordGraph":
@@ -63,6 +63,7 @@ class WordGraph:
 def _sweep(
     sources: np.ndarray, targets: np.ndarray, arc_scores: np.ndarray, n_nodes: int, backward: bool
 ) -> np.ndarray:
+    """Return the score of the best path between each node and the first, or with `backward` the last."""
     scores = np.full(n_nodes, -np.inf)
     scores[n_nodes - 1 if backward else 0] = 0.0
     for step in range(len(sources)):

@@ -15,12 +15,14 @@ from coartic.warehouse.models.trajectory.speakers import Normaliser, train_norma
 from coartic.warehouse.models.trajectory.weighting import fit_weights, log_softmax
 from coartic.warehouse.models.tree.growth import StateStatistics, grow_tree
 
-MAX_SEGMENTS = 20_000  # trained on; each unit may take an equal share, evenly spaced
+MAX_SEGMENTS = 20_000  # a larger training set is sampled evenly, with an equal share for each unit
 MIN_SEGMENTS = 30  # of a tied model or a mixture's component
 MIN_SPEAKERS = 5  # for each component, which would otherwise learn one voice
 MIXTURE_PASSES = 2
 ADAPTATION_PASSES = 3
-_CLUSTERED_CHANNELS, _CLUSTERED_DEGREE = 13, 3
+# Segments are grouped by the shape of these first channels, as polynomials of this degree.
+_CLUSTERED_CHANNELS = 13
+_CLUSTERED_DEGREE = 3
 
 
 class Design(NamedTuple):
@@ -104,31 +106,37 @@ def train_classifier(
     held_out = np.arange(len(tokens.units)) % 2 == 1 if design.same_speakers else halves(tokens.speakers)
     if not design.durations or not held_out.any():
         return classifier
-    trial, tuning = _train(tokens.take(~held_out), design, symbols, questions), tokens.take(held_out)
+    trial = _train(tokens.take(~held_out), design, symbols, questions)
+    tuning = tokens.take(held_out)
     terms = trial.terms(trial.adapted(tuning.segments, tuning.speakers))
     is_right = trial.columns_of(tuning.units)[:, None] == np.arange(terms.shape[1])
-    return replace(classifier, weights=fit_weights(terms, np.ones_like(is_right), is_right, classifier.weights))
+    weights = fit_weights(terms, is_rival=np.ones_like(is_right), is_right=is_right, start=classifier.weights)
+    return replace(classifier, weights=weights)
 
 
 def _train(
     tokens: LabelledSegments, design: Design, symbols: Sequence[str], questions: Mapping[str, Sequence[str]]
 ) -> Classifier:
     trained, units = np.unique(tokens.units, return_inverse=True)
-    segments, normaliser = tokens.segments, None
+    segments = tokens.segments
+    normaliser = None
     if design.normalises:
         segments = train_normaliser(segments, units).normalise(segments, units, tokens.speakers)
         normaliser = train_normaliser(segments, units)
     shapes = segments.channels(_CLUSTERED_CHANNELS).shapes(_CLUSTERED_DEGREE).astype(np.float64)
     groups = _tied(tokens, shapes, symbols, questions) if design.contexts else _mixed(tokens, shapes, design)
-    groups = np.unique(units * (groups.max() + 1) + groups, return_inverse=True)[1]
-    passes = MIXTURE_PASSES if groups.max() >= len(trained) and not design.contexts else 0
+    # Number the groups of all units in one run, in the order of their units.
+    distinct, groups = np.unique(units * (groups.max() + 1) + groups, return_inverse=True)
+    has_mixtures = len(distinct) > len(trained) and not design.contexts
+    passes = MIXTURE_PASSES if has_mixtures else 0
+    statistics = segments.statistics(design.degree, design.n_parts)
     return Classifier(
-        design.n_channels,
-        np.bincount(tokens.units, minlength=len(symbols)),
-        train_mixtures(segments.statistics(design.degree, design.n_parts), design.degree, units, groups, passes),
-        train_durations(segments.lengths, units, len(trained)),
-        np.array([1.0, 0.0]),
-        normaliser,
+        n_channels=design.n_channels,
+        counts=np.bincount(tokens.units, minlength=len(symbols)),
+        polynomials=train_mixtures(statistics, design.degree, units, groups, passes),
+        durations=train_durations(segments.lengths, units, len(trained)),
+        weights=np.array([1.0, 0.0]),
+        normaliser=normaliser,
     )
 
 
@@ -142,6 +150,7 @@ def _tied(
 
 
 def _mixed(tokens: LabelledSegments, shapes: np.ndarray, design: Design) -> np.ndarray:
+    """Split each unit by its segments' shapes, into as many components as its data can fill."""
     groups = np.zeros_like(tokens.units)
     for unit in np.unique(tokens.units):
         own = tokens.units == unit
@@ -158,4 +167,5 @@ def _sampled(tokens: LabelledSegments) -> LabelledSegments:
         return tokens
     members = [np.flatnonzero(tokens.units == unit) for unit in np.unique(tokens.units)]
     share = MAX_SEGMENTS // len(members)
-    return tokens.take(np.concatenate([own[np.unique(np.arange(share) * len(own) // share)] for own in members]))
+    evenly_spaced = [own[np.unique(np.arange(share) * len(own) // share)] for own in members]
+    return tokens.take(np.concatenate(evenly_spaced))

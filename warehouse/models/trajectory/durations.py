@@ -50,10 +50,13 @@ def _fit_mixture(values: np.ndarray, size: int, prior_variance: float) -> tuple[
         counts = shares.sum(axis=0) + 1e-9
         means = values @ shares / counts
         scatter = (shares * (values[:, None] - means) ** 2).sum(axis=0)
-        mixture = counts / len(values), means, (scatter + PRIOR_SEGMENTS * prior_variance) / (counts + PRIOR_SEGMENTS)
+        variances = (scatter + PRIOR_SEGMENTS * prior_variance) / (counts + PRIOR_SEGMENTS)
+        mixture = (counts / len(values), means, variances)
         densities = _densities(values[:, None], *mixture) + 1e-300
         shares = densities / densities.sum(axis=1, keepdims=True)
-    return (3 * len(means) - 1) * np.log(len(values)) - 2 * np.log(densities.sum(axis=1)).sum(), mixture
+    n_parameters = 3 * len(means) - 1
+    log_likelihood = np.log(densities.sum(axis=1)).sum()
+    return n_parameters * np.log(len(values)) - 2 * log_likelihood, mixture
 
 
 def _densities(values: np.ndarray, weights: np.ndarray, means: np.ndarray, variances: np.ndarray) -> np.ndarray:

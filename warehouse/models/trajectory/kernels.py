@@ -1,6 +1,7 @@
-"""Statistics and least-squares polynomials of segments, with time scaled to [0, 1].
+"""Statistics of segments, with time scaled to [0, 1].
 
-Segments are spans `starts[i]:ends[i]` of one matrix of frames, and may overlap.
+Segments are spans `starts[i]:ends[i]` of one matrix of frames, and may overlap. `O` is a segment's frames,
+and `Z` has a row of polynomial terms for each frame's time.
 """
 
 import numpy as np
@@ -17,11 +18,6 @@ def _fill_legendre(time: float, row: np.ndarray, degree: int) -> None:
         before, current = current, ((2 * k + 1) * x * current - k * before) / (k + 1)
 
 
-@njit(cache=True, nogil=True)
-def _scaled_time(frame: int, n_frames: int) -> float:
-    return frame / (n_frames - 1) if n_frames > 1 else 0.5
-
-
 @njit(cache=True, nogil=True, fastmath=True)
 def segment_products(
     frames: np.ndarray, starts: np.ndarray, ends: np.ndarray, degree: int, n_parts: int, out: np.ndarray
@@ -30,7 +26,8 @@ def segment_products(
 
     `Z` holds Legendre polynomials of the whole segment's time: unlike powers, they keep `Z'Z` well conditioned.
     """
-    n_terms, n_channels = degree + 1, frames.shape[1]
+    n_terms = degree + 1
+    n_channels = frames.shape[1]
     size = n_terms + n_channels
     width = (size + 15) // 16 * 16  # whole vector lanes
     products = np.zeros((size, width), out.dtype)
@@ -38,7 +35,8 @@ def segment_products(
         n_frames = ends[segment] - starts[segment]
         rows = np.zeros((n_frames, width), out.dtype)
         for frame in range(n_frames):
-            _fill_legendre(_scaled_time(frame, n_frames), rows[frame], degree)
+            time = frame / (n_frames - 1) if n_frames > 1 else 0.5
+            _fill_legendre(time, rows[frame], degree)
             for channel in range(n_channels):
                 rows[frame, n_terms + channel] = frames[starts[segment] + frame, channel]
         for part in range(n_parts):
@@ -72,63 +70,3 @@ def segment_shapes(frames: np.ndarray, starts: np.ndarray, ends: np.ndarray, deg
                 for channel in range(frames.shape[1]):
                     shapes[segment, term, channel] += factor * frames[starts[segment] + frame, channel]
     return shapes
-
-
-@njit(cache=True, nogil=True)
-def _fit_channel(times: np.ndarray, residuals: np.ndarray, coefficients: np.ndarray) -> float:
-    # Forsythe's recurrence p[k + 1] = (t - a) p[k] - b p[k - 1] gives polynomials orthogonal on these very times,
-    # so no system is solved, and a fit stays exact when the defined frames crowd into a corner of the segment.
-    n_values, n_terms = len(times), len(coefficients)
-    values, values_before = np.ones(n_values), np.zeros(n_values)
-    powers, powers_before = np.zeros(n_terms + 1), np.zeros(n_terms + 1)
-    powers[0], norm_before = 1.0, 1.0
-    for term in range(min(n_terms, n_values)):
-        norm = projection = centre = 0.0
-        for i in range(n_values):
-            norm += values[i] ** 2
-            projection += values[i] * residuals[i]
-            centre += values[i] ** 2 * times[i]
-        weight, a, b = projection / norm, centre / norm, norm / norm_before
-        for i in range(n_values):
-            residuals[i] -= weight * values[i]
-            values_before[i] = (times[i] - a) * values[i] - b * values_before[i]
-        for power in range(term + 2):
-            if power <= term:
-                coefficients[power] += weight * powers[power]
-            shifted = powers[power - 1] if power else 0.0
-            powers_before[power] = shifted - a * powers[power] - b * powers_before[power]
-        values, values_before, powers, powers_before, norm_before = values_before, values, powers_before, powers, norm
-    squared_error = 0.0
-    for i in range(n_values):
-        squared_error += residuals[i] ** 2
-    return squared_error
-
-
-@njit(cache=True, nogil=True)
-def fit_polynomials(
-    frames: np.ndarray, starts: np.ndarray, ends: np.ndarray, degree: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Fit each channel of each segment over its defined frames.
-
-    Returns the coefficients of rising powers of time (segments, channels, degree + 1), and the squared errors and
-    counts of values (segments, channels). With n values, powers from n up get 0.
-    """
-    n_channels = frames.shape[1]
-    coefficients = np.zeros((len(starts), n_channels, degree + 1))
-    squared_errors = np.zeros((len(starts), n_channels))
-    counts = np.zeros((len(starts), n_channels), np.int32)
-    for segment in range(len(starts)):
-        n_frames = ends[segment] - starts[segment]
-        times, values = np.empty(n_frames), np.empty(n_frames)
-        for channel in range(n_channels):
-            n_values = 0
-            for frame in range(n_frames):
-                value = frames[starts[segment] + frame, channel]
-                if np.isfinite(value):
-                    times[n_values], values[n_values] = _scaled_time(frame, n_frames), value
-                    n_values += 1
-            counts[segment, channel] = n_values
-            squared_errors[segment, channel] = _fit_channel(
-                times[:n_values], values[:n_values], coefficients[segment, channel]
-            )
-    return coefficients, squared_errors, counts

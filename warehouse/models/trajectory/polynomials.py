@@ -1,5 +1,6 @@
 """The polynomial trajectory model: `O = Z B + E`, with independent Gaussian rows of `E`.
 
+`O` is a segment's frames, `Z` the polynomial terms of their times, and `B` the trajectory's coefficients.
 With `G = [Z O]'[Z O]` and `C = [-B; I]`, the residuals' scatter is `C'GC`. A log likelihood is therefore linear in
 `G`, and both training and scoring are matrix products with the segments' statistics.
 """
@@ -10,7 +11,7 @@ import numpy as np
 
 from coartic.warehouse.models.trajectory.segments import Segments, square_matrices
 
-# A covariance is smoothed with this many frames a channel of the covariance within all classes.
+# A covariance is smoothed towards a broader one, as if by this many frames for each channel.
 PRIOR_FRAMES = 30.0
 RIDGE = 1e-3
 
@@ -45,7 +46,8 @@ def sum_by_group(rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 def fit_groups(totals: np.ndarray, degree: int) -> tuple[np.ndarray, np.ndarray]:
     """Return `B` and `C` by pooled least squares, given the summed `G` of each group and part."""
-    n_terms, n_channels = degree + 1, totals.shape[-1] - degree - 1
+    n_terms = degree + 1
+    n_channels = totals.shape[-1] - n_terms
     whole = totals.sum(axis=1)
     coefficients = np.linalg.solve(whole[:, :n_terms, :n_terms] + RIDGE * np.eye(n_terms), whole[:, :n_terms, n_terms:])
     identity = np.broadcast_to(np.eye(n_channels), (len(totals), n_channels, n_channels))
@@ -59,7 +61,8 @@ def estimate(statistics: np.ndarray, degree: int, units: np.ndarray, groups: np.
     owners[groups] = units
     n_channels = totals.shape[-1] - degree - 1
     _, to_residuals = fit_groups(totals, degree)
-    scatters, counts = to_residuals.mT @ totals @ to_residuals, totals[..., :1, :1]
+    scatters = to_residuals.mT @ totals @ to_residuals
+    counts = totals[..., :1, :1]  # the first term is 1, so this cell counts the frames
 
     # Each covariance leans on its unit's, and that on the one within all units.
     prior = PRIOR_FRAMES * n_channels
@@ -68,7 +71,7 @@ def estimate(statistics: np.ndarray, degree: int, units: np.ndarray, groups: np.
     covariances = (scatters + prior * of_units[owners]) / (counts + prior)
 
     forms = -0.5 * to_residuals @ np.linalg.inv(covariances) @ to_residuals.mT
-    forms[..., 0, 0] -= 0.5 * np.linalg.slogdet(2 * np.pi * covariances)[1]  # that cell of G counts the frames
+    forms[..., 0, 0] -= 0.5 * np.linalg.slogdet(2 * np.pi * covariances)[1]  # paid once for each frame
     rows, columns = np.triu_indices(forms.shape[-1])
     weights = forms[..., rows, columns] * np.where(rows == columns, 1, 2)
     log_priors = np.log(np.bincount(groups) / np.bincount(units)[owners])
@@ -82,5 +85,6 @@ def train_mixtures(
     model = estimate(statistics, degree, units, groups)
     for _ in range(passes):
         scores = np.where(units[:, None] == model.units, model.trajectory_scores(statistics), -np.inf)
-        model = estimate(statistics, degree, units, np.unique(scores.argmax(axis=1), return_inverse=True)[1])
+        groups = np.unique(scores.argmax(axis=1), return_inverse=True)[1]
+        model = estimate(statistics, degree, units, groups)
     return model

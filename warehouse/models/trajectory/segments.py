@@ -1,4 +1,4 @@
-"""Segments of speech, as spans of one matrix of frames."""
+"""Segments of speech, as spans of one matrix. `O` is a segment's frames, and `Z` polynomial terms of their times."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -56,8 +56,9 @@ class Segments:
         to_powers = np.eye(matrices.shape[1])
         for power in range(degree + 1):
             to_powers[: power + 1, power] = Polynomial.basis(power).convert(domain=[0, 1], kind=Legendre).coef
-        so_far = np.pad(undefined.cumsum(axis=0), ((1, 0), (degree + 1, 0)))
-        missing = so_far[self.ends] > so_far[self.starts]
+        # Each column's undefined values before each frame; the columns of Z have none.
+        undefined_before = np.pad(undefined.cumsum(axis=0), ((1, 0), (degree + 1, 0)))
+        missing = undefined_before[self.ends] > undefined_before[self.starts]
         return np.where(missing[:, None] | missing[:, :, None], np.nan, to_powers.T @ matrices @ to_powers)
 
     def shapes(self, degree: int) -> np.ndarray:

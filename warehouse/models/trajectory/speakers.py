@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coartic.warehouse.models.ranges import joined_ranges
 from coartic.warehouse.models.trajectory.polynomials import RIDGE, fit_groups, sum_by_group
 from coartic.warehouse.models.trajectory.segments import BATCH_SEGMENTS, Segments, square_matrices
 
 DEGREE = 5
-# Frames a channel of an average speaker that are added to each one's own, so little speech means little change.
+# For each channel, this many frames of an average speaker are added to a speaker's own: little speech, little change.
 PRIOR_FRAMES = 15.0
 
 
@@ -41,7 +42,7 @@ class Normaliser(NamedTuple):
         for speaker in np.unique(speakers):
             own = segments[speakers == speaker]
             matrix, shift = self.map_for(own, units[speakers == speaker])
-            rows = np.concatenate([np.arange(start, end) for start, end in zip(own.starts, own.ends, strict=True)])
+            rows = joined_ranges(own.starts, own.lengths)
             frames[rows] = segments.frames[rows] @ matrix + shift
         return replace(segments, frames=frames)
 

@@ -5,6 +5,7 @@ import numpy as np
 ITERATIONS = 30
 # In units of each score's spread among rivals. It decides only where the data hold almost no errors.
 RIDGE = 0.3
+_TOLERANCE = 1e-4
 
 
 def log_softmax(scores: np.ndarray) -> np.ndarray:
@@ -26,9 +27,11 @@ def fit_weights(terms: np.ndarray, is_rival: np.ndarray, is_right: np.ndarray, s
     spread = terms[is_rival].std(axis=0)
     terms /= np.where(spread > 1e-6, spread, np.inf)  # a term that never varies keeps its starting weight
     spread = np.maximum(spread, 1e-6)
-    weights = prior = start * spread
+    prior = start * spread
+    weights = prior
 
     def assess(weights: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        """Return the loss, and each rival's posterior among all rivals and among the right ones."""
         scores = terms @ weights
         of_all, of_right = (log_softmax(np.where(mask, scores, -np.inf)) for mask in (is_rival, is_right))
         loss = (of_right.max(axis=1) - np.where(is_right, of_all, -np.inf).max(axis=1)).sum()
@@ -41,9 +44,14 @@ def fit_weights(terms: np.ndarray, is_rival: np.ndarray, is_right: np.ndarray, s
         gradient = (shares - right_shares).ravel() @ flat + RIDGE * (weights - prior)
         curvature = (flat.T * shares.ravel()) @ flat - means.T @ means + RIDGE * np.eye(len(start))
         move = np.linalg.solve(curvature, gradient)
-        while gradient @ move > 1e-4 and (trial := assess(weights - move))[0] > loss:
+        # Halve the move until it does not raise the loss, and stop once it promises too little.
+        while gradient @ move > _TOLERANCE:
+            new_loss, shares, right_shares = assess(weights - move)
+            if new_loss <= loss:
+                break
             move /= 2
-        if gradient @ move <= 1e-4:
+        else:
             break
-        weights, (loss, shares, right_shares) = weights - move, trial
+        weights = weights - move
+        loss = new_loss
     return weights / spread

@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coartic.warehouse.models.tree.kernels import merge_leaves, split_nodes
+from coartic.warehouse.models.tree.kernels import (
+    END_ROW,
+    OCCUPANCY,
+    QUESTION,
+    SIDE,
+    YES_CHILD,
+    merge_leaves,
+    split_nodes,
+)
 from coartic.warehouse.models.tree.model import MIN_GAIN, MIN_OCCUPANCY, Tree
 from coartic.warehouse.runtime.parallel import parallel_map
 
@@ -28,6 +36,20 @@ class StateStatistics(NamedTuple):
     squares: np.ndarray
 
 
+class _Nodes(NamedTuple):
+    """The fields of a `Tree` that have an entry for each node."""
+
+    question: np.ndarray
+    side: np.ndarray
+    yes: np.ndarray
+    gain: np.ndarray
+    occupancy: np.ndarray
+    cluster: np.ndarray
+
+
+_NO_NODES = _Nodes(*(np.empty(0, dtype) for dtype in (np.int64, np.int64, np.int64, float, float, np.int64)))
+
+
 def grow_tree(
     symbols: Sequence[str],
     statistics: StateStatistics,
@@ -45,26 +67,29 @@ def grow_tree(
     packed, floor = _pack(statistics)
     contexts = np.stack([statistics.left, statistics.right], 1).astype(np.int64)
     n_states = int(statistics.state.max(initial=0)) + 1
-    used = np.flatnonzero(packed[:, 0] > 0)
+    used = np.flatnonzero(packed[:, OCCUPANCY] > 0)
     root_of = statistics.unit[used].astype(np.int64) * n_states + statistics.state[used]
     order = np.argsort(root_of, kind="stable")
-    keys, starts = np.unique(root_of[order], return_index=True)
+    grown_roots, starts = np.unique(root_of[order], return_index=True)
+    rows_by_root = np.split(used[order], starts)[1:]
 
-    def grow(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def grow(rows: np.ndarray) -> _Nodes:
         return _grow_root(packed, contexts, rows, members, floor, float(min_gain), float(min_occupancy))
 
-    grown = list(parallel_map(grow, np.split(used[order], starts)[1:], threads))
+    # Each root numbers its nodes and clusters from 0, and the whole tree numbers them all in one run.
     roots = np.full((len(symbols), n_states), -1)
+    parts = [_NO_NODES]
     n_nodes = n_clusters = 0
-    for key, (nodes, _) in zip(keys, grown, strict=True):
-        roots.flat[key] = n_nodes
-        is_leaf = nodes[:, 0] < 0
-        nodes[~is_leaf, 2] += n_nodes
-        nodes[is_leaf, 3] += n_clusters
-        n_nodes, n_clusters = n_nodes + len(nodes), nodes[:, 3].max() + 1
-    question, side, yes, cluster = np.concatenate([np.empty((0, 4), np.int64), *(nodes for nodes, _ in grown)]).T
-    gain, occupancy = np.concatenate([np.empty((0, 2)), *(figures for _, figures in grown)]).T
-    return Tree(np.array(symbols, str), names, members, roots, question, side, yes, gain, occupancy, cluster)
+    for root, nodes in zip(grown_roots, parallel_map(grow, rows_by_root, threads), strict=True):
+        roots.flat[root] = n_nodes
+        is_leaf = nodes.question < 0
+        nodes.yes[~is_leaf] += n_nodes
+        nodes.cluster[is_leaf] += n_clusters
+        n_nodes += len(is_leaf)
+        n_clusters = nodes.cluster.max() + 1
+        parts.append(nodes)
+    joined = _Nodes(*map(np.concatenate, zip(*parts, strict=True)))
+    return Tree(symbols=np.array(symbols, str), question_names=names, members=members, roots=roots, **joined._asdict())
 
 
 def _grow_root(
@@ -75,20 +100,32 @@ def _grow_root(
     floor: np.ndarray,
     min_gain: float,
     min_occupancy: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return (question, side, yes child, cluster) and (gain, occupancy) for the nodes of one unit's state."""
-    room, width, n_symbols = 2 * len(rows), packed.shape[1], members.shape[1]
-    nodes, gains, totals = np.empty((room, 5), np.int64), np.empty(room), np.empty((room, width))
+) -> _Nodes:
+    """Grow the tree of one unit's state from its rows of the statistics."""
+    max_nodes = 2 * len(rows)
+    width = packed.shape[1]
+    n_symbols = members.shape[1]
+    nodes = np.empty((max_nodes, END_ROW + 1), np.int64)
+    gains = np.empty(max_nodes)
+    totals = np.empty((max_nodes, width))
     workspace = np.zeros((n_symbols + 1, width)), np.empty(n_symbols, np.int64)
     size = split_nodes(
         packed, contexts, rows, members, floor, min_gain, min_occupancy, nodes, gains, totals, *workspace
     )
-    leaves = np.flatnonzero(nodes[:size, 0] < 0)
+    leaves = np.flatnonzero(nodes[:size, QUESTION] < 0)
     owner, partner = np.empty((2, len(leaves)), np.int64)
     merge_leaves(totals[leaves], floor, min_gain, owner, partner, np.empty((2, len(leaves))))
-    nodes[:size, 3] = -1
-    nodes[leaves, 3] = np.cumsum(owner == np.arange(len(leaves)))[owner] - 1
-    return nodes[:size, :4].copy(), np.stack([gains[:size], totals[:size, 0]], 1)
+    cluster = np.full(size, -1)
+    cluster[leaves] = np.searchsorted(np.unique(owner), owner)
+    # Copies let the working space go.
+    return _Nodes(
+        question=nodes[:size, QUESTION].copy(),
+        side=nodes[:size, SIDE].copy(),
+        yes=nodes[:size, YES_CHILD].copy(),
+        gain=gains[:size].copy(),
+        occupancy=totals[:size, OCCUPANCY].copy(),
+        cluster=cluster,
+    )
 
 
 def _question_table(symbols: Sequence[str], questions: Mapping[str, Collection[str]]) -> tuple[np.ndarray, np.ndarray]:
@@ -96,7 +133,8 @@ def _question_table(symbols: Sequence[str], questions: Mapping[str, Collection[s
     known = frozenset(symbols)
     named: dict[frozenset[str], str] = {}
     for name, asked in questions.items():
-        if len(chosen := known.intersection(asked)) > 1:
+        chosen = known.intersection(asked)
+        if len(chosen) > 1:
             named.setdefault(chosen, name)
     classes = np.array([[symbol in chosen for symbol in symbols] for chosen in named], bool)
     members = np.concatenate([classes.reshape(len(named), len(symbols)), np.eye(len(symbols), dtype=bool)])

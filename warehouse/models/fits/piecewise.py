@@ -1,14 +1,19 @@
-"""The exact piecewise-linear fit, and moments over spans of frames."""
+"""The exact piecewise-linear fit.
+
+A track holds a start level up to frame a, and an end level from frame b. Between them the end level's weight w rises
+evenly from 0 to 1.
+"""
 
 import numpy as np
 from numba import njit
 
+from coartic.warehouse.models.fastmath import FAST_MATH
+
 _LANES = 16  # channels fitted side by side; a fixed count lets the compiler use whole vectors
 _TIE = 1e-11  # errors closer than this share of a track's variation are equal
-_FAST = {"contract", "reassoc", "nsz", "arcp"}  # leaves NaN meaningful
 
 
-@njit(fastmath=_FAST, error_model="numpy", inline="always")
+@njit(fastmath=FAST_MATH, error_model="numpy", inline="always")
 def _ramp_sums(a: int, b: int, count: int) -> tuple[float, float, float, float]:
     """Return the ramp's step, and the sums of (1-w)², w(1-w) and w²."""
     step = 1.0 / (b - a)
@@ -17,7 +22,7 @@ def _ramp_sums(a: int, b: int, count: int) -> tuple[float, float, float, float]:
     return step, a + 1 + ramp, cross, count - b + ramp
 
 
-@njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=FAST_MATH, error_model="numpy")
 def fit_transitions(
     frames: np.ndarray, order: np.ndarray, offsets: np.ndarray, min_stable: int, breaks: np.ndarray, results: np.ndarray
 ) -> None:
@@ -59,7 +64,8 @@ def fit_transitions(
             for lane in range(_LANES):
                 centre[lane] /= count
             for f in range(count):
-                head, tail = 1.0 / (f + 1), -1.0 / (count - f)
+                head = 1.0 / (f + 1)
+                tail = -1.0 / (count - f)
                 for lane in range(_LANES):
                     value = track[f, lane] - centre[lane]
                     track[f, lane] = value
@@ -92,23 +98,10 @@ def fit_transitions(
                 weighted = step * (prefix_total[a, lane] - prefix_total[b, lane])
                 channel = base + lane
                 shift = centre[lane] + frames[rows[0], channel]
-                breaks[0, group, channel], breaks[1, group, channel] = a, b
-                results[0, group, channel], results[1, group, channel] = start + shift, end + shift
+                breaks[0, group, channel] = a
+                breaks[1, group, channel] = b
+                results[0, group, channel] = start + shift
+                results[1, group, channel] = end + shift
                 results[2, group, channel] = max(variation[lane] + best[lane], 0.0)
                 results[3, group, channel] = -weighted - start * start_weight - end * cross
                 results[4, group, channel] = weighted - start * cross - end * end_weight
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def span_sums(frames: np.ndarray, starts: np.ndarray, ends: np.ndarray, sums: np.ndarray) -> None:
-    """Add to `sums[3, span, channel]` the count, sum and sum of squares of the defined values in each span."""
-    for span in range(len(starts)):
-        counts, totals, squares = sums[0, span], sums[1, span], sums[2, span]
-        for frame in range(starts[span], ends[span]):
-            row = frames[frame]
-            for channel in range(len(row)):
-                value = np.float64(row[channel])
-                if value == value:
-                    counts[channel] += 1
-                    totals[channel] += value
-                    squares[channel] += value * value
