@@ -15,8 +15,8 @@ build: .venv/installed ## Build, check and report on CORPUS, or on the synthetic
 	$(COARTIC) check --db "$(DB)"
 	$(COARTIC) report levels --db "$(DB)"
 
-# Numba's cache misses edits to ingest/simd.py, which many kernels use, so the tests keep one for each version of it.
-test: export NUMBA_CACHE_DIR = $(CURDIR)/.cache/numba-$(firstword $(shell cksum ingest/simd.py))
+# Numba's cache misses edits to two files that many kernels use, so the tests keep one for each version of them.
+test: export NUMBA_CACHE_DIR = $(CURDIR)/.cache/numba-$(firstword $(shell cat ingest/simd.py warehouse/models/fastmath.py | cksum))
 test: lint $(OLD_DUCKDB) ## Lint, type-check and test
 	$(BIN)/pytest -q -rs -n auto --dist loadfile $(PYTEST_OPTIONS)
 
