@@ -61,7 +61,7 @@ def build(
         state = Build(con, found, settings, workers, guard, last)
         run_steps(state)
         record_build(con, str(own_root.absolute()) if own_root else None, state.analysis_rate, settings.to_json())
-        return summarise(con)
+        return summarise(con, state.changes)
 
 
 def _last_root(last: PastBuild | None) -> Path | None:

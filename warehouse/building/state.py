@@ -28,6 +28,7 @@ class Build:
     workers: Workers
     guard: Guard
     last: PastBuild | None
+    changes: list[str] = field(default_factory=list)  # what was redone or dropped, as lines of the summary
     stamps: dict[str, str] = field(default_factory=dict)  # of the steps so far, by name
 
     # Each is set by one step, for those after it.

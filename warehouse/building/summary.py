@@ -37,6 +37,7 @@ class Summary:
     speaker_rules: list[str]
     missing_words: Counter[str]
     problems: Problems
+    changes: list[str]
 
     def __repr__(self) -> str:
         lines = {
@@ -47,12 +48,13 @@ class Summary:
             "phones": f"{self.phones:,}",
             "transitions": f"{self.transitions:,}",
             "features": ", ".join(self.feature_sets),
+            "changes": ("\n" + " " * 13).join(self.changes),
             "problems": self.problems.tally() + self.problems.listing('coartic sql "from ingest_problems"'),
         }
         return "\n".join(f"{name:<12} {value}" for name, value in lines.items() if value)
 
 
-def summarise(con: DuckDBPyConnection) -> Summary:
+def summarise(con: DuckDBPyConnection, changes: list[str]) -> Summary:
     [(recordings, hours, speakers, phones, transitions, speaker_rules)] = con.execute(_TOTALS).fetchall()
     missing = con.execute("select word, n_tokens from missing_words order by n_tokens desc, word").fetchall()
     return Summary(
@@ -66,4 +68,5 @@ def summarise(con: DuckDBPyConnection) -> Summary:
         speaker_rules=speaker_rules,
         missing_words=Counter(dict(missing)),
         problems=stored_problems(con),
+        changes=changes,
     )

@@ -6,13 +6,8 @@ import soundfile
 
 from coartic.warehouse import build, connect, fit_trajectories, query, upgrade
 from coartic.warehouse.analyses import trajectories as fitting
+from tests.released.frozen import unpacked
 from tests.warehouse.tiny_corpus import WORD, contents, rows, write_recording
-
-AS_FORMAT_1 = """
-    delete from stored_migrations where format_version > 1;
-    drop table stored_steps; drop table stored_splits; drop table stored_run_problems;
-    drop table stored_trajectory_requests
-"""
 
 
 @pytest.mark.parametrize("tier", ["phones", "words"])
@@ -60,9 +55,13 @@ def test_two_speakers_on_two_channels_have_each_trajectory_once(tmp_path):
     assert fit_trajectories(db) == 2 * 4 * 13
     assert rows(db, "select count(*), count(distinct (token_id, channel)) from trajectories") == [(104, 104)]
 
-    # Format 1 stored each stamp and each fit once for every channel.
-    query(f"{AS_FORMAT_1}; insert into stored_frame_stamps from stored_frame_stamps", db, write=True)
-    query("insert into stored_trajectories from stored_trajectories", db, write=True)
-    assert rows(db, "select count(*) from trajectories") == [(4 * 104,)]
+
+def test_an_upgrade_removes_the_copies_that_format_1_stored_for_each_channel(tmp_path):
+    db = unpacked("warehouse.duckdb", tmp_path)
+    counts = "select count(*), count(distinct (token_id, channel)) from trajectories"
+    [(n_fits, _)] = rows(db, counts)
+    for table in ("stored_frame_stamps", "stored_trajectories"):
+        query(f"insert into {table} from {table}", db, write=True)
+    assert rows(db, counts) == [(4 * n_fits, n_fits)]
     upgrade(db)
-    assert rows(db, "select count(*), count(distinct (token_id, channel)) from trajectories") == [(104, 104)]
+    assert rows(db, counts) == [(n_fits, n_fits)]
