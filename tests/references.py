@@ -31,6 +31,8 @@ def views_page():
         "# Views and macros",
         "`make docs` writes this page from the SQL files. In a warehouse, `coartic report views` lists the same, and "
         "`duckdb_columns()` holds each column's meaning.",
+        "A view's *key* is the columns that tell its rows apart: no two rows agree in all of them, so they are what to "
+        "join on. `coartic check` tests every key.",
     ]
     with duckdb.connect() as con:
         schema.upgrade(con, 0)
@@ -41,6 +43,8 @@ def views_page():
                 if each.kind == "view":
                     columns = [(f"`{name}`", each.meaning_of(name) or "") for name in con.view(each.name).columns]
                     parts += [f"### `{each.name}`", f"{each.description} Version {each.version}."]
+                    if each.key:
+                        parts.append(f"Key: {', '.join(f'`{name}`' for name in each.key)}.")
                     parts.append(table(["Column", "Meaning"], columns))
                 else:
                     call = " ".join(each.body.split()).split("macro ", 1)[1].split(") as ")[0]

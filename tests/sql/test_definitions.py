@@ -8,7 +8,7 @@ import pytest
 
 from coartic.ingest.demo import write_demo
 from coartic.warehouse.store import queries
-from coartic.warehouse.store.definitions import definitions
+from coartic.warehouse.store.definitions import SqlFile, definitions
 from tests.references import CHECKSUMS
 from tests.released.frozen import assert_holds, unpacked
 from tests.released.scenarios import LEXICON, coartic
@@ -44,6 +44,20 @@ def test_every_view_and_column_has_a_comment(con):
     assert bare == []
     stored = con.execute("select comment from duckdb_columns() where (table_name, column_name) = ('fits', 'slope')")
     assert stored.fetchall() == [(definitions()["fits"].meaning_of("slope"),)]
+
+
+def test_every_view_states_its_grain_and_a_key_among_its_columns(con):
+    for name in VIEWS:
+        view = definitions()[name]
+        assert view.description.startswith("One row for each" if view.key else "One row:"), name
+        assert set(view.key) <= set(con.view(name).columns), name
+
+
+def test_a_view_without_a_key_is_refused(tmp_path):
+    path = tmp_path / "loose.sql"
+    path.write_text("-- version: 1\n-- One row for each speaker.\nselect speaker from speakers")
+    with pytest.raises(ValueError, match="second line is `-- key"):
+        SqlFile.read(path, "view")
 
 
 @pytest.fixture

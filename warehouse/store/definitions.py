@@ -26,12 +26,16 @@ _TABLE_MACRO = re.compile(r"create or replace macro \w+\(.*?\) as table\b")
 
 @dataclass(frozen=True)
 class SqlFile:
-    """A file whose leading comments hold its version (reports have none), a description and `column: meaning` lines."""
+    """A file whose leading comments hold its version, its key, a description and `column: meaning` lines.
+
+    Reports have no version. Only a view has a key: the columns that tell its rows apart, none if it has one row.
+    """
 
     name: str
     kind: str
     topic: str
     version: int
+    key: tuple[str, ...]
     text: str
     description: str
     fields: dict[str, str]
@@ -44,11 +48,13 @@ class SqlFile:
         header = list(takewhile(lambda line: line.startswith("--"), lines))
         comments = [line.removeprefix("--").strip() for line in header]
         version = 0 if kind == "report" else int(comments.pop(0).removeprefix("version: "))
+        key = _pop_key(comments, path) if kind == "view" else ()
         return cls(
             name=path.stem,
             kind=kind,
             topic=path.parent.name,
             version=version,
+            key=key,
             text=text,
             description=" ".join(line for line in comments if not _FIELD.fullmatch(line)),
             fields={field[1]: field[2] for field in map(_FIELD.fullmatch, comments) if field},
@@ -79,6 +85,14 @@ class SqlFile:
 
     def meaning_of(self, column: str) -> str | None:
         return self.fields.get(column) or _shared_meanings().get(column)
+
+
+def _pop_key(comments: list[str], path: Path) -> tuple[str, ...]:
+    """The key is known by its place, since a view may also have a column named `key`."""
+    label, _, columns = comments.pop(0).partition(":")
+    if label != "key":
+        raise ValueError(f"{path}: a view's second line is `-- key: COLUMN, ...`, the columns that tell its rows apart")
+    return tuple(re.findall(r"\w+", columns))
 
 
 @cache

@@ -1,4 +1,5 @@
 -- version: 2
+-- key: recording, speaker, start_time
 -- One row for each utterance that the aligner was given, the most doubtful first.
 -- rank: Its place, from 1: failures first, and then by doubt.
 -- outcome: `aligned`, `retried` (it needed the wider beam) or `failed`.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: word
 -- One row for each word of the transcripts that has no pronunciation, and was aligned as spoken noise.
 -- word: The word, in lower case.
 -- n_recordings: Number of recordings that hold it.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: phone_id
 -- One row for each phone and pause that the aligner placed: how well its frames fit it.
 -- utterance_start_time: The start of its utterance, in seconds.
 -- log_likelihood: The mean log likelihood of its frames.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: clustering, feature_set, transition_id
 -- One row for each clustering, feature set and transition: its groups at that clustering's level. A pause, or a
 -- triphone that the clustering lacks, is grouped by its phone alone.
 -- clustering: The clustering's name.

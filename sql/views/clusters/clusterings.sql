@@ -1,4 +1,5 @@
 -- version: 1
+-- key: clustering, feature_set
 -- One row for each clustering of triphone states; `default` has one for each feature set.
 -- clustering: The clustering's name.
 -- feature_set: The feature set that it was grown on, NULL if it was made elsewhere.

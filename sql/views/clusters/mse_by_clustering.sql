@@ -1,4 +1,5 @@
 -- version: 1
+-- key: feature_set, clustering
 -- One row for each clustering and feature set: its row of Table I, with dynamic references.
 -- clustering: The clustering's name.
 -- is_tree_level: Whether it serves as the `tree` level.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: clustering, feature_set, prev_phone, phone, next_phone, state, cluster
 -- One row for each clustering, triphone and state. Where a clustering asks about stress or word position, a
 -- triphone's state has a row for each cluster that its tokens fall in.
 -- clustering: The clustering's name.

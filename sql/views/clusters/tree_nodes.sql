@@ -1,4 +1,5 @@
 -- version: 1
+-- key: clustering, feature_set, node
 -- One row for each node of each tree that was grown here, by the build or by the aligner.
 -- clustering: The clustering's name.
 -- feature_set: The feature set that it was grown on, NULL for the aligner's.

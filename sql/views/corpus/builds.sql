@@ -1,4 +1,5 @@
 -- version: 1
+-- key: build
 -- One row for each build of this warehouse.
 -- build: The build's number, from 1.
 -- built_at: When it ran, in UTC.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: feature_set, channel
 -- One row for each channel of each feature set.
 -- unit: The unit of its raw values, if any.
 -- frame_shift: Seconds between frames.

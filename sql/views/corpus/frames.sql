@@ -1,4 +1,5 @@
 -- version: 1
+-- key: feature_set, recording, audio_channel, frame
 -- One row for each frame, with its raw values as a list.
 -- channels: A value for each channel, NULL where undefined.
 select

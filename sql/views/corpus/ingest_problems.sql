@@ -1,4 +1,5 @@
 -- version: 1
+-- key: path, line, severity, message
 -- One row for each thing that a build skipped or repaired.
 -- path: The file, relative to the corpus.
 -- line: The line, where one is to blame.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: interval_id
 -- One row for each interval or point of the other tiers, transcripts included. Join it to phones by time.
 -- speaker: The speaker whose tier it is, if any.
 -- tier: The tier's name; `utterances` for transcripts.

@@ -1,5 +1,6 @@
 -- version: 1
--- One row for each channel of each frame inside a labelled interval, normalised for the interval's speaker.
+-- key: feature_set, phone_id, frame, channel
+-- One row for each labelled interval, frame inside it and channel, normalised for the interval's speaker.
 -- value: Deviations from the speaker's mean, NULL where undefined.
 select
     feature_set,

@@ -1,5 +1,6 @@
 -- version: 1
--- One row for each frame inside a labelled interval, pauses too, with its raw values as a list.
+-- key: feature_set, phone_id, frame
+-- One row for each labelled interval, pauses too, and each frame inside it, with its raw values as a list.
 -- channels: A value for each channel, NULL where undefined.
 with spanned as (
     select

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: phone_id
 -- One row for each labelled interval of a phone tier, pauses too.
 -- is_pause: Whether it is a pause.
 -- is_unknown: Whether it is unknown speech or noise, which is neither a phone nor a pause.

@@ -1,4 +1,5 @@
 -- version: 2
+-- key: recording
 -- One row for each recording.
 -- audio_path: The audio file, relative to the corpus where it lies inside it.
 -- sample_rate: The file's own rate in Hz.

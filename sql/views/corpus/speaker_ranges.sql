@@ -1,4 +1,5 @@
 -- version: 1
+-- key: speaker
 -- One row for each speaker, once `f0` or `formants` is built: the ranges that were searched.
 -- pitch_floor: The lowest F0, in Hz.
 -- pitch_ceiling: The highest F0, in Hz.

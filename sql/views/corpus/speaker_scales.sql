@@ -1,4 +1,5 @@
 -- version: 1
+-- key: feature_set, speaker, channel_number
 -- One row for each speaker and channel: what normalises it, from the frames inside the speaker's speech phones.
 -- Speech that is kept out of pooled figures counts only for a speaker who has no other.
 -- mean: The mean raw value.

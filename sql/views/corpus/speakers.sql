@@ -1,4 +1,5 @@
 -- version: 1
+-- key: speaker
 -- One row for each speaker.
 -- n_recordings: Number of recordings that the speaker is in.
 -- n_phones: Number of speech phones.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: phone_id, state
 -- One row for each HMM state of a phone, where the labels or the aligner give states.
 -- state: The state's number within its phone, from 0.
 select

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: name, version
 -- One row for each version of each view and macro that this warehouse has applied.
 -- name: Its name.
 -- kind: `view` or `macro`.

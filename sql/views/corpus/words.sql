@@ -1,4 +1,5 @@
 -- version: 1
+-- key: word_id
 -- One row for each word token.
 select
     recording,

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: system
 -- One row for each system of the latest `experiment ptm`: the paper's Table 1.
 -- step: The system's place in the paper's order; `best` comes last.
 -- system: The classifier.

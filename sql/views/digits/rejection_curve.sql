@@ -1,4 +1,5 @@
 -- version: 1
+-- key: system, measure, threshold
 -- One row for each system of the latest `experiment digits`, confidence measure and twentieth of the strings: the
 -- errors left once the least confident are rejected. Strings of equal confidence go together.
 -- system: The system whose results are judged.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: system
 -- One row for each system of the latest `experiment digits`. The rows of `linear` are the paper's Table 3, and
 -- those of `confidence` its Table 5.
 -- system: The system's name: its models, its search and any fixed weight.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: system, fold, term
 -- One row for each weight that a fold of the latest `experiment digits` tuned on its training speakers.
 -- system: The models and the search.
 -- fold: The fold that was held out.

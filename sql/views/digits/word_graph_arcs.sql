@@ -1,4 +1,5 @@
 -- version: 1
+-- key: origin, utterance, arc
 -- One row for each arc of a word graph, from the latest `experiment digits` or an imported lattice. A graph leads
 -- from node 0 to its highest node. Scores are natural logs, and higher is better.
 -- origin: `uniphone` or `triphone`, the models that wrote the graph; or `imported`.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: experiment, system, reference, hypothesis
 -- One row for each system and pair of what was said and what was recognised, in each experiment's latest run.
 -- experiment: The experiment's name.
 -- system: The system under test.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: experiment, system
 -- One row for each system of each experiment's latest run: its errors, as fractions of the reference tokens.
 -- experiment: The experiment's name.
 -- system: The system under test.

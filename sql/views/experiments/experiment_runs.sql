@@ -1,4 +1,5 @@
 -- version: 1
+-- key: run
 -- One row for each run of an experiment.
 -- run: The run's number.
 -- experiment: The experiment's name.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: experiment, system, metric
 -- One row for each figure of each experiment's latest run.
 -- experiment: The experiment's name.
 -- system: The system under test.

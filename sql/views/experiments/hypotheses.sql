@@ -1,4 +1,5 @@
 -- version: 1
+-- key: experiment, system, utterance
 -- One row for each system and test utterance, in each experiment's latest run.
 -- experiment: The experiment's name.
 -- system: The system under test.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: experiment, system, utterance, position
 -- One row for each step of the alignment between a reference and a hypothesis, in each experiment's latest run.
 -- experiment: The experiment's name.
 -- system: The system under test.

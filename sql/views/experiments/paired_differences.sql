@@ -1,4 +1,5 @@
 -- version: 1
+-- key: experiment, baseline, system, metric
 -- One row for each ordered pair of an experiment's systems and each error rate, on the utterances that both were
 -- tested on, with 95% confidence intervals. The units of sampling are speakers, since one speaker's errors go
 -- together; with fewer than 5 speakers they are utterances, and the interval holds for those speakers only.

@@ -1,6 +1,7 @@
 -- version: 1
--- One row for each transition, share of training data and level: its error when its fold is left out of training.
--- `coartic build --heldout` fills it.
+-- key: feature_set, transition_id, train_share, level
+-- One row for each feature set, transition, share of training data and level: its error when its fold is left out of
+-- training. `coartic build --heldout` fills it.
 -- train_share: The share of the other folds' stretches that the references came from.
 -- contexts: `unseen` if training lacks one of its two triphones, `rare` if it has 1 or 2 tokens of one, else `seen`.
 -- stretch_number: The stretch that it lies in, as in `stretch_folds`.

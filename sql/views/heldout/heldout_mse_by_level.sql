@@ -1,6 +1,7 @@
 -- version: 1
--- One row for each level, share of training data and kind of context: the error on folds that training never saw,
--- with dynamic references. `coartic build --heldout` fills it.
+-- key: feature_set, level, train_share, contexts
+-- One row for each feature set, level, share of training data and kind of context: the error on folds that training
+-- never saw, with dynamic references. `coartic build --heldout` fills it.
 -- level: As in `mse_by_level`, or `backoff`, `predicted`, or `predicted_timing` (its break points predicted too).
 -- train_share: The share of the other folds' stretches that the references came from.
 -- contexts: `all`, or as in `heldout_errors`: `seen`, `rare` or `unseen`.

@@ -1,6 +1,7 @@
 -- version: 1
--- One row for each stretch, share of training data, kind of context and level. Stretches are the units of the
--- study's confidence intervals, since the transitions within one are not independent.
+-- key: feature_set, train_share, contexts, stretch_number, level
+-- One row for each feature set, stretch, share of training data, kind of context and level. Stretches are the units
+-- of the study's confidence intervals, since the transitions within one are not independent.
 -- train_share: The share of the other folds' stretches that the references came from.
 -- contexts: `all`, or as in `heldout_errors`: `seen`, `rare` or `unseen`.
 -- stretch_number: The stretch, as in `stretch_folds`.

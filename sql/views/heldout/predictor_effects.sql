@@ -1,4 +1,5 @@
 -- version: 1
+-- key: feature_set, side, effect, phone, near, far, channel
 -- One row for each effect of the predictor and channel, fitted to all the data by `coartic build --heldout`.
 -- A side of a transition is predicted by the sum of its five effects.
 -- side: `start` or `end`.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: recording_id, speaker, stretch
 -- One row for each pause-delimited stretch of pooled speech, with its place in the held-out study.
 -- stretch: The stretch's number within its speaker and recording, from 1.
 -- stretch_number: Its number in the corpus, from 0, by recording and time.

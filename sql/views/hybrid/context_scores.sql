@@ -1,4 +1,5 @@
 -- version: 1
+-- key: system
 -- One row for each net of the latest run of `coartic experiment context`, and one for its Gaussian triphones.
 -- system: The net's name, such as `cd_310`, or `triphone`.
 -- net: `ci` (context-independent) or `cd` (context-dependent).

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: system, variant_class
 -- One row for each net and class of variant, in the latest run of `coartic experiment context --rules`.
 -- system: The net's name, such as `cd_310`.
 -- net: `ci` (context-independent) or `cd` (context-dependent).

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: system, token
 -- One row for each net and held-out canonical phone, in the latest run of `coartic experiment context`.
 -- system: The net's name, such as `cd_310`.
 -- net: `ci` (context-independent) or `cd` (context-dependent).

@@ -1,5 +1,6 @@
 -- version: 1
--- One row for each channel, level and kind of reference: the error pooled over transitions.
+-- key: feature_set, level, reference, channel
+-- One row for each feature set, channel, level and kind of reference: the error pooled over transitions.
 with levels as (
     select 'triphone' as level, 'dynamic' as reference, feature_set, channel_number, n_frames, sse
     from level_fits('triphone_keys', reference := 'dynamic')

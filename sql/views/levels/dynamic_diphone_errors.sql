@@ -1,4 +1,5 @@
 -- version: 1
--- One row for each diphone and level: the rows of `diphone_errors` whose references are not static.
+-- key: feature_set, level, first_phone, second_phone
+-- One row for each feature set, diphone and level: the rows of `diphone_errors` whose references are not static.
 select feature_set, level, first_phone, second_phone, n_transitions, n_values, mse, mse_mean
 from pool_diphones('dynamic_errors')

@@ -1,6 +1,8 @@
 -- version: 1
--- One row for each pooled transition and level: its error over frames and channels, with dynamic references, or for
--- `none` its own. The study stands on this view, which plans in half the time of `transition_errors`.
+-- key: feature_set, level, transition_id
+-- One row for each feature set, pooled transition and level: its error over frames and channels, with dynamic
+-- references, or for `none` its own. The study stands on this view, which plans in half the time of
+-- `transition_errors`.
 -- is_alone: Whether it is the only member of its group, on either side.
 with levels as (
     select 'triphone' as level, 'dynamic' as reference, * from level_errors('triphone_keys', reference := 'dynamic')

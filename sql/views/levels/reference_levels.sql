@@ -1,4 +1,5 @@
 -- version: 1
+-- key: feature_set, level, reference, side, key, channel
 -- One row for each level, kind of reference, side, group and channel: the value that the group shares.
 -- side: `start` or `end`.
 -- key: The group, as text.

@@ -1,5 +1,6 @@
 -- version: 1
--- One row for each pooled transition, level and kind of reference: its error over frames and channels.
+-- key: feature_set, level, reference, transition_id
+-- One row for each feature set, pooled transition, level and kind of reference: its error over frames and channels.
 -- is_alone: Whether it is the only member of its group, on either side.
 with levels as (
     select level, reference, feature_set, transition_id, sse, n_values, mse, is_alone from dynamic_errors

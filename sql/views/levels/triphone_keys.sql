@@ -1,4 +1,5 @@
 -- version: 1
+-- key: transition_id
 -- One row for each transition: its groups at the triphone level.
 select
     transition_id,

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: transition_id
 -- One row for each transition: the keys of the `broad_class` level.
 -- start_key: Both phones' classes.
 -- end_key: The same.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: phone
 -- One row for each distinct speech phone, with what the phone set says of it.
 -- broad_class: Such as `vowel`, `diphthong`, `stop` or `nasal`; NULL for a phone that the set lacks.
 -- ipa: The phone in IPA.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: speaker, consonant
 -- One row for each speaker and consonant with 5 tokens or more, before at least 2 different vowels: the least-squares
 -- line of F2 at the vowel's onset on F2 at its midpoint.
 -- consonant: The phone before the vowels.

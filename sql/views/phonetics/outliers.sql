@@ -1,4 +1,5 @@
 -- version: 1
+-- key: phone_id, measure
 -- One row for each token and measure that suggests a tracking or alignment error. A token is compared with at least 10
 -- of its speaker, phone and stress. Leave them out with `anti join outliers using (phone_id)`.
 -- measure: `duration`, or at a vowel's midpoint `f0`, `f1` or `f2`.

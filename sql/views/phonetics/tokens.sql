@@ -1,4 +1,5 @@
 -- version: 1
+-- key: phone_id
 -- One row for each speech phone, with all that a study groups by.
 -- ipa: The phone in IPA.
 -- broad_class: Such as `vowel`, `diphthong`, `stop` or `nasal`; NULL for a phone that the phone set lacks.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: phone_id
 -- One row for each vowel of 50 ms or more that follows a consonant: its formants at the onset and at the midpoint.
 -- The onset is 12.5 ms in, where the analysis window has left the consonant.
 -- consonant: The phone before the vowel.

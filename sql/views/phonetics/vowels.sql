@@ -1,4 +1,5 @@
 -- version: 1
+-- key: phone_id
 -- One row for each vowel token, with its formants at the midpoint. The normalisations take each speaker's scale from
 -- the stressed tokens, or from all where stress is not marked.
 -- f1: The first formant, in Hz.

@@ -1,5 +1,7 @@
 -- version: 1
--- One row for each broad class, direction and level: the pooled error with dynamic references (Tables III and IV).
+-- key: feature_set, level, direction, broad_class
+-- One row for each feature set, broad class, direction and level: the pooled error with dynamic references
+-- (Tables III and IV).
 -- direction: `from` for the transitions that leave the class, `to` for those that enter it.
 -- broad_class: The class.
 select

@@ -1,5 +1,6 @@
 -- version: 1
--- One row for each pair of broad classes and level: the pooled error with dynamic references.
+-- key: feature_set, level, first_class, second_class
+-- One row for each feature set, pair of broad classes and level: the pooled error with dynamic references.
 -- first_class: The class that the transitions leave.
 -- second_class: The class that they enter.
 select

@@ -1,6 +1,7 @@
 -- version: 1
--- One row for each diphone, with its pooled error at each level side by side (dynamic references). Figures 1 to 4
--- plot these columns against each other.
+-- key: feature_set, first_phone, second_phone
+-- One row for each feature set and diphone, with its pooled error at each level side by side (dynamic references).
+-- Figures 1 to 4 plot these columns against each other.
 -- first_class: The first phone's broad class.
 -- second_class: The second phone's broad class.
 -- triphone: The error with triphone references.

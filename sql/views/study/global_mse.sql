@@ -1,5 +1,6 @@
 -- version: 1
--- One row for each level and kind of class: the plain mean of the classes' dynamic errors (equation 5).
+-- key: feature_set, level, classes
+-- One row for each feature set, level and kind of class: the plain mean of the classes' dynamic errors (equation 5).
 -- classes: `diphones`, `class pairs`, `first classes` or `second classes`.
 -- n_classes: Number of such classes.
 -- mse_mean: Mean over the classes of each class's pooled error.

@@ -1,6 +1,7 @@
 -- version: 1
--- One row for each ordered pair of levels: how their errors go together over the diphones that have at least 10
--- transitions, with dynamic references.
+-- key: feature_set, level, other_level
+-- One row for each feature set and ordered pair of levels: how their errors go together over the diphones that have
+-- at least 10 transitions, with dynamic references.
 -- other_level: The level compared with.
 -- n_diphones: Number of such diphones.
 -- correlation: Pearson's correlation of the diphones' pooled errors.

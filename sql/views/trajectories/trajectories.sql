@@ -1,4 +1,5 @@
 -- version: 1
+-- key: feature_set, tier, token_id, channel, degree
 -- One row for each phone or word token, channel and degree that `coartic trajectories` has fitted: the least-squares
 -- polynomial of its raw values. Time runs from 0 at the token's first frame to 1 at its last.
 -- tier: `phones` or `words`.

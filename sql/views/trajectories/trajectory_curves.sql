@@ -1,4 +1,5 @@
 -- version: 1
+-- key: feature_set, tier, label, channel, degree, time
 -- One row for each phone or word, channel, degree and twentieth of its time: quartiles over its tokens' polynomials.
 -- A token counts if the channel is defined in more frames than the degree.
 -- tier: `phones` or `words`.

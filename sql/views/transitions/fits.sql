@@ -1,4 +1,5 @@
 -- version: 1
+-- key: feature_set, transition_id, channel
 -- One row for each transition and channel: its piecewise-linear fit, in the channel's raw unit and seconds.
 -- start_level: The stable value before the change.
 -- end_level: The stable value after it.

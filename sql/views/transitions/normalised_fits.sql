@@ -1,4 +1,5 @@
 -- version: 1
+-- key: feature_set, transition_id, channel_number
 -- One row for each pooled transition and channel: all that scoring needs, normalised for the speaker.
 -- start_frames: Frames in the stable part before the change.
 -- end_frames: Frames in the stable part after it.

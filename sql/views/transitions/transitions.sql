@@ -1,4 +1,5 @@
 -- version: 1
+-- key: transition_id
 -- One row for each transition, from the middle of one phone to the middle of the next.
 -- boundary_time: The boundary between the two phones, in seconds.
 -- first_phone_id: The first phone's token, NULL for a pause.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: stretch, pair_number
 -- One row for each canonical phone with the phone said for it, and for each inserted phone.
 -- recording: The recording, or the row's name in a table of transcriptions.
 -- stretch: The number of the stretch of speech between pauses, or of the table's row.

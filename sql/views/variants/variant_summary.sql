@@ -1,4 +1,5 @@
 -- version: 1
+-- key:
 -- One row: how far the surface phones are from the canonical ones, and how much of that the rules explain.
 -- surface_source: `table`, `tier`, or `automatic`, where the rules explain nearly all because they made the choices.
 -- n_words: Word tokens compared.

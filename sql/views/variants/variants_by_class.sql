@@ -1,4 +1,5 @@
 -- version: 1
+-- key: variant_class
 -- One row for each class of variant that occurs, and one for the differences that no rule explains.
 -- variant_class: The class that the rule file names, or `unexplained`.
 -- n_differences: Differences of this class.

@@ -1,5 +1,6 @@
 -- version: 1
--- One row for each canonical phone between two neighbours, and each thing that became of it there.
+-- key: prev_phone, canonical, next_phone, surface, variant_class
+-- One row for each canonical phone between two neighbours, each thing that became of it there, and its class.
 -- prev_phone: The canonical phone before.
 -- canonical: The canonical phone.
 -- next_phone: The canonical phone after.

@@ -1,4 +1,5 @@
 -- version: 1
+-- key: speaker, variant_class
 -- One row for each speaker and class of variant, whether or not that speaker shows it.
 -- variant_class: The class that the rule file names, or `unexplained`.
 -- n_phones: The speaker's canonical phones.

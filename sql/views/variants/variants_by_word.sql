@@ -1,5 +1,6 @@
 -- version: 1
--- One row for each word, base form and way in which it was said.
+-- key: word, canonical, surface, variant_classes
+-- One row for each word, base form, way in which it was said, and set of classes that explains that way.
 -- word: The word, as the lexicon spells it.
 -- canonical: The phones of the closest lexicon entry.
 -- surface: The phones said.
