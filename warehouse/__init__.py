@@ -20,10 +20,10 @@ if TYPE_CHECKING:
         use_clusters,
     )
     from coartic.warehouse.analyses.trajectories import fit_trajectories
+    from coartic.warehouse.analyses.variants.study import compare_pronunciations
     from coartic.warehouse.api import Warehouse
     from coartic.warehouse.building.pipeline import build
     from coartic.warehouse.checks.suite import check
-    from coartic.warehouse.experiments.variants.study import compare_pronunciations
     from coartic.warehouse.experiments.word_models.new_audio import recognise
     from coartic.warehouse.experiments.word_models.stored_graphs import export_graphs, import_graphs, search_graphs
     from coartic.warehouse.experiments.word_models.synthetic import synthesise
@@ -65,7 +65,7 @@ _HOMES = {
     # Aligning, and pronunciations
     "align": ".alignment.command",
     "expand_lexicon": ".alignment.lexicons",
-    "compare_pronunciations": ".experiments.variants.study",
+    "compare_pronunciations": ".analyses.variants.study",
     # Recognising words
     "recognise": ".experiments.word_models.new_audio",
     "search_graphs": ".experiments.word_models.stored_graphs",

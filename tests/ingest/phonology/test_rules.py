@@ -8,7 +8,7 @@ from coartic.ingest.errors import CoarticError, InputError
 from coartic.ingest.phonology.lexicon import Pronunciation
 from coartic.ingest.phonology.rules.expansion import expand_sentence, expand_word
 from coartic.ingest.phonology.rules.reader import read_rules
-from coartic.warehouse.experiments.variants.comparison import Comparer
+from coartic.warehouse.analyses.variants.comparison import Comparer
 
 PHONES = "p t k b d g f s v z m n l a e i o u"
 

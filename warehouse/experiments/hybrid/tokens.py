@@ -15,11 +15,11 @@ from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.phone_loop import TRIPHONE_PENALTY, PhoneRecogniser
 from coartic.warehouse.alignment.spelling import load_speller
 from coartic.warehouse.alignment.utterances import FramedUtterance
+from coartic.warehouse.analyses.variants.comparison import Comparer, Pair
+from coartic.warehouse.analyses.variants.stretches import phones_within
+from coartic.warehouse.analyses.variants.study import aligned_labels
 from coartic.warehouse.experiments.hybrid.corpus import AlignedCorpus, AlignedUtterance, OtherReader, OtherReadings
 from coartic.warehouse.experiments.hybrid.units import PAUSE, UNKNOWN
-from coartic.warehouse.experiments.variants.comparison import Comparer, Pair
-from coartic.warehouse.experiments.variants.stretches import phones_within
-from coartic.warehouse.experiments.variants.study import aligned_labels
 
 
 class PhoneToken(NamedTuple):

@@ -9,8 +9,8 @@ from coartic.ingest.phonology.lexicon import read_lexicon
 from coartic.ingest.phonology.rules import lexicons
 from coartic.ingest.phonology.rules.reader import read_rules
 from coartic.warehouse import compare_pronunciations, expand_lexicon
-from coartic.warehouse.experiments.variants.comparison import Comparer
-from coartic.warehouse.experiments.variants.kernels import INSERTION
+from coartic.warehouse.analyses.variants.comparison import Comparer
+from coartic.warehouse.analyses.variants.kernels import INSERTION
 from coartic.warehouse.store.database import open_warehouse
 from tests.ingest.writers import put, textgrid
 from tests.shared import shared_data

@@ -11,7 +11,7 @@ import numpy as np
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.phonology.lexicon import Phones
 from coartic.ingest.phonology.rules.rewriting import EDGE, RewriteRule, RuleSet
-from coartic.warehouse.experiments.variants.kernels import INSERTION, JOIN, NOT_HEARD, UNKNOWN_WORD, cheapest_pairs
+from coartic.warehouse.analyses.variants.kernels import INSERTION, JOIN, NOT_HEARD, UNKNOWN_WORD, cheapest_pairs
 
 MAX_CELLS = 100_000_000
 _BARRIER = "?"  # stands for an unknown word, which no context matches or passes

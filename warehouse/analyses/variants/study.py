@@ -20,8 +20,8 @@ from coartic.ingest.phonology.rules.rewriting import RuleSet
 from coartic.ingest.records import Interval, Recording
 from coartic.warehouse.alignment.missing_words import warn_of_missing
 from coartic.warehouse.alignment.options import AlignOptions, Automatic, RequiredRules
-from coartic.warehouse.experiments.variants.comparison import Comparer
-from coartic.warehouse.experiments.variants.stretches import Transcription, table_stretches, tier_stretches
+from coartic.warehouse.analyses.variants.comparison import Comparer
+from coartic.warehouse.analyses.variants.stretches import Transcription, table_stretches, tier_stretches
 from coartic.warehouse.runtime.options import Db, MemoryLimit, PhoneSetName, ReadingKeywords, Threads
 from coartic.warehouse.runtime.parallel import batches, in_parallel, thread_count
 from coartic.warehouse.runtime.progress import say, warn, warn_of
