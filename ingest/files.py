@@ -53,6 +53,20 @@ def require_absent(paths: Iterable[Path]) -> None:
             raise CoarticError(f"{path} exists, so nothing was written; name another folder, or give --overwrite")
 
 
+def require_writable(path: StrPath) -> None:
+    """Refuse, before long work, a file that could not be written after it. Nothing is made."""
+    from tempfile import TemporaryFile  # slow to import
+
+    try:
+        target = Path(path).resolve()
+        if target.is_dir():
+            raise CoarticError(f"{path} is a folder; give the name of a file")
+        nearest = next(folder for folder in target.parents if folder.exists())
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise CoarticError(f"{path} cannot be written ({error.strerror}); name another place") from error
+
+
 def mirrored_paths(folder: StrPath, recordings: Iterable[str], suffix: str) -> dict[str, Path]:
     """Return a file for each recording, in folders that mirror the corpus's.
 

@@ -1,6 +1,8 @@
 """What tests and benchmarks share: the command line as a process, and real data from outside the repository."""
 
+import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -16,3 +18,11 @@ def shared_data(relative):
     if not path.exists():
         pytest.skip(f"needs real data: ../shared/data/{relative}")
     return path
+
+
+@contextmanager
+def held_by_another_program(db, read_only=False):
+    code = f"import duckdb, sys; con = duckdb.connect(sys.argv[1], {read_only}); print(flush=True); sys.stdin.read()"
+    with subprocess.Popen([sys.executable, "-c", code, db], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        yield

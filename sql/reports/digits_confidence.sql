@@ -1,5 +1,6 @@
 -- Table 5: the trajectory rank as a confidence measure in A* search. With no lambda, it was tuned.
 -- if_empty: run `coartic experiment digits` first
+-- result: digits
 select
     models, search, weight as "lambda", string_accuracy, word_error, deletions, insertions, substitutions,
     reduction, reduction_margin

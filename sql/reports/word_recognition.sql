@@ -1,4 +1,5 @@
 -- Isolated words by net and lexicon, from `coartic experiment words`.
+-- result: words
 select system, n_tokens, accuracy
 from error_rates
 where experiment = 'words'

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from coartic.ingest.stamps import content_stamp
-from coartic.warehouse.building import aligning, frames, labels, listing, speakers, study
+from coartic.warehouse.building import aligning, frames, labels, listing, results, speakers, study
 from coartic.warehouse.building.state import Build
 from coartic.warehouse.store import tables
 from coartic.warehouse.store.arrow import insert
@@ -77,6 +77,12 @@ STEPS = (
         as_a_whole=True,
     ),
     Step("trajectories", ("stored_trajectories",), study.refit_trajectories, _of_steps("frames"), as_a_whole=True),
+    Step(
+        "results",
+        ("stored_result_inputs", "stored_pronunciation_pairs"),
+        results.update_results,
+        _of_rows("stored_result_inputs", "run, checked_stamp"),
+    ),
 )
 
 

@@ -81,6 +81,7 @@ def phones(
     threads = thread_count(threads)
 
     found = find_corpus(corpus, reading)
+    run.note_inputs(phones, found)
     speech = load_training_speech(found.sources, reading, load_speller(options), training_rate(found.sources), threads)
     run.problems += [*found.problems, *speech.faults, *speech.too_long]
     utterances = speech.utterances

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
 
 from coartic.ingest.errors import CoarticError
+from coartic.warehouse.plots._stale import mark_if_stale
 from coartic.warehouse.runtime.signatures import Option
 
 MAX_NUMBERED = 25  # with more labels, a colour bar replaces the counts
@@ -33,6 +34,7 @@ def draw(
     top: Annotated[int, Option("How many labels to show, by their errors.", "N", min=1, max=100)] = 24,
 ) -> None:
     experiment, system = _choose_system(con, experiment, system)
+    mark_if_stale(con, figure, experiment)
     errors = con.execute(_ERRORS, [experiment, system]).fetchall()
     if not errors:
         raise CoarticError(f"{system} made no errors to draw; choose another with --system")

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from coartic.ingest.errors import CoarticError
+from coartic.warehouse.plots._stale import mark_if_stale
 from coartic.warehouse.runtime.signatures import Option
 
 _CURVES = """
@@ -24,6 +25,7 @@ def draw(
     curves = con.execute(_CURVES, [models]).fetchall()
     if not curves:
         raise CoarticError("there are no confidences to draw; run `coartic experiment digits` first")
+    mark_if_stale(con, figure, "digits")
     axes = figure.subplots()
     for (system, measure, rejected, errors), marker in zip(curves, "os^", strict=False):
         axes.plot(rejected, errors, marker=marker, markersize=4, label=f"{system}, by {measure.replace('_', ' ')}")

@@ -4,6 +4,7 @@ from duckdb import DuckDBPyConnection
 from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
+from coartic.warehouse.plots._stale import mark_if_stale
 
 TITLES = ("Classification rate (%)", "Mean posterior", "Mean rank")
 _CURVES = """
@@ -17,6 +18,7 @@ def draw(con: DuckDBPyConnection, figure: Figure) -> None:
     curves = con.execute(_CURVES).fetchall()
     if not curves:
         raise CoarticError("no net has been tested; run `coartic experiment context CORPUS` first")
+    mark_if_stale(con, figure, "context")
     figure.set_size_inches(7.5, 2.7)
     panels = figure.subplots(1, len(TITLES))
     for net, windows, *measures in curves:

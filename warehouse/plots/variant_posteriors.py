@@ -12,6 +12,7 @@ from coartic.warehouse.plots._panels import (
     count_rows,
     panel_grid,
 )
+from coartic.warehouse.plots._stale import mark_if_stale
 from coartic.warehouse.runtime.signatures import Option
 
 COLUMNS = 4
@@ -45,6 +46,7 @@ def draw(
             f"no class of variant has {min_tokens} tested tokens; run `coartic experiment context` with --lexicon "
             "and --rules, or give a lower --min-tokens"
         )
+    mark_if_stale(con, figure, "context")
     classes = list(dict.fromkeys(curve.variant_class for curve in curves))
     figure.set_size_inches(7.5, 0.7 + 1.6 * count_rows(len(classes), COLUMNS))
     panels = panel_grid(figure, len(classes), COLUMNS)

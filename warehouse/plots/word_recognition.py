@@ -5,6 +5,7 @@ from duckdb import DuckDBPyConnection
 from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
+from coartic.warehouse.plots._stale import mark_if_stale
 
 LEXICONS = ("base", "expanded")
 _ACCURACIES = """
@@ -17,6 +18,7 @@ def draw(con: DuckDBPyConnection, figure: Figure) -> None:
     rows = con.execute(_ACCURACIES).fetchall()
     if not rows:
         raise CoarticError("no words have been recognised; run `coartic experiment words` first")
+    mark_if_stale(con, figure, "words")
     accuracies = {system: accuracy for system, accuracy, _, _ in rows}
     _, _, n_tokens, n_words = rows[0]  # the same for every system
     figure.set_size_inches(4.5, 3)

@@ -8,10 +8,10 @@ from typing import Annotated, Unpack
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from coartic.ingest.errors import InputError
-from coartic.ingest.files import StrPath
+from coartic.ingest.errors import CoarticError, InputError
+from coartic.ingest.files import StrPath, replacing, require_writable
 from coartic.warehouse.runtime.options import Db, Limits
-from coartic.warehouse.runtime.progress import warn
+from coartic.warehouse.runtime.progress import say, warn
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Option, public
 from coartic.warehouse.store import schema
@@ -24,7 +24,8 @@ from coartic.warehouse.store.connections import (
     set_limits,
     writable,
 )
-from coartic.warehouse.store.faults import explain_statement, not_a_warehouse
+from coartic.warehouse.store.faults import WarehouseInUse, explain_statement, not_a_warehouse
+from coartic.warehouse.store.waiting import new_waiting_file, take_in, waiting_files
 
 
 @public
@@ -66,9 +67,58 @@ def open_warehouse(db: StrPath, *, read_only: bool = True, **limits: Unpack[Limi
 @contextmanager
 def transaction(db: StrPath, *, create: bool = True, **limits: Unpack[Limits]) -> Iterator[DuckDBPyConnection]:
     """Yield a connection to an up-to-date warehouse, made if need be. All that it does is kept, or none."""
+    _take_in_waiting(Path(db))
+    with _transaction(Path(db), create, **limits) as con:
+        yield con
+
+
+@contextmanager
+def result_transaction(db: StrPath, **limits: Unpack[Limits]) -> Iterator[DuckDBPyConnection]:
+    """Like `transaction`, for one finished result. If the warehouse is in use, the result waits in a file beside it."""
+    with ExitStack() as stack:
+        try:
+            con = stack.enter_context(transaction(db, **limits))
+        except WarehouseInUse:
+            pass
+        else:
+            yield con
+            return
+    waiting = new_waiting_file(Path(db))
+    with replacing(waiting) as draft, _transaction(draft, True, **limits) as con:
+        yield con
+    _warn_of_waiting(Path(db), waiting)
+
+
+def _take_in_waiting(path: Path) -> None:
+    """Move waiting results into the warehouse. Only its being in use is an error: any other fault leaves them be."""
+    for file in waiting_files(path):
+        try:
+            with _transaction(path, True) as con:
+                if not file.exists():  # another process got there first
+                    continue
+                with _connect(file, read_only=True) as waiting:
+                    _format_of(waiting, file)
+                    take_in(con, waiting)
+            file.unlink(missing_ok=True)
+        except (CoarticError, OSError, duckdb.Error) as error:
+            if isinstance(error, WarehouseInUse) and error.path == str(path):
+                raise
+            warn(f"warning: the results that wait in {file} cannot be moved into {path}: {error}")
+        else:
+            say(f"Took in the results that waited in {file}")
+
+
+def _warn_of_waiting(path: Path, waiting: Path) -> None:
+    warn(
+        f"warning: another program has {path} open, so finished results wait in {waiting}. "
+        "Close it, and the next coartic command takes them in"
+    )
+
+
+@contextmanager
+def _transaction(path: Path, create: bool, **limits: Unpack[Limits]) -> Iterator[DuckDBPyConnection]:
     from coartic.warehouse.store.blank import is_unused, start_file  # reports should not pay for its imports
 
-    path = Path(db)
     is_new = is_unused(path)
     if is_new and not create:
         raise _no_warehouse(path)
@@ -117,14 +167,19 @@ def explained(path: Path) -> Iterator[None]:
         raise
 
 
-def check_writable(db: StrPath) -> None:
+def check_writable(db: StrPath, **limits: Unpack[Limits]) -> None:
     """Refuse a file that is locked or not ours before long work, and not after it. Nothing is changed or made."""
     from coartic.warehouse.store.blank import is_unused
 
     path = Path(db)
-    if not is_unused(path):
+    if is_unused(path):
+        require_writable(path)
+    else:
         with _connect(path, read_only=False) as con, writable(con, path):
             _format_of(con, path)
+    if limits.get("memory_limit"):
+        with duckdb.connect() as scratch:
+            set_limits(scratch, **limits)
 
 
 @public
@@ -141,6 +196,11 @@ def _connect(path: Path, read_only: bool) -> DuckDBPyConnection:
 
 
 def _connect_to_warehouse(path: Path, read_only: bool) -> DuckDBPyConnection:
+    try:
+        _take_in_waiting(path)
+    except WarehouseInUse:
+        for file in waiting_files(path):
+            _warn_of_waiting(path, file)
     if not path.exists():
         raise _no_warehouse(path)
     with ExitStack() as stack:

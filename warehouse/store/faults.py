@@ -9,6 +9,10 @@ from coartic.ingest.errors import CoarticError, InputError
 _HOLDER = "Conflicting lock is held in "
 
 
+class WarehouseInUse(InputError):
+    """Another connection has the file open."""
+
+
 def not_a_warehouse(path: Path) -> InputError:
     return InputError(path, "this is not a coartic warehouse, and was left as it is; name another file with --db")
 
@@ -19,9 +23,9 @@ def explain_opening(path: Path, error: duckdb.Error) -> InputError:
         return not_a_warehouse(path)
     if _HOLDER in message:
         holder = message.partition(_HOLDER)[2].partition(". ")[0]
-        return InputError(path, f"another program has it open: {holder}. Close its connection, then try again")
+        return WarehouseInUse(path, f"another program has it open: {holder}. Close its connection, then try again")
     if isinstance(error, duckdb.ConnectionException | duckdb.ResourceInUseException):
-        return InputError(
+        return WarehouseInUse(
             path,
             "this Python process is still using it, through `duckdb.connect` or a result that is not fully fetched; "
             "close that connection",

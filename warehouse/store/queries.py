@@ -19,6 +19,7 @@ from coartic.warehouse.store.database import explained, open_warehouse
 from coartic.warehouse.store.definitions import SQL_ROOT, SqlFile, with_dependencies
 from coartic.warehouse.store.feature_sets import choose_feature_set
 from coartic.warehouse.store.quoting import literal
+from coartic.warehouse.store.results import warn_if_stale
 from coartic.warehouse.store.schema import object_names
 
 if TYPE_CHECKING:
@@ -114,6 +115,8 @@ def report_rows(con: DuckDBPyConnection, name: str, feature_set: str | None = No
     if missing := sorted(needed - object_names(con)):
         raise CoarticError(f"this warehouse lacks the view {missing[0]}; run `coartic upgrade` to add it")
     rows = con.sql(definition.body)
+    if "result" in definition.fields and warn_if_stale(con, definition.fields["result"]):
+        rows = rows.project("*, true as is_stale")  # so that a saved copy says so too
     if feature_set is None:
         return rows
     if "feature_set" not in rows.columns:

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: system
 -- One row for each system of the latest `experiment ptm`: the paper's Table 1.
 -- step: The system's place in the paper's order; `best` comes last.
@@ -19,7 +19,8 @@ gains as (
     where experiment = 'ptm' and baseline = 'uniphone' and metric = 'word_error'
 )
 
-select step, system, n_tokens, accuracy, reduction, reduction_margin, paper_accuracy::double as paper_accuracy
+select
+    step, system, n_tokens, accuracy, reduction, reduction_margin, paper_accuracy::double as paper_accuracy, is_stale
 from error_rates
 inner join paper using (system)
 left join gains using (system)

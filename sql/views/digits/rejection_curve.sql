@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: system, measure, threshold
 -- One row for each system of the latest `experiment digits`, confidence measure and twentieth of the strings: the
 -- errors left once the least confident are rejected. Strings of equal confidence go together.
@@ -28,6 +28,8 @@ thresholds as (
     window accepted as (partition by system, measure order by confidence desc)
 )
 
-select system, measure, threshold, rejected, string_error, word_error
+select
+    system, measure, threshold, rejected, string_error, word_error,
+    (select is_stale from result_status where result = 'digits') as is_stale
 from thresholds
 qualify rejected = min(rejected) over (partition by system, measure, floor(rejected * 20 + 1e-9))

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: system
 -- One row for each system of the latest `experiment digits`. The rows of `linear` are the paper's Table 3, and
 -- those of `confidence` its Table 5.
@@ -32,7 +32,8 @@ select
     insertions,
     substitutions,
     reduction,
-    reduction_margin
+    reduction_margin,
+    is_stale
 from error_rates
 left join gains using (system)
 where experiment = 'digits'

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: origin, utterance, arc
 -- One row for each arc of a word graph, from the latest `experiment digits` or an imported lattice. A graph leads
 -- from node 0 to its highest node. Scores are natural logs, and higher is better.
@@ -24,5 +24,6 @@ select
     seconds(end_tick) as end_time,
     acoustic,
     language,
-    rescored
+    rescored,
+    origin != 'imported' and (select is_stale from result_status where result = 'digits') as is_stale
 from stored_word_graph_arcs

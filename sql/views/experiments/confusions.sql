@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: experiment, system, reference, hypothesis
 -- One row for each system and pair of what was said and what was recognised, in each experiment's latest run.
 -- experiment: The experiment's name.
@@ -14,7 +14,8 @@ select
     hypothesis,
     outcome,
     count(*) as n_tokens,
-    count(*) / sum(count(*)) over (partition by experiment, system, reference) as share
+    count(*) / sum(count(*)) over (partition by experiment, system, reference) as share,
+    is_stale
 from hypothesis_pairs
 where outcome != 'empty'
-group by experiment, system, reference, hypothesis, outcome
+group by experiment, system, reference, hypothesis, outcome, is_stale

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: experiment, system
 -- One row for each system of each experiment's latest run: its errors, as fractions of the reference tokens.
 -- experiment: The experiment's name.
@@ -21,6 +21,7 @@ select
     sum(n_substitutions) / sum(tested.n_tokens) as substitutions,
     sum(n_deletions) / sum(tested.n_tokens) as deletions,
     sum(n_insertions) / sum(tested.n_tokens) as insertions,
-    avg((n_errors = 0)::integer) as string_accuracy
+    avg((n_errors = 0)::integer) as string_accuracy,
+    is_stale
 from hypotheses as tested
-group by experiment, system
+group by experiment, system, is_stale

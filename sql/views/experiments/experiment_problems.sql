@@ -1,5 +1,5 @@
--- version: 1
--- key: experiment, path, line, severity, message
+-- version: 2
+-- key: experiment, path, line, severity, message, is_stale
 -- One row for each file that the latest run of an experiment skipped or repaired.
 -- experiment: The experiment's name.
 -- path: The file, relative to the corpus where it lies inside it.

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: run
 -- One row for each run of an experiment.
 -- run: The run's number.
@@ -15,5 +15,7 @@ select
     metrics,
     release,
     run_at,
-    run = max(run) over (partition by experiment) as is_latest
+    run = max(run) over (partition by experiment) as is_latest,
+    case when command is not null then stale_because is not null end as is_stale
 from stored_experiment_runs
+left join stored_result_inputs using (run)

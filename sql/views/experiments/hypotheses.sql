@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: experiment, system, utterance
 -- One row for each system and test utterance, in each experiment's latest run.
 -- experiment: The experiment's name.
@@ -24,6 +24,7 @@ select
     count(*) filter (outcome = 'substitution') as n_substitutions,
     count(*) filter (outcome = 'deletion') as n_deletions,
     count(*) filter (outcome = 'insertion') as n_insertions,
-    n_substitutions + n_deletions + n_insertions as n_errors
+    n_substitutions + n_deletions + n_insertions as n_errors,
+    is_stale
 from hypothesis_pairs as pairs
-group by experiment, system, utterance, speaker, fold
+group by experiment, system, utterance, speaker, fold, is_stale

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: experiment, system, utterance, position
 -- One row for each step of the alignment between a reference and a hypothesis, in each experiment's latest run.
 -- experiment: The experiment's name.
@@ -24,7 +24,8 @@ select
         when reference is not null then 'deletion'
         when hypothesis is not null then 'insertion'
         else 'empty'
-    end as outcome
+    end as outcome,
+    is_stale
 from stored_hypothesis_pairs
 inner join experiment_runs using (run)
 where is_latest

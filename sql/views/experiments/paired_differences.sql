@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: experiment, baseline, system, metric
 -- One row for each ordered pair of an experiment's systems and each error rate, on the utterances that both were
 -- tested on, with 95% confidence intervals. The units of sampling are speakers, since one speaker's errors go
@@ -56,7 +56,8 @@ select
     experiment, baseline, system, metric, n_units, baseline_error, error, difference,
     scale * sqrt(sum((base_errors - errors - difference * size) ** 2)) as difference_margin,
     1 - ratio as reduction,
-    scale * sqrt(sum((errors - ratio * base_errors) ** 2)) / baseline_error as reduction_margin
+    scale * sqrt(sum((errors - ratio * base_errors) ** 2)) / baseline_error as reduction_margin,
+    (select is_stale from result_status where result = experiment) as is_stale
 from totals
 inner join paired using (experiment, baseline, system, metric)
 group by experiment, baseline, system, metric, n_units, baseline_error, error, difference, scale, ratio

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: system
 -- One row for each net of the latest run of `coartic experiment context`, and one for its Gaussian triphones.
 -- system: The net's name, such as `cd_310`, or `triphone`.
@@ -42,7 +42,8 @@ select
     accuracy,
     mean_posterior,
     mean_rank,
-    recognition_accuracy
+    recognition_accuracy,
+    (select is_stale from result_status where result = 'context') as is_stale
 from nets
 inner join classified using (system)
 full join recognised using (system)

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: system, variant_class
 -- One row for each net and class of variant, in the latest run of `coartic experiment context --rules`.
 -- system: The net's name, such as `cd_310`.
@@ -20,7 +20,8 @@ select
     avg((rank = 1)::integer) as accuracy,
     avg(posterior) as mean_posterior,
     stddev_samp(posterior) / sqrt(count(*)) as posterior_error,
-    avg(rank) as mean_rank
+    avg(rank) as mean_rank,
+    is_stale
 from token_scores
 where variant_class is not null
-group by system, net, window_ms, variant_class, is_automatic
+group by system, net, window_ms, variant_class, is_automatic, is_stale

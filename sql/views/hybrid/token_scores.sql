@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: system, token
 -- One row for each net and held-out canonical phone, in the latest run of `coartic experiment context`.
 -- system: The net's name, such as `cd_310`.
@@ -27,7 +27,8 @@ select
     is_automatic,
     posterior,
     rank,
-    best_phone
+    best_phone,
+    (select is_stale from result_status where result = 'context') as is_stale
 from stored_token_scores
 left join stored_nets using (run, system)
 left join stored_phone_tokens using (run, token)

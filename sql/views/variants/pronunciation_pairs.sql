@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: stretch, pair_number
 -- One row for each canonical phone with the phone said for it, and for each inserted phone.
 -- recording: The recording, or the row's name in a table of transcriptions.
@@ -45,6 +45,7 @@ select
     next_phone,
     seconds(start_tick) as start_time,
     seconds(end_tick) as end_time,
-    surface_source = 'automatic' as is_automatic
+    surface_source = 'automatic' as is_automatic,
+    (select is_stale from result_status where result = 'variants') as is_stale
 from placed
 where coalesce(canonical, surface) is not null

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key:
 -- One row: how far the surface phones are from the canonical ones, and how much of that the rules explain.
 -- surface_source: `table`, `tier`, or `automatic`, where the rules explain nearly all because they made the choices.
@@ -17,6 +17,7 @@ select
     count(*) filter (canonical is distinct from surface) as n_differences,
     count(variant_class) as n_explained,
     n_explained / nullif(n_differences, 0) as share_explained,
-    n_explained / nullif(n_phones, 0) as share_of_phones
+    n_explained / nullif(n_phones, 0) as share_of_phones,
+    (select is_stale from result_status where result = 'variants') as is_stale
 from stored_pronunciation_pairs
 group by surface_source

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: prev_phone, canonical, next_phone, surface, variant_class
 -- One row for each canonical phone between two neighbours, each thing that became of it there, and its class.
 -- prev_phone: The canonical phone before.
@@ -16,7 +16,8 @@ select
     variant_class,
     count(*) as n_tokens,
     count(*) / sum(count(*)) over (partition by prev_phone, canonical, next_phone) as rate,
-    is_automatic
+    is_automatic,
+    is_stale
 from pronunciation_pairs
 where canonical is not null
-group by prev_phone, canonical, next_phone, surface, variant_class, is_automatic
+group by prev_phone, canonical, next_phone, surface, variant_class, is_automatic, is_stale

@@ -1,13 +1,13 @@
 import json
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import pytest
 
 from coartic.ingest.errors import CoarticError, Problem
 from coartic.warehouse import experiments, query
 from coartic.warehouse.experiments.run import Hypothesis, Run
+from tests.shared import held_by_another_program
 
 RIGHT = [Hypothesis("u", "s", 0, "a", "a")]
 
@@ -17,14 +17,6 @@ def saved(db, experiment="ptm", problems=()):
     run.problems.extend(problems)
     run.add("best", RIGHT)
     run.save()
-
-
-@contextmanager
-def held_by_another_program(db):
-    code = "import duckdb, sys; con = duckdb.connect(sys.argv[1]); print(flush=True); sys.stdin.read()"
-    with subprocess.Popen([sys.executable, "-c", code, db], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
-        holder.stdout.readline()
-        yield
 
 
 def test_views_score_the_latest_run_of_each_experiment(tmp_path):
@@ -62,7 +54,10 @@ def test_the_problems_of_the_latest_run_are_stored_once_and_told(tmp_path, capsy
     run.problems.extend([repaired, skipped, skipped])
     run.add("best", RIGHT)
     run.finish("ptm")
-    assert query("from experiment_problems order by severity", db).rows() == [("ptm", *skipped), ("ptm", *repaired)]
+    assert query("select * exclude (is_stale) from experiment_problems order by severity", db).rows() == [
+        ("ptm", *skipped),
+        ("ptm", *repaired),
+    ]
     assert "Problems: 2 (1 skipped)\n  error: b.txt:3: is not text\n" in capsys.readouterr().err
 
 
@@ -106,3 +101,21 @@ def test_a_refused_run_makes_no_file(name, demo_corpus, tmp_path):
     with pytest.raises(CoarticError, match="matches no recording"):
         getattr(experiments, name)(demo_corpus, tmp_path / "new" / "w.duckdb", test="nobody/*")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["folder", "notes.txt/model.npz", "w.duckdb"])
+def test_a_model_that_cannot_be_saved_is_refused_before_any_work(name, demo_corpus, tmp_path, capsys):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(CoarticError, match=r"is a folder|cannot be written|is the warehouse"):
+        experiments.digits(demo_corpus, tmp_path / "w.duckdb", model=tmp_path / name)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["folder", "notes.txt"]
+    assert capsys.readouterr().err == ""
+
+
+def test_a_run_that_could_not_be_saved_is_refused_at_its_start(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(CoarticError, match="cannot be written"):
+        Run(tmp_path / "notes.txt" / "w.duckdb", "ptm", {})
+    with pytest.raises(CoarticError, match="--memory-limit"):
+        Run(tmp_path / "w.duckdb", "ptm", {}, memory_limit="lots")

@@ -1,9 +1,9 @@
 """Compares a corpus's surface phones with its lexicon, and stores the pairs."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, Unpack
 
 from duckdb import DuckDBPyConnection
 
@@ -20,16 +20,18 @@ from coartic.ingest.phonology.rules.rewriting import RuleSet
 from coartic.ingest.records import Interval, Recording
 from coartic.warehouse.alignment.missing_words import warn_of_missing
 from coartic.warehouse.alignment.options import AlignOptions, Automatic, RequiredRules
+from coartic.warehouse.analyses.provenance import CorpusFinder, Provenance
 from coartic.warehouse.analyses.variants.comparison import Comparer
 from coartic.warehouse.analyses.variants.stretches import Transcription, table_stretches, tier_stretches
 from coartic.warehouse.runtime.options import Db, MemoryLimit, PhoneSetName, ReadingKeywords, Threads
 from coartic.warehouse.runtime.parallel import batches, in_parallel, thread_count
 from coartic.warehouse.runtime.progress import say, warn, warn_of
 from coartic.warehouse.runtime.release import DEFAULT_DB
-from coartic.warehouse.runtime.signatures import Argument, Option, public
+from coartic.warehouse.runtime.signatures import Argument, Option, chosen, public
 from coartic.warehouse.store.arrow import insert, rows_table
-from coartic.warehouse.store.database import check_writable, transaction
+from coartic.warehouse.store.database import check_writable, result_transaction
 from coartic.warehouse.store.queries import report_rows
+from coartic.warehouse.store.results import VARIANTS
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,6 +41,31 @@ _COLUMNS = (
     "rule_line", "start_tick", "end_tick",
 )  # fmt: skip
 _BATCH_ROWS = 200_000
+_WORDS_COLUMN = "words"
+_SURFACE_COLUMN = "surface"
+
+
+class PairRequest(NamedTuple):
+    """The options of `compare_pronunciations` that decide its result."""
+
+    corpus: StrPath
+    lexicon: StrPath
+    rules: StrPath
+    reading: CorpusOptions
+    automatic: bool = False
+    phone_set: StrPath | None = None
+    words_column: str = _WORDS_COLUMN
+    surface_column: str = _SURFACE_COLUMN
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> Self:
+        return cls(reading=CorpusOptions.of(keywords), **chosen(keywords, cls._fields))
+
+
+class PendingPairs(NamedTuple):
+    corpus: StrPath
+    surface_source: str
+    rows: Iterator[tuple]
 
 
 @public
@@ -50,8 +77,8 @@ def compare_pronunciations(
     rules: RequiredRules,
     automatic: Automatic = False,
     phone_set: PhoneSetName = None,
-    words_column: Annotated[str, Option("A table's column of words.", "NAME")] = "words",
-    surface_column: Annotated[str, Option("A table's column of phones.", "NAME")] = "surface",
+    words_column: Annotated[str, Option("A table's column of words.", "NAME")] = _WORDS_COLUMN,
+    surface_column: Annotated[str, Option("A table's column of phones.", "NAME")] = _SURFACE_COLUMN,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
     **keywords: Unpack[ReadingKeywords],
@@ -59,29 +86,50 @@ def compare_pronunciations(
     """Compare what was said with the lexicon, classify each difference by rule, and return the report `variants`.
 
     The surface phones are a table's column, a corpus's phone tier, or with `automatic` the aligner's choices. The
-    pairs of canonical and surface phones replace those that the warehouse had.
+    pairs of canonical and surface phones replace those that the warehouse had. When the inputs change, a build
+    compares them again; with `automatic` it marks the pairs stale.
     """
-    reading = CorpusOptions.of(keywords)
+    options = {
+        "corpus": corpus, "lexicon": lexicon, "rules": rules, "automatic": bool(automatic), "phone_set": phone_set,
+        "words_column": words_column, "surface_column": surface_column, **keywords,
+    }  # fmt: skip
+    request = PairRequest.of(options)
     is_table = Path(corpus).is_file()
     if is_table and automatic:
         raise CoarticError(f"--automatic needs audio, and {corpus} is a table; give a corpus's folder")
-    entries = read_lexicon(lexicon, reading.encoding)
-    rule_set = rules_for(rules, entries)
-    check_writable(db)
-
+    check_writable(db, threads=threads, memory_limit=memory_limit)
+    found = None if is_table else find_corpus(corpus, request.reading, needs_audio=automatic)
+    provenance = Provenance.of(VARIANTS, compare_pronunciations, options, found)
     problems = Problems()
-    if is_table:
+    pairs = read_pairs(request, problems, (lambda *_: found) if found else find_corpus, thread_count(threads))
+
+    with result_transaction(db, threads=threads, memory_limit=memory_limit) as con:
+        store_pairs(con, pairs, problems)
+        # The corpus may have been edited during the training.
+        (provenance.checked() if automatic else provenance).store(con, None)
+        warn_of(problems)
+        _tell_summary(con, automatic)
+        return report_rows(con, "variants").pl()
+
+
+def read_pairs(request: PairRequest, problems: Problems, find: CorpusFinder, threads: int = 1) -> PendingPairs:
+    """Read the lexicon and the rules, and do any training. The speech is compared as the rows are asked for."""
+    reading = request.reading
+    rules = request.rules
+    entries = read_lexicon(request.lexicon, reading.encoding)
+    rule_set = rules_for(rules, entries)
+    corpus = Path(request.corpus)
+    if corpus.is_file():
         surface_source = "table"
-        stretches = table_stretches(
-            Path(corpus), words_column, surface_column, entries, rule_set.inventory, problems, reading.encoding
-        )
+        columns = request.words_column, request.surface_column
+        stretches = table_stretches(corpus, *columns, entries, rule_set.inventory, problems, reading.encoding)
     else:
-        found = find_corpus(corpus, reading, needs_audio=automatic)
+        found = find(str(corpus), reading, request.automatic)
         problems += found.problems
-        if automatic:
+        if request.automatic:
             surface_source = "automatic"
-            options = AlignOptions(lexicon=lexicon, rules=rules, phone_set=phone_set, encoding=reading.encoding)
-            recordings = _aligned(found.sources, reading, options, problems, thread_count(threads))
+            options = AlignOptions(request.lexicon, rules=rules, phone_set=request.phone_set, encoding=reading.encoding)
+            recordings = _aligned(found.sources, reading, options, problems, threads)
             surface_labels = aligned_labels(rule_set)
         else:
             surface_source = "tier"
@@ -89,20 +137,20 @@ def compare_pronunciations(
             surface_labels = _tier_labels(found.sources, reading, problems)
         rule_set = rules_for(rules, entries, surface_labels)
         stretches = (stretch for recording in recordings for stretch in tier_stretches(recording, entries))
+    return PendingPairs(request.corpus, surface_source, _pair_rows(stretches, entries, Comparer(rule_set)))
 
-    with transaction(db, threads=threads, memory_limit=memory_limit) as con:
-        con.execute("delete from stored_pronunciation_pairs")
-        for batch in batches(_pair_rows(stretches, entries, Comparer(rule_set)), lambda row: 1, _BATCH_ROWS):
-            insert(con, "stored_pronunciation_pairs", rows_table(_COLUMNS, batch), surface_source=surface_source)
-        if not con.execute("select 1 from pronunciation_pairs limit 1").fetchall():
-            errors = problems.errors()
-            cause = f"{errors[0].path}: {errors[0].message}" if errors else "no word of it is in the lexicon"
-            raise CoarticError(
-                f"{corpus} has nothing to compare ({cause}). It needs words and phones, or audio and --automatic"
-            )
-        warn_of(problems)
-        _tell_summary(con, automatic)
-        return report_rows(con, "variants").pl()
+
+def store_pairs(con: DuckDBPyConnection, pairs: PendingPairs, problems: Problems) -> None:
+    """Store pairs in place of the warehouse's, and raise an error if there are none."""
+    con.execute("delete from stored_pronunciation_pairs")
+    for batch in batches(pairs.rows, lambda row: 1, _BATCH_ROWS):
+        insert(con, "stored_pronunciation_pairs", rows_table(_COLUMNS, batch), surface_source=pairs.surface_source)
+    if not con.execute("select 1 from pronunciation_pairs limit 1").fetchall():
+        errors = problems.errors()
+        cause = f"{errors[0].path}: {errors[0].message}" if errors else "no word of it is in the lexicon"
+        raise CoarticError(
+            f"{pairs.corpus} has nothing to compare ({cause}). It needs words and phones, or audio and --automatic"
+        )
 
 
 def aligned_labels(rules: RuleSet) -> list[str]:

@@ -10,9 +10,8 @@ from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.stamps import content_stamp
-from coartic.warehouse.alignment.aligner import rules_content
 from coartic.warehouse.alignment.options import AlignOptions, Automatic
-from coartic.warehouse.alignment.training import check_inputs, training_stamp
+from coartic.warehouse.alignment.training import check_inputs
 from coartic.warehouse.experiments.hybrid.corpus import AlignedCorpus, align_corpus
 from coartic.warehouse.experiments.hybrid.holdout import hold_out
 from coartic.warehouse.experiments.hybrid.model import NET_KINDS, NetKind, start_pytorch, train_hybrid
@@ -96,12 +95,13 @@ def context(
     check_inputs(options)
     found = find_corpus(corpus, reading)
 
-    own_splits = [source.split for source in found.sources]
-    inputs = (training_stamp(found.sources, options), own_splits, rules_content(options))
-    stamp = content_stamp(RELEASE, inputs, automatic, settings, split)
-    described = {"corpus": Path(corpus).absolute(), "automatic": automatic, "stamp": stamp}
+    described = {"corpus": Path(corpus).absolute(), "automatic": automatic}
     described |= asdict(settings) | asdict(split) | asdict(options) | asdict(reading)
     run = Run(db, "context", described, metrics=(), threads=threads, memory_limit=memory_limit)
+    inputs = run.note_inputs(context, found, windows=windows_ms, net=net)
+    spelling = (options.graphemes, options.phone_strings, inputs.digests.get("phone_set", options.phone_set))
+    stamp = content_stamp(RELEASE, inputs.digests, reading, spelling, automatic, settings, split)
+    run.settings["stamp"] = stamp
     run.problems += found.problems
     done = _resume(run, stamp)
     kinds = [net] if net else NET_KINDS
@@ -142,10 +142,11 @@ def _resume(run: Run, stamp: str) -> list[str]:
             "where is_latest and json_extract_string(settings, 'stamp') = ? order by window_ms, system",
             [stamp],
         ).fetchall()
-    systems = [system for _, system in rows]
-    if rows:
-        run.number, _ = rows[0]
-        say(f"Continuing run {run.number}, which has {', '.join(systems)}")
+        systems = [system for _, system in rows]
+        if rows:
+            number, _ = rows[0]
+            run.resume(con, number)
+            say(f"Continuing run {number}, which has {', '.join(systems)}")
     return systems
 
 

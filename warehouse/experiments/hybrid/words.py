@@ -132,6 +132,7 @@ def words(
     check_inputs(options)
 
     found = find_corpus(corpus, reading)
+    run.note_inputs(words, found)
     run.problems += found.problems
     recordings = hold_out(found.sources, reading, options, split, run.problems, threads)
     aligned = align_corpus(recordings, settings.features, width, run.problems, threads)

@@ -10,7 +10,7 @@ import numpy as np
 
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath
+from coartic.ingest.files import StrPath, require_writable
 from coartic.warehouse.experiments.run import Hypothesis, Run
 from coartic.warehouse.experiments.splits import Split
 from coartic.warehouse.experiments.word_models.costs import CostedGraph, Weights
@@ -72,8 +72,9 @@ def digits(
     sweep_settings = {"alpha": alphas, "lambda_": lambdas}
     all_settings = settings | sweep_settings | asdict(split) | reading_settings(keywords)
     run = Run(db, "digits", all_settings, METRICS, **limits_in(keywords))
-    if model and Path(model).exists():
-        load_recogniser(model)  # only a recogniser may be replaced
+    if model:
+        _check_model_file(Path(model), Path(db))
+    run.note_inputs(digits)
     threads = keywords.get("threads")
     options = CorpusOptions.of(keywords)
     speech = read_speech(corpus, options, run.problems, vocabulary=vocabulary, lexicon=lexicon, threads=threads)
@@ -97,6 +98,14 @@ def digits(
         save_recogniser(model, recogniser)
         say(f"Saved the recogniser in {model}.")
     return report
+
+
+def _check_model_file(model: Path, db: Path) -> None:
+    require_writable(model)
+    if model.resolve() == db.resolve():
+        raise CoarticError(f"{model} is the warehouse; give --model another name")
+    if model.exists():
+        load_recogniser(model)  # only a recogniser may be replaced
 
 
 def _swept_weights(value: Numbers, flag: str) -> list[float]:

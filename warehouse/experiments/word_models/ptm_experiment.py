@@ -52,6 +52,7 @@ def ptm(
     split = Split(folds=folds, only_fold=only_fold, test=test)
     settings = {"corpus": corpus, "vocabulary": vocabulary, "lexicon": lexicon, "states": states}
     run = Run(db, "ptm", settings | asdict(split) | reading_settings(keywords), **limits_in(keywords))
+    run.note_inputs(ptm)
     threads = keywords.get("threads")
     options = CorpusOptions.of(keywords)
     speech = read_speech(corpus, options, run.problems, vocabulary=vocabulary, lexicon=lexicon, threads=threads)

@@ -22,11 +22,12 @@ from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store.arrow import arrow_table, insert
 from coartic.warehouse.store.database import open_warehouse, transaction
+from coartic.warehouse.store.results import warn_if_stale
+from coartic.warehouse.store.waiting import IMPORTED
 
 if TYPE_CHECKING:
     import polars as pl
 
-IMPORTED = "imported"  # the origin of a graph that no experiment made; the others' is their kind of HMM
 _MAX_STEM_BYTES = 200
 _MATCHING = """
     select distinct origin, utterance from stored_word_graph_arcs
@@ -149,6 +150,8 @@ def _stored_graphs(con: DuckDBPyConnection, origin: str | None, pattern: str) ->
     matching = con.execute(_MATCHING, [origin, pattern]).fetchall()
     if not matching:
         raise CoarticError("no stored word graph matches; `experiment digits` and `graphs import` store them")
+    if any(own_origin != IMPORTED for own_origin, _ in matching):
+        warn_if_stale(con, "digits")
     for own_origin, utterance in matching:
         yield _load_graph(con, own_origin, utterance)
 
