@@ -111,7 +111,9 @@ def find_report(name: str) -> SqlFile:
 
 def report_rows(con: DuckDBPyConnection, name: str, feature_set: str | None = None) -> DuckDBPyRelation:
     definition = find_report(name)
-    needed = {used.name for used in with_dependencies(definition.uses) if used.kind == "view"}
+    views = {used.name for used in with_dependencies(definition.uses) if used.kind == "view"}
+    # An earlier release's views do not stand on those that were added since.
+    needed = views & (definition.uses | versions_used(con, name).keys())
     if missing := sorted(needed - object_names(con)):
         raise CoarticError(f"this warehouse lacks the view {missing[0]}; run `coartic upgrade` to add it")
     rows = con.sql(definition.body)

@@ -73,7 +73,7 @@ def test_a_table_of_transcriptions_gives_the_planted_rates(tmp_path, lexicon, cl
     done = cli("variants", tmp_path / "said.csv", "--lexicon", lexicon, "--rules", "french", "--db", db)
     assert 'said.csv:5: "%" is no phone' in done.err
     assert "devoicing" in done.out
-    assert rows(db, "from variant_summary") == [("table", 7, 1, 22, 4, 2, 0.5, 2 / 22)]
+    assert rows(db, "from variant_summary") == [("table", 7, 1, 22, 4, 2, 0.5, 2 / 22, False)]
     changes = "select recording, prev_phone, canonical, surface, next_phone, variant_class from pronunciation_pairs"
     assert rows(db, f"{changes} where change != 'none' order by stretch, pair_number") == [
         ("a", "o", "v", "f", "k", "devoicing"),
