@@ -19,6 +19,7 @@ PLAIN_CLIENT = """
 import duckdb, json, sys
 from tests.released.scenarios import summarise_view
 con = duckdb.connect(sys.argv[1], read_only=True)
+con.execute("set enable_progress_bar = false")  # it would print among the results on a busy machine
 summaries = {}
 for name, query in json.load(sys.stdin).items():
     print(name, file=sys.stderr)
