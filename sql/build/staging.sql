@@ -31,6 +31,9 @@ create temp table staged_states as
 select recording_id, tier, start_tick as phone_start_tick, start_tick, end_tick, 0::tinyint as state
 from staged_tokens;
 
--- Analysts keep these ids in their own tables, so the formula never changes.
+-- The id that a new token gets. `new_ids.sql` gives a token that was there before the id that it had.
 create or replace temp macro token_id(recording_id, tier, kind, tick) as
-(md5_number_upper(concat_ws('/', recording_id, kind, tick, tier)) >> 1)::bigint
+(md5_number_upper(concat_ws('/', recording_id, kind, tick, tier)) >> 1)::bigint;
+
+-- The recordings that wait for the aligner.
+create temp table staged_unaligned (recording varchar, duration bigint, sample_rate integer)

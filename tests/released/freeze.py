@@ -16,7 +16,7 @@ from tests.released.scenarios import LEXICON, SCENARIOS, TINY_NETS, coartic, run
 SMALL_DEMO = {"recordings_per_speaker": 3}
 NOTES = "create table notes as select phone_id, recording, start_time, 'creaky' as note from phones where phone = 'AA'"
 WAREHOUSE = [
-    f"build demo {LEXICON} --heldout --features f0,intensity",
+    f"build demo {LEXICON} --realign --heldout --features f0,intensity",
     "trajectories --tier words --feature-set f0",
     "clusters grow coarse --min-gain 200",
     f"variants demo {LEXICON} --rules english",

@@ -1,6 +1,6 @@
 """Commands on the synthetic demo, and summaries of the views that they fill.
 
-Only the command line and plain SQL are used, so any release can run them.
+Only the command line and plain SQL are used. Release 0.1.0 ran them without `--realign`, which was its default.
 """
 
 import subprocess
@@ -21,7 +21,7 @@ SCENARIOS = {
         f"variants demo {LEXICON} --rules english",
     ],
     "aligned": [
-        f"build demo {LEXICON} --rules english",
+        f"build demo {LEXICON} --realign --rules english",
         f"variants demo {LEXICON} --rules english --automatic",
     ],
     "recognised": [

@@ -41,7 +41,7 @@ def test_an_upgrade_keeps_every_result_and_the_users_own_work(old_db, cli):
 
 def test_a_build_on_the_file_keeps_ids_notes_and_experiments(old_db, cli, tmp_path):
     write_demo(tmp_path / "demo", **SMALL_DEMO)
-    assert cli("build", "demo", *LEXICON.split(), "--db", old_db).code == 0
+    assert cli("build", "demo", *LEXICON.split(), "--realign", "--db", old_db).code == 0
     found, expected = summarise(old_db), frozen("warehouse")
     assert found.keys() >= expected.keys()
     kept = ("noted", "phones", "words", "trajectories", "experiment_scores", "pronunciation_pairs")

@@ -72,7 +72,7 @@ def full_db(tmp_path, monkeypatch):
     for grid in Path("demo").rglob("*.TextGrid"):
         grid.write_text(grid.read_text().replace('"Z"', '"S"'))
     commands = [
-        f"build demo {LEXICON} --replace --heldout --features mfcc,f0,formants,intensity",
+        f"build demo {LEXICON} --realign --replace --heldout --features mfcc,f0,formants,intensity",
         f"variants demo {LEXICON} --rules english",
         "experiment ptm demo --folds 2",
     ]

@@ -40,7 +40,7 @@ def contents(db):
     digests = {}
     with duckdb.connect(str(db), read_only=True) as con:
         for (table,) in con.execute(
-            "select table_name from duckdb_tables() where table_name != 'stored_builds'"
+            "select table_name from duckdb_tables() where table_name not in ('stored_builds', 'stored_past_tokens')"
         ).fetchall():
             row = "*columns(lambda name: name not like '%stamp')"
             digests[table] = con.execute(f'select count(*), sum(hash({row})) from "{table}"').fetchall()

@@ -79,7 +79,9 @@ class Aligner:
 
     def align(self, source: Source) -> Aligned:
         """Read a recording, and align it."""
-        recording = read_recording(source, self.reading)
+        return self.align_recording(source, read_recording(source, self.reading))
+
+    def align_recording(self, source: Source, recording: Recording) -> Aligned:
         utterances = read_utterances(source, recording, load_speller(self.options), self.model.rate)
         return self.align_utterances(source, recording, utterances)
 

@@ -45,6 +45,15 @@ class AlignOptions:
         return bool(self.graphemes or self.grapheme_table)
 
     @property
+    def has_lexicon(self) -> bool:
+        """Whether transcripts are words, and not phones."""
+        return bool(self.lexicon) or self.spells_out
+
+    @property
+    def spelling(self) -> str:
+        return "lexicon" if self.lexicon else "graphemes" if self.spells_out else "phones"
+
+    @property
     def is_on(self) -> bool:
-        """Whether a build is to align its corpus, and not take the times of its labels."""
+        """Whether a build is to align the recordings that have no phone labels."""
         return bool(self.lexicon or self.spells_out or self.phone_strings or self.model)

@@ -17,11 +17,15 @@ KIND = "alignment"
 
 
 class PhoneModel(NamedTuple):
-    """Phone HMMs for audio at `rate`. `lag` is how late they put a boundary, in ticks."""
+    """Phone HMMs for audio at `rate`. `lag` is how late they put a boundary, in ticks.
+
+    `words` has some of the commonest words that they were trained on, each followed by a tab and its phones.
+    """
 
     hmm: Model
     rate: int
     lag: int = 0
+    words: tuple[str, ...] = ()
 
 
 def save_phone_model(path: StrPath, model: PhoneModel) -> None:
@@ -44,11 +48,13 @@ def phone_model_of_bytes(content: bytes) -> PhoneModel:
 
 
 def _to_arrays(model: PhoneModel) -> Arrays:
-    return {"rate": np.array(model.rate), "lag": np.array(model.lag), **model_to_arrays(model.hmm)}
+    own = {"rate": np.array(model.rate), "lag": np.array(model.lag), "words": np.array(model.words, str)}
+    return {**own, **model_to_arrays(model.hmm)}
 
 
 def _from_arrays(arrays: Arrays) -> PhoneModel:
-    model = PhoneModel(model_from_arrays(arrays), int(arrays["rate"]), int(arrays["lag"]))
+    words = tuple(map(str, arrays.get("words", ())))  # release 0.1.0 recorded none
+    model = PhoneModel(model_from_arrays(arrays), int(arrays["rate"]), int(arrays["lag"]), words)
     units = model.hmm.units
     if model.rate not in ANALYSIS_RATES or (units.pause, units.noise) != (PAUSE, NOISE):
         raise ValueError("its rate or its units are not an aligner's")

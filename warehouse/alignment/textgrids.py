@@ -18,7 +18,7 @@ from coartic.ingest.records import Interval, Recording, Tier
 from coartic.warehouse.alignment.aligner import Aligner
 from coartic.warehouse.alignment.missing_words import warn_of_missing
 from coartic.warehouse.alignment.options import AlignOptions
-from coartic.warehouse.alignment.training import check_inputs, obtain_model
+from coartic.warehouse.alignment.training import check_inputs, given_model, save_new_model, train_on_corpus
 from coartic.warehouse.runtime.parallel import in_parallel, thread_count
 from coartic.warehouse.runtime.progress import counted, warn_of
 
@@ -57,7 +57,9 @@ def align(
     Path(out).mkdir(parents=True, exist_ok=True)
 
     outcome = AlignmentOutcome(problems=Problems(found.problems))
-    model = obtain_model(found.sources, reading, options, outcome.problems, threads=thread_count(threads))
+    model = given_model(options) or train_on_corpus(
+        found.sources, reading, options, outcome.problems, threads=thread_count(threads)
+    )
     aligner = Aligner(model, reading, options)
     mapper = in_parallel(threads, f"Aligning {counted(len(targets), 'recording')}")
     try:
@@ -73,6 +75,8 @@ def align(
     finally:
         with replacing(Path(out) / _CHECKSUMS) as draft:
             draft.write_text(json.dumps(checksums, sort_keys=True), encoding="utf-8")
+    if outcome.written:
+        save_new_model(model, options)
     outcome.problems = outcome.problems.distinct()
     warn_of_missing(outcome.missing_words)
     warn_of(outcome.problems)

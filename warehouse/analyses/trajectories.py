@@ -42,11 +42,10 @@ def fit_trajectories(
     return n_fits
 
 
-def fit_requested(con: DuckDBPyConnection) -> None:
-    """Fit what was ever asked for to the recordings that are new or have changed."""
+def fit_requested(con: DuckDBPyConnection) -> int:
+    """Fit what was ever asked for to the recordings that are new or have changed, and return how many polynomials."""
     query = "from stored_trajectory_requests semi join stored_feature_sets using (feature_set) order by all"
-    for feature_set, tier, degree in con.execute(query).fetchall():
-        _fit_missing(con, feature_set, tier, degree)
+    return sum(_fit_missing(con, *request) for request in con.execute(query).fetchall())
 
 
 def _fit_missing(con: DuckDBPyConnection, feature_set: str, tier: str, degree: int) -> int:

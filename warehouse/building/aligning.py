@@ -1,13 +1,12 @@
-"""Alignment as a step of the build: the model that a warehouse keeps, and its tree."""
+"""Chooses the build's aligner: a model file, the model that the warehouse keeps, or a newly trained one."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from coartic.ingest.errors import InputError, Problems
-from coartic.ingest.stamps import content_stamp
+from coartic.ingest.errors import CoarticError, InputError, Problems
+from coartic.warehouse.building.labels import needs_aligner, usable_seconds
 from coartic.warehouse.building.state import Build
-from coartic.warehouse.runtime.progress import warn, warn_of
-from coartic.warehouse.runtime.release import RELEASE
+from coartic.warehouse.runtime.progress import warn_of
 from coartic.warehouse.store.tables import clear
 
 if TYPE_CHECKING:
@@ -17,47 +16,81 @@ if TYPE_CHECKING:
 
 
 def prepare_aligner(build: Build) -> None:
-    """Give the build an aligner, if it is to align: with the model file named, or else a model of this corpus."""
+    """Give the build an aligner if any recording is to be aligned."""
     options = build.settings.aligning
-    if not options.is_on:
-        build.aligner = None
+    build.aligner = None
+    if build.requests.is_other_corpus:
         clear(build.con, ["stored_aligner"])
+    if not options.is_on:
         return
     from coartic.warehouse.alignment.aligner import Aligner
-    from coartic.warehouse.alignment.phone_models import load_phone_model
-    from coartic.warehouse.alignment.training import check_inputs
+    from coartic.warehouse.alignment.training import check_inputs, given_model
 
     check_inputs(options)
-    is_given = options.model and Path(options.model).exists()
-    model = load_phone_model(str(options.model)) if is_given else _own_model(build)
-    build.aligner = Aligner(model, build.settings.reading, options)
+    is_needed = needs_aligner(build.con)
+    model = given_model(options)
+    if model is None and (is_needed or options.model or build.requests.retrain):
+        model = build.model_to_save = _own_model(build)
+    if model and is_needed:
+        build.aligner = Aligner(model, build.settings.reading, options)
 
 
 def stamp(build: Build) -> str:
     return build.aligner.stamp if build.aligner else ""
 
 
-def _own_model(build: Build) -> "PhoneModel":
-    """Return the model that the warehouse keeps, trained again if anything that it was trained on has changed."""
-    from coartic.warehouse.alignment.phone_models import phone_model_bytes, phone_model_of_bytes, save_phone_model
-    from coartic.warehouse.alignment.training import obtain_model, training_stamp
+def save_model(build: Build) -> None:
+    """Write the file that `--model` asks for. It waits until the build is kept, since a refused one writes nothing."""
+    if build.model_to_save and build.settings.model:
+        from coartic.warehouse.alignment.training import save_new_model
 
-    con = build.con
+        save_new_model(build.model_to_save, build.settings.aligning)
+
+
+def _own_model(build: Build) -> "PhoneModel":
+    """Return the model that the warehouse keeps, unless there is a reason to train one."""
+    from coartic.warehouse.alignment.phone_models import phone_model_of_bytes
+    from coartic.warehouse.alignment.training import misfit_of_lexicon
+
+    options = build.settings.aligning
+    rows = build.con.execute("select inputs, arrays, seconds from stored_aligner").fetchall()
+    if not rows:
+        _refuse_lost_model(build)
+        return _train(build, "trained an aligner")
+    [(spelling, content, seconds)] = rows
+    try:
+        model = phone_model_of_bytes(content)
+    except InputError:
+        return _retrain(build, "the stored one was damaged")
+    if build.requests.retrain:
+        return _retrain(build, "--retrain was given")
+    if usable_seconds(build.con) >= 2 * seconds:
+        return _retrain(build, "the speech has doubled")
+    if spelling not in ("", options.spelling) or misfit_of_lexicon(model, options):
+        return _retrain(build, "words are now spelt in other phones")
+    return model
+
+
+def _refuse_lost_model(build: Build) -> None:
+    """The last build's model may be on a disk that is not mounted, and training another would move every boundary."""
+    path = build.settings.model
+    was_used = build.last and build.last.settings.get("model") == path and not build.requests.is_other_corpus
+    if path and was_used and not Path(path).exists() and not build.requests.retrain:
+        raise CoarticError(f"the last build's model, {path}, is not there; name it with --model, or give --retrain")
+
+
+def _retrain(build: Build, reason: str) -> "PhoneModel":
+    return _train(build, f"retrained the aligner, as {reason}, so aligned boundaries may have moved")
+
+
+def _train(build: Build, change: str) -> "PhoneModel":
+    from coartic.warehouse.alignment.phone_models import phone_model_bytes
+    from coartic.warehouse.alignment.training import train_on_corpus
+
     settings = build.settings
-    sources = build.corpus.sources
-    inputs = content_stamp(RELEASE, settings.analysis_rate, training_stamp(sources, settings.aligning))
-    for (content,) in con.execute("select arrays from stored_aligner where inputs = ?", [inputs]).fetchall():
-        try:
-            model = phone_model_of_bytes(content)
-        except InputError as error:
-            warn(f"warning: {error}, so it is trained again")
-        else:
-            if settings.model:
-                save_phone_model(settings.model, model)
-            return model
     too_long = Problems()
-    model = obtain_model(
-        sources,
+    model = train_on_corpus(
+        build.corpus.sources,
         settings.reading,
         settings.aligning,
         too_long,
@@ -65,6 +98,8 @@ def _own_model(build: Build) -> "PhoneModel":
         threads=build.workers.threads,
     )
     warn_of(too_long)
-    clear(con, ["stored_aligner"])
-    con.execute("insert into stored_aligner values (?, ?)", [inputs, phone_model_bytes(model)])
+    clear(build.con, ["stored_aligner"])
+    row = [settings.aligning.spelling, phone_model_bytes(model), usable_seconds(build.con)]
+    build.con.execute("insert into stored_aligner values (?, ?, ?)", row)
+    build.changes.append(change)
     return model

@@ -9,6 +9,7 @@ import pyarrow as pa
 from coartic.ingest.errors import Problems
 from coartic.warehouse.building.feature_sources import find_feature_sets
 from coartic.warehouse.building.frame_job import FrameJob
+from coartic.warehouse.building.ids import retire
 from coartic.warehouse.building.staleness import FrameWork, find_frame_work
 from coartic.warehouse.building.state import Build
 from coartic.warehouse.building.streams import Stream
@@ -32,8 +33,9 @@ def declare_feature_sets(build: Build) -> None:
     problems = Problems()
     build.feature_sets = find_feature_sets(build.corpus, build.settings, build.analysis_rate, problems)
     replace_problems(con, "imports", problems)
-    for name in set(feature_set_names(con)) - {entry.features.name for entry in build.feature_sets}:
+    for name in sorted(set(feature_set_names(con)) - {entry.features.name for entry in build.feature_sets}):
         delete_feature_set(con, name)
+        build.changes.append(f"dropped the feature set {name}, with all that was made from it")
     clear(con, ["stored_feature_sets", "stored_channels"])
     for entry in build.feature_sets:
         features = entry.features
@@ -57,9 +59,23 @@ def update_frames(build: Build) -> None:
     recordings = counted(len({stream.recording_id for stream in work.streams}), "recording")
     ticks = sum(stream.duration for stream in work.streams)
     build.workers.load(con, _jobs(build, work.streams), f"Computing frames and fits for {recordings}", ticks)
-    if failed := con.execute("select recording_id from failed_recordings").fetchall():
-        delete_recordings(con, [recording_id for (recording_id,) in failed])
+    failed = {recording_id for (recording_id,) in con.execute("from failed_recordings").fetchall()}
+    if failed:
+        retire(con, failed & build.guard.before, build.number)
+        retire(con, failed - build.guard.before, 0)  # so that a file that keeps failing loses its tokens only once
+        delete_recordings(con, failed)
         describe_phones(build)  # some phones may have gone with them
+    _note_work(build, [stream for stream in work.streams if stream.is_first and stream.recording_id not in failed])
+
+
+def _note_work(build: Build, streams: list[Stream]) -> None:
+    for entry in build.feature_sets:
+        name = entry.features.name
+        stale = [stream.stale[name] for stream in streams if name in stream.stale]
+        n_computed = sum(one.supply is not None for one in stale)
+        if stale:
+            frames = f", and the frames of {n_computed:,}" if n_computed else ""
+            build.note_redone(f"redid the {name} fits of {counted(len(stale), 'recording')}{frames}")
 
 
 def _delete_stale(build: Build, work: FrameWork) -> None:

@@ -1,7 +1,7 @@
-"""Reads or aligns the labels of a batch of recordings."""
+"""Reads the labels of a batch of recordings, or aligns them."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from coartic.ingest.corpus.options import CorpusOptions
@@ -9,13 +9,17 @@ from coartic.ingest.corpus.reading import map_recordings
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.errors import Problems
-from coartic.ingest.stamps import content_stamp
-from coartic.warehouse.building.label_rows import LabelRows
+from coartic.ingest.records import Recording
+from coartic.ingest.stamps import content_stamp, sampled_digest
+from coartic.ingest.text import unreadable
+from coartic.warehouse.building.label_rows import Identity, LabelRows
+from coartic.warehouse.building.own_labels import AlignmentPolicy, own_phones_digest
 from coartic.warehouse.building.workers import Tables
+from coartic.warehouse.store.arrow import rows_table
 from coartic.warehouse.store.problems import problem_table
 
 if TYPE_CHECKING:
-    from coartic.warehouse.alignment.aligner import Aligner
+    from coartic.warehouse.alignment.aligner import Aligned, Aligner
 
 
 def recording_id(name: str) -> int:
@@ -23,16 +27,19 @@ def recording_id(name: str) -> int:
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest()) >> 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LabelJob:
+    """With no `policy` nothing is aligned. With one but no `aligner`, what needs aligning is only listed."""
+
     sources: list[Source]
     stamps: dict[str, str]  # by recording
     options: CorpusOptions
+    policy: AlignmentPolicy | None
     aligner: "Aligner | None"
 
     @property
     def stamp(self) -> str:
-        return content_stamp("labels", self.stamps)
+        return content_stamp("labels", self.stamps, self.policy)
 
     @property
     def size(self) -> int:
@@ -41,12 +48,45 @@ class LabelJob:
     def run(self) -> Tables:
         rows = LabelRows()
         skipped = Problems()
-        if self.aligner:
-            for source, aligned in map_recordings(self.aligner.align, self.sources, skipped):
-                rows.add(recording_id(source.name), source, aligned.recording, self.stamps[source.name])
-                rows.add_alignment(recording_id(source.name), aligned)
-        else:
-            labelled = map_recordings(lambda one: read_recording(one, self.options, "phones"), self.sources, skipped)
-            for source, recording in labelled:
-                rows.add(recording_id(source.name), source, recording, self.stamps[source.name])
-        return [*rows.tables(), ("stored_problems", problem_table("labels", [(None, one) for one in skipped]))]
+        unaligned = []
+        for source, (identity, recording, aligned) in map_recordings(self._read, self.sources, skipped):
+            if aligned:
+                rows.add(identity, source, aligned.recording)
+                rows.add_alignment(identity.recording_id, aligned)
+            elif self.policy and self.policy.voices_to_align(recording):
+                unaligned.append((source.name, recording.duration, recording.sample_rate))
+            else:
+                rows.add(identity, source, recording)
+        return [
+            *rows.tables(),
+            ("staged_unaligned", rows_table(["recording", "duration", "sample_rate"], unaligned)),
+            ("stored_problems", problem_table("labels", [(None, problem) for problem in skipped])),
+        ]
+
+    def _read(self, source: Source) -> tuple[Identity, Recording, "Aligned | None"]:
+        recording = read_recording(source, self.options, None if self.policy else "phones")
+        identity = Identity(
+            recording_id=recording_id(source.name),
+            stamp=self.stamps[source.name],
+            sound=_sound_of(source, recording),
+            own_phones=own_phones_digest(recording) if self.policy else None,
+        )
+        if not (self.policy and self.aligner):
+            return identity, recording, None
+        places = self.policy.voices_to_align(recording)
+        aligned = self.aligner.align_recording(
+            source, replace(recording, voices=[recording.voices[at] for at in places])
+        )
+        new_voices = dict(zip(places, aligned.recording.voices, strict=True))
+        aligned.recording.voices = [new_voices.get(place, voice) for place, voice in enumerate(recording.voices)]
+        return identity, recording, aligned
+
+
+def _sound_of(source: Source, recording: Recording) -> str:
+    """Return what tells this sound from others, whatever its file is called."""
+    if source.audio_file is None:
+        return ""
+    try:
+        return f"{recording.duration}-{sampled_digest(source.locate(source.audio_file))}"
+    except OSError as error:
+        raise unreadable(source.path, error) from None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, repeat
 from math import isnan, nan
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +27,9 @@ Span = Interval | Phone | State
 MAX_PHONE_SECONDS = 10
 
 _COLUMNS = {
-    "stored_recordings": "recording_id recording audio_path duration sample_rate audio_channels speaker_rule stamp",
+    "stored_recordings": (
+        "recording_id stamp sound own_phones recording audio_path duration sample_rate audio_channels speaker_rule"
+    ),
     "stored_voices": "recording_id speaker audio_channel",
     "staged_words": "recording_id tier speaker start_tick end_tick label",
     "staged_intervals": "recording_id tier speaker start_tick end_tick label occurrence",
@@ -38,17 +40,25 @@ _COLUMNS = {
 }
 
 
+class Identity(NamedTuple):
+    """What later builds know a recording by."""
+
+    recording_id: int
+    stamp: str
+    sound: str
+    own_phones: str | None
+
+
 class LabelRows:
     def __init__(self) -> None:
         self.rows: defaultdict[str, list[tuple]] = defaultdict(list)  # by table
         self.problems: list[tuple[int | None, Problem]] = []
         self.phones = _PhoneColumns()
 
-    def add(self, recording_id: int, source: Source, recording: Recording, stamp: str) -> None:
+    def add(self, identity: Identity, source: Source, recording: Recording) -> None:
+        recording_id = identity.recording_id
         audio = (source.audio_file, recording.duration, recording.sample_rate, recording.audio_channels)
-        self.rows["stored_recordings"].append(
-            (recording_id, recording.name, *audio, RULES[recording.speaker_rule], stamp)
-        )
+        self.rows["stored_recordings"].append((*identity, recording.name, *audio, RULES[recording.speaker_rule]))
         problems = list(recording.problems)
         other_tiers = list(recording.other_tiers)
         for voice, tier in zip(recording.voices, _tier_names(recording.voices), strict=True):

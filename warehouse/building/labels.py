@@ -1,83 +1,164 @@
-"""Brings the recordings and their labels up to date."""
+"""Brings the recordings and their labels up to date: reads them, aligns those that need it, and stores the tokens.
 
-from collections.abc import Mapping, Sequence
+A recording's stamp digests its files and the reading options. If it was aligned, `+` and the aligner's stamp follow.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.audio import choose_rate
 from coartic.ingest.stamps import content_stamp
+from coartic.warehouse.building import ids
 from coartic.warehouse.building.kernel_loading import load_kernels
 from coartic.warehouse.building.label_job import LabelJob, recording_id
+from coartic.warehouse.building.own_labels import AlignmentPolicy
 from coartic.warehouse.building.state import Build
 from coartic.warehouse.runtime.parallel import batches
 from coartic.warehouse.runtime.progress import counted
 from coartic.warehouse.runtime.release import RELEASE
 from coartic.warehouse.store.definitions import script
-from coartic.warehouse.store.tables import LABEL_TABLES, delete_recordings
+from coartic.warehouse.store.tables import LABEL_TABLES, clear, delete_recordings, recording_ids
+
+if TYPE_CHECKING:
+    from coartic.warehouse.alignment.aligner import Aligner
 
 _RECORDINGS_TO_READ = 320  # in one job
 _RECORDINGS_TO_ALIGN = 25
+_USABLE = "(select recording, duration, sample_rate from stored_recordings union all from staged_unaligned)"
 
 
-def update_labels(build: Build) -> None:
-    """Read or align the recordings whose files or options have changed, and choose the analysis rate."""
+def read_labels(build: Build) -> None:
+    """Stage the recordings whose files or options have changed, and choose the analysis rate."""
     con = build.con
-    recipe = content_stamp(RELEASE, build.settings.pause_transitions, build.stamps["aligner"])
-    wanted = {name: content_stamp(recipe, one.label_stamp, one.audio_stamp) for name, one in build.sources.items()}
-    stored = dict(con.execute("select recording, stamp from stored_recordings").fetchall())
-    current = {name for name, stamp in stored.items() if wanted.get(name) == stamp}
-
-    delete_recordings(con, [recording_id(name) for name in stored.keys() - current], LABEL_TABLES)
     con.execute("delete from stored_problems where stage in ('labels', 'frames') and recording_id is null")
     con.execute(script("build/staging"))
-    _stage(build, [name for name in wanted if name not in current], wanted)
+    stored = dict(con.execute("select recording, split_part(stamp, '+', 1) from stored_recordings").fetchall())
+    wanted = _file_stamps(build, build.sources)
+    current = {name for name, stamp in stored.items() if wanted.get(name) == stamp} - _to_change_sides(build)
+    _remove(build, stored.keys() - current)
+    _stage(build, [name for name in wanted if name not in current])
+    build.guard.check(awaited=[recording_id(name) for name in _unaligned(con)])
+
+    rates = con.execute(f"select sample_rate, sum(duration) from {_USABLE} where sample_rate > 0 group by all")
+    build.analysis_rate = build.settings.analysis_rate or choose_rate(rates.fetchall())
+    if build.last and build.last.analysis_rate != build.analysis_rate:
+        build.changes.append(f"the analysis rate is now {build.analysis_rate} Hz, not {build.last.analysis_rate}")
+        moved = sorted(current & _between_rates(con, build.last.analysis_rate, build.analysis_rate))
+        _remove(build, moved)
+        _stage(build, moved)
+
+
+def stamp(build: Build) -> str:
+    return content_stamp(_recipe(build), [(source.label_stamp, source.audio_stamp) for source in build.corpus.sources])
+
+
+def needs_aligner(con: DuckDBPyConnection) -> bool:
+    return bool(_unaligned(con) or con.execute("from stored_recordings where stamp like '%+%' limit 1").fetchall())
+
+
+def usable_seconds(con: DuckDBPyConnection) -> float:
+    """Return the length of the recordings that are stored, or that wait for the aligner."""
+    [(seconds,)] = con.execute(f"select seconds(sum(duration)) from {_USABLE}").fetchall()
+    return seconds
+
+
+def align_recordings(build: Build) -> None:
+    """Stage the recordings that wait for the aligner, and those that another aligner or lexicon had aligned."""
+    if build.aligner:
+        query = "select recording from stored_recordings where split_part(stamp, '+', 2) not in ('', ?)"
+        outdated = [name for (name,) in build.con.execute(query, [build.stamps["aligner"]]).fetchall()]
+        _remove(build, outdated)
+        _stage(build, sorted([*outdated, *_unaligned(build.con)]), build.aligner)
+    if build.requests.realign:
+        # A recording that is missing for now keeps its row, so that it is realigned when it returns.
+        build.con.execute(
+            """delete from stored_realigned where recording in (select recording from stored_recordings);
+            insert into stored_realigned
+            select recording, own_phones from stored_recordings where own_phones is not null"""
+        )
+
+
+def store_tokens(build: Build) -> None:
+    """Store the staged labels as words, phones and transitions, under the ids that they had before."""
+    con = build.con
+    con.execute(f"set variable analysis_rate = {build.analysis_rate:d}")
+    con.execute(script("build/tokens"))
+    if build.settings.pause_transitions:
+        con.execute(script("build/pause_transitions"))
+    con.execute("drop table staged_phones; drop table sequenced_phones")
+    kept = ids.keep_ids(con, recording_ids(con) & set(map(recording_id, build.read)), build.number)
+    build.guard.note_new_sounds(kept.retaken, kept.resounded)
     build.guard.check()
-
-    build.analysis_rate = build.settings.analysis_rate or _usual_rate(con)
-    moved = [name for name in _moved_across_the_rate(build) if name in current]
-    delete_recordings(con, [recording_id(name) for name in moved], LABEL_TABLES)
-    _stage(build, moved, wanted)
-
-    _store_tokens(con, build.analysis_rate, build.settings.pause_transitions)
     delete_recordings(con, build.guard.dropped())
+    if kept.retaken:
+        build.changes.append(f"gave new ids to {counted(len(kept.retaken), 'recording')} whose speech is another")
+    if kept.n_relabelled:
+        build.changes.append(f"kept the id of {counted(kept.n_relabelled, 'relabelled token')}")
 
 
-def _stage(build: Build, names: Sequence[str], stamps: Mapping[str, str]) -> None:
+def _recipe(build: Build) -> str:
+    aligning = build.settings.aligning
+    return content_stamp(RELEASE, build.settings.pause_transitions, aligning.is_on, aligning.has_lexicon)
+
+
+def _file_stamps(build: Build, names: Collection[str]) -> dict[str, str]:
+    recipe = _recipe(build)
+    sources = (build.sources[name] for name in names)
+    return {source.name: content_stamp(recipe, source.label_stamp, source.audio_stamp) for source in sources}
+
+
+def _to_change_sides(build: Build) -> set[str]:
+    """Return the recordings whose own phone labels `--realign` now overrules, or `--no-realign` restores."""
+    if build.requests.realign is None:
+        return set()
+    join = "anti" if build.requests.realign else "semi"
+    rows = build.con.execute(
+        f"""select recording from stored_recordings {join} join stored_realigned using (recording, own_phones)
+        where own_phones is not null"""
+    ).fetchall()
+    if not build.requests.realign:
+        clear(build.con, ["stored_realigned"])
+    return {name for (name,) in rows}
+
+
+def _remove(build: Build, names: Collection[str]) -> None:
+    removed = [recording_id(name) for name in names]
+    ids.retire(build.con, removed, build.number)
+    delete_recordings(build.con, removed, LABEL_TABLES)
+
+
+def _stage(build: Build, names: Sequence[str], aligner: "Aligner | None" = None) -> None:
     """Have the workers put these recordings' labels in the staging tables."""
     if not names:
         return
-    aligner = build.aligner
-    jobs = (
-        LabelJob(
-            [build.sources[name] for name in batch],
-            {name: stamps[name] for name in batch},
-            build.settings.reading,
-            aligner,
+    aligning = build.settings.aligning
+    overruled = dict(build.con.execute("select recording, own_phones from stored_realigned").fetchall())
+    suffix = f"+{build.stamps['aligner']}" if aligner else ""
+
+    def job_of(batch: list[str]) -> LabelJob:
+        own = {name: overruled[name] for name in batch if name in overruled}
+        return LabelJob(
+            sources=[build.sources[name] for name in batch],
+            stamps={name: stamp + suffix for name, stamp in _file_stamps(build, batch).items()},
+            options=build.settings.reading,
+            policy=AlignmentPolicy(aligning.has_lexicon, bool(build.requests.realign), own) if aligning.is_on else None,
+            aligner=aligner,
         )
-        for batch in batches(names, lambda name: 1, _RECORDINGS_TO_ALIGN if aligner else _RECORDINGS_TO_READ)
-    )
+
+    jobs = map(job_of, batches(names, lambda name: 1, _RECORDINGS_TO_ALIGN if aligner else _RECORDINGS_TO_READ))
     description = f"{'Aligning' if aligner else 'Reading the labels of'} {counted(len(names), 'recording')}"
     build.workers.load(build.con, jobs, description, len(names), is_python_bound=not aligner)
     build.workers.prepare(load_kernels)
+    build.read.update(names)
 
 
-def _usual_rate(con: DuckDBPyConnection) -> int:
-    query = "select sample_rate, sum(duration) from stored_recordings where sample_rate is not null group by all"
-    return choose_rate(con.execute(query).fetchall())
+def _unaligned(con: DuckDBPyConnection) -> list[str]:
+    return [name for (name,) in con.execute("select recording from staged_unaligned").fetchall()]
 
 
-def _moved_across_the_rate(build: Build) -> list[str]:
+def _between_rates(con: DuckDBPyConnection, old_rate: int, new_rate: int) -> set[str]:
     """Return the recordings that a new analysis rate brings into the pooled figures, or takes out of them."""
-    if build.last is None or build.last.analysis_rate == build.analysis_rate:
-        return []
-    query = "select recording from stored_recordings where (sample_rate < ?) != (sample_rate < ?) order by recording"
-    return [name for (name,) in build.con.execute(query, [build.last.analysis_rate, build.analysis_rate]).fetchall()]
-
-
-def _store_tokens(con: DuckDBPyConnection, analysis_rate: int, pause_transitions: bool) -> None:
-    """Store the staged labels as words, phones and transitions."""
-    con.execute(f"set variable analysis_rate = {analysis_rate:d}")
-    con.execute(script("build/tokens"))
-    if pause_transitions:
-        con.execute(script("build/pause_transitions"))
-    con.execute("drop table staged_phones; drop table sequenced_phones")
+    query = "select recording from stored_recordings where (sample_rate < ?) != (sample_rate < ?)"
+    return {name for (name,) in con.execute(query, [old_rate, new_rate]).fetchall()}

@@ -7,13 +7,20 @@ from typing import Annotated, Any, Unpack
 from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
+from coartic.warehouse.building.aligning import save_model
 from coartic.warehouse.building.guard import Guard
-from coartic.warehouse.building.settings import SettingKeywords, choose_settings, follow_corpus
-from coartic.warehouse.building.state import Build
+from coartic.warehouse.building.settings import (
+    SettingKeywords,
+    choose_settings,
+    follow_corpus,
+    forgotten_options,
+    remembered_options,
+)
+from coartic.warehouse.building.state import Build, Requests
 from coartic.warehouse.building.steps import run_steps
-from coartic.warehouse.building.summary import Summary, summarise
+from coartic.warehouse.building.summary import Summary, recording_names, summarise
 from coartic.warehouse.building.workers import Workers, local_workers
-from coartic.warehouse.runtime.options import RUNNING, Db, MemoryLimit, Threads
+from coartic.warehouse.runtime.options import ALIGNING, RUNNING, Db, MemoryLimit, Threads
 from coartic.warehouse.runtime.progress import say
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
@@ -32,6 +39,10 @@ def build(
     defaults: Annotated[bool, Option("Forget the last build's settings.")] = False,
     strict: Annotated[bool, Option("Fail, changing nothing, if any file is skipped.")] = False,
     replace: Annotated[bool, Option("Let another corpus take the warehouse over.")] = False,
+    realign: Annotated[
+        bool | None, Option("Also align recordings that have phone labels, until those are edited.", group=ALIGNING)
+    ] = None,
+    retrain: Annotated[bool, Option("Train the aligner again. Boundaries may move.", group=ALIGNING)] = False,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
     scheduler: Annotated[
@@ -55,13 +66,23 @@ def build(
         root = own_root or demo_folder()
         holds_demo = last is not None and last.corpus is None
         is_other_corpus = replace or (holds_demo and own_root is not None)
-        settings = choose_settings({} if is_other_corpus or defaults else _remembered(last, root), given, root)
+        forgets = is_other_corpus or defaults
+        inherited = {} if forgets else _remembered(last, root)
+        settings = choose_settings(inherited, given, root, realign=bool(realign), retrain=retrain)
+        requests = Requests(bool(realign) if forgets else realign, retrain, is_other_corpus)
         found = find_corpus(root, settings.reading, needs_audio=not settings.frames)
-        guard = Guard(con, root, strict=strict, may_drop=replace or holds_demo)
-        state = Build(con, found, settings, workers, guard, last)
+        folder = str(own_root.absolute()) if own_root else None
+        has_moved = bool(last and last.corpus and Path(last.corpus).resolve() != root.resolve())
+        guard = Guard(con, root, strict=strict, may_drop=replace or holds_demo, has_moved=has_moved)
+        state = Build(con, found, settings, requests, workers, guard, last)
+        if forgotten := forgotten_options(last.settings if last else {}, settings):
+            state.changes.append(f"forgot {' '.join(forgotten)}")
+        names_before = recording_names(con)
         run_steps(state)
-        record_build(con, str(own_root.absolute()) if own_root else None, state.analysis_rate, settings.to_json())
-        return summarise(con, state.changes)
+        record_build(con, folder, state.analysis_rate, settings.to_json())
+        summary = summarise(state, remembered_options(inherited, given, settings), names_before)
+    save_model(state)
+    return summary
 
 
 def _last_root(last: PastBuild | None) -> Path | None:

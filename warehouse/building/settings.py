@@ -1,8 +1,9 @@
 """The settings that decide a warehouse's contents. A build keeps the last build's, except those that it is given."""
 
 import json
+import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,7 +16,7 @@ from coartic.ingest.limits import ANALYSIS_RATES
 from coartic.ingest.matrices.request import anchored
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.runtime.options import READING, AligningKeywords, Names, names_in
-from coartic.warehouse.runtime.signatures import Option
+from coartic.warehouse.runtime.signatures import Option, flag_of
 
 _MEASURING = "Measuring"
 _ADAPTS = "By default it adapts to each speaker."
@@ -117,13 +118,58 @@ class Settings:
         return json.dumps(asdict(self))
 
 
-def choose_settings(remembered: Mapping[str, Any], given: Mapping[str, Any], root: Path) -> Settings:
+def choose_settings(
+    remembered: Mapping[str, Any], given: Mapping[str, Any], root: Path, *, realign: bool, retrain: bool
+) -> Settings:
     """Lay the given settings, where they are not None, over the remembered ones."""
     settings = dict(remembered)
     if any(given.get(name) for name in _SPELLINGS):
         settings = {name: value for name, value in settings.items() if name not in _SPELLINGS}
+        if not given.get("lexicon"):
+            settings.pop("rules", None)
+    if retrain:
+        if given.get("model") and Path(given["model"]).exists():
+            raise CoarticError(f"--retrain would replace {given['model']}; give --model a new name, or leave it out")
+        settings.pop("model", None)
     settings |= {name: _as_stored(name, value, root) for name, value in given.items() if value is not None}
-    return Settings(**settings)
+    chosen = Settings(**settings)
+    if (realign or (retrain and remembered.get("model"))) and not chosen.aligning.is_on:
+        chosen = replace(chosen, phone_strings=True)
+    if retrain and not chosen.aligning.is_on:
+        raise CoarticError("--retrain needs something to align; give --lexicon, --graphemes or --phone-strings")
+    return chosen
+
+
+def remembered_options(remembered: Mapping[str, Any], given: Mapping[str, Any], settings: Settings) -> list[str]:
+    """Return the options that hold only because the last build had them."""
+    values = asdict(settings)
+    return _as_options({name: values[name] for name in remembered if given.get(name) is None})
+
+
+def forgotten_options(last: Mapping[str, Any], settings: Settings) -> list[str]:
+    """Return the last build's options that are now back at their defaults."""
+    values = asdict(settings)
+    return _as_options({name: value for name, value in last.items() if _is_default(name, values[name])})
+
+
+def _as_options(values: Mapping[str, Any]) -> list[str]:
+    options = []
+    for name, value in values.items():
+        if _is_default(name, value):
+            continue
+        if value is True:
+            options.append(flag_of(name))
+            continue
+        texts = value if name == "frames" else [",".join(value)] if name == "features" else [value]
+        options += [
+            f"{flag_of(name)} {shlex.quote(f'{text:g}' if isinstance(text, float) else str(text))}" for text in texts
+        ]
+    return options
+
+
+def _is_default(name: str, value: Any) -> bool:
+    default = getattr(Settings, name)
+    return tuple(value) == default if isinstance(default, tuple) else (value or None) == (default or None)
 
 
 def follow_corpus(settings: Mapping[str, Any], old_root: str, new_root: Path) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
@@ -18,6 +18,15 @@ from coartic.warehouse.store.builds import PastBuild
 
 if TYPE_CHECKING:
     from coartic.warehouse.alignment.aligner import Aligner
+    from coartic.warehouse.alignment.phone_models import PhoneModel
+
+
+class Requests(NamedTuple):
+    """What the user asked of this build alone. `realign` is None where the last choice is to stand."""
+
+    realign: bool | None
+    retrain: bool
+    is_other_corpus: bool
 
 
 @dataclass
@@ -25,10 +34,13 @@ class Build:
     con: DuckDBPyConnection
     corpus: Corpus
     settings: Settings
+    requests: Requests
     workers: Workers
     guard: Guard
     last: PastBuild | None
     changes: list[str] = field(default_factory=list)  # what was redone or dropped, as lines of the summary
+    read: set[str] = field(default_factory=set)  # the recordings whose labels were read or aligned
+    model_to_save: "PhoneModel | None" = None
     stamps: dict[str, str] = field(default_factory=dict)  # of the steps so far, by name
 
     # Each is set by one step, for those after it.
@@ -37,6 +49,15 @@ class Build:
     phone_set: PhoneSet = field(init=False)
     feature_sets: list[FeatureEntry] = field(init=False)
     speaker_settings: dict[str, SpeakerSettings] = field(init=False)
+
+    @property
+    def number(self) -> int:
+        return self.last.number + 1 if self.last else 1
+
+    def note_redone(self, change: str) -> None:
+        """Add a line to the summary, unless this is the first build, which does everything."""
+        if self.last:
+            self.changes.append(change)
 
     @cached_property
     def sources(self) -> dict[str, Source]:

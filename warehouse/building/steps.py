@@ -41,12 +41,19 @@ def _of_steps(*names: str, setting: str | None = None) -> Stamp:
     return stamp
 
 
-_MEASURED = ("labels", "phone set", "frames")
+_MEASURED = ("tokens", "phone set", "frames")
 
 STEPS = (
     Step("listing", ("stored_speakers", "stored_splits"), listing.store_listing, listing.stamp),
+    Step("labels", tables.LABEL_TABLES, labels.read_labels, labels.stamp),
     Step("aligner", ("stored_aligner",), aligning.prepare_aligner, aligning.stamp),
-    Step("labels", tables.LABEL_TABLES, labels.update_labels, _of_rows("stored_recordings", "recording, stamp")),
+    Step("alignment", (*tables.LABEL_TABLES, "stored_realigned"), labels.align_recordings, _of_steps("aligner")),
+    Step(
+        "tokens",
+        (*tables.LABEL_TABLES, "stored_past_tokens"),
+        labels.store_tokens,
+        _of_rows("stored_recordings", "recording, stamp"),
+    ),
     Step("phone set", ("stored_phone_classes",), study.describe_phones, _of_rows("stored_phone_classes as one", "one")),
     Step(
         "feature sets",

@@ -2,6 +2,7 @@
 
 from coartic.warehouse.analyses.clusterings.catalogue import refresh_clusterings, set_aligner_tree
 from coartic.warehouse.analyses.clusterings.statistics import load_tokens
+from coartic.warehouse.analyses.clusterings.tree_level import settle_tree_level
 from coartic.warehouse.analyses.phone_set import store_phone_set
 from coartic.warehouse.analyses.trajectories import fit_requested
 from coartic.warehouse.building.state import Build
@@ -21,13 +22,19 @@ def grow_trees(build: Build) -> None:
     with step("Growing trees"):
         refresh_clusterings(build.con, load_tokens(build.con), build.workers.threads)
         set_aligner_tree(build.con, build.aligner.model.hmm.tree if build.aligner else None)
+    build.note_redone("grew the trees again")
+    if stand_in := settle_tree_level(build.con):
+        build.changes.append(stand_in)
 
 
 def study_heldout(build: Build) -> None:
     con = build.con
     clear(con, HELDOUT_TABLES)
     if not build.settings.heldout:
+        if build.last and build.last.settings["heldout"]:
+            build.changes.append("dropped the held-out study")
         return
+    build.note_redone("redid the held-out study")
     from coartic.warehouse.analyses.heldout.study import store_heldout  # loads kernels that few builds need
 
     tokens = load_tokens(con)
@@ -39,4 +46,5 @@ def study_heldout(build: Build) -> None:
 
 
 def refit_trajectories(build: Build) -> None:
-    fit_requested(build.con)
+    if n_fits := fit_requested(build.con):
+        build.note_redone(f"fitted {n_fits:,} trajectories again")

@@ -7,10 +7,15 @@ from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import Problems
 from coartic.warehouse.alignment.missing_words import describe_missing
+from coartic.warehouse.building.ids import count_gone
+from coartic.warehouse.building.state import Build
+from coartic.warehouse.runtime.progress import counted
 from coartic.warehouse.store.builds import is_synthetic
 from coartic.warehouse.store.feature_sets import feature_set_names
 from coartic.warehouse.store.problems import stored_problems
 
+_INDENT = 13
+_NAMES_SHOWN = 3
 _TOTALS = """
     select
         count(*),
@@ -21,11 +26,15 @@ _TOTALS = """
         list_sort(list(distinct speaker_rule))
     from stored_recordings
 """
+_ALIGNED = """
+    select count(*) filter (stamp like '%+%'), count(overruled.recording), count(*) filter (stamp not like '%+%')
+    from stored_recordings left join stored_realigned as overruled using (recording, own_phones)
+"""
 
 
 @dataclass(frozen=True, repr=False)
 class Summary:
-    """What the warehouse holds after a build. Printed, it is what the command line shows."""
+    """What the warehouse holds after a build, and what the build changed. Printed, it is what the command shows."""
 
     is_synthetic: bool
     recordings: int
@@ -35,11 +44,15 @@ class Summary:
     transitions: int
     feature_sets: list[str]
     speaker_rules: list[str]
+    alignment: str  # which recordings were aligned; empty if aligning was not asked for
     missing_words: Counter[str]
+    remembered: list[str]  # the options that came from the last build
+    changes: list[str]  # what was dropped or redone
+    gone: dict[str, int]  # the phones, words and intervals that the last build had and this one has not
     problems: Problems
-    changes: list[str]
 
     def __repr__(self) -> str:
+        gone = ", ".join(counted(count, kind) for kind, count in self.gone.items())
         lines = {
             "missing": describe_missing(self.missing_words),
             "recordings": f"{self.recordings:,}" + (" (the synthetic demo)" if self.is_synthetic else ""),
@@ -48,15 +61,22 @@ class Summary:
             "phones": f"{self.phones:,}",
             "transitions": f"{self.transitions:,}",
             "features": ", ".join(self.feature_sets),
-            "changes": ("\n" + " " * 13).join(self.changes),
+            "aligned": self.alignment,
+            "remembered": " ".join(self.remembered),
+            "changes": ("\n" + " " * _INDENT).join(self.changes),
+            "tokens gone": gone and f"{gone}; notes of yours on them now match no token",
             "problems": self.problems.tally() + self.problems.listing('coartic sql "from ingest_problems"'),
         }
-        return "\n".join(f"{name:<12} {value}" for name, value in lines.items() if value)
+        return "\n".join(f"{name:<{_INDENT}}{value}" for name, value in lines.items() if value)
 
 
-def summarise(con: DuckDBPyConnection, changes: list[str]) -> Summary:
+def summarise(build: Build, remembered: list[str], names_before: set[str]) -> Summary:
+    con = build.con
     [(recordings, hours, speakers, phones, transitions, speaker_rules)] = con.execute(_TOTALS).fetchall()
     missing = con.execute("select word, n_tokens from missing_words order by n_tokens desc, word").fetchall()
+    changes = build.changes
+    if build.last:
+        changes = [*_changed_recordings(build, names_before), *changes] or ["none"]
     return Summary(
         is_synthetic=is_synthetic(con),
         recordings=recordings,
@@ -66,7 +86,35 @@ def summarise(con: DuckDBPyConnection, changes: list[str]) -> Summary:
         transitions=transitions,
         feature_sets=feature_set_names(con),
         speaker_rules=speaker_rules,
+        alignment=_describe_alignment(con) if build.settings.aligning.is_on else "",
         missing_words=Counter(dict(missing)),
-        problems=stored_problems(con),
+        remembered=remembered,
         changes=changes,
+        gone=count_gone(con, build.number),
+        problems=stored_problems(con),
     )
+
+
+def recording_names(con: DuckDBPyConnection) -> set[str]:
+    return {name for (name,) in con.execute("select recording from stored_recordings").fetchall()}
+
+
+def _changed_recordings(build: Build, before: set[str]) -> list[str]:
+    now = recording_names(build.con)
+    groups = {"dropped": before - now, "added": now - before, "redid the labels of": before & now & build.read}
+    lines = []
+    for verb, names in groups.items():
+        if names:
+            shown = ", ".join(sorted(names)[:_NAMES_SHOWN]) + (", ..." if len(names) > _NAMES_SHOWN else "")
+            lines.append(f"{verb} {counted(len(names), 'recording')}: {shown}")
+    return lines
+
+
+def _describe_alignment(con: DuckDBPyConnection) -> str:
+    [(n_aligned, n_overruled, n_own)] = con.execute(_ALIGNED).fetchall()
+    text = counted(n_aligned, "recording")
+    if n_overruled:
+        text += f", {n_overruled:,} in place of their own phone labels (--no-realign restores those)"
+    if n_own:
+        text += f"; {n_own:,} kept their own phone labels (--realign overrules those)"
+    return text

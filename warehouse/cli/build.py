@@ -14,7 +14,7 @@ def build(**options: Any) -> None:
     Example: coartic build my-corpus --features mfcc,f0,formants
     """
     summary = warehouse.build(**options)
-    tell = warn if summary.problems or summary.missing_words else say
+    tell = warn if summary.problems or summary.missing_words or summary.gone else say
     tell(f"{summary}\nStored in {options['db']}")
 
 

@@ -91,7 +91,7 @@ class SpellingKeywords(ReadingKeywords, total=False):
         Option("For --graphemes: a table of digraphs, in columns grapheme, phones.", "FILE", group=ALIGNING),
     ]
     phone_strings: Annotated[
-        bool | None, Option("Align the phones of the labels or transcripts afresh.", group=ALIGNING)
+        bool | None, Option("Read the transcripts or labels as strings of phones.", group=ALIGNING)
     ]
     phone_set: PhoneSetName
 

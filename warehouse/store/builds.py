@@ -9,15 +9,16 @@ from coartic.warehouse.runtime.release import RELEASE
 
 
 class PastBuild(NamedTuple):
+    number: int
     corpus: str | None  # None for the synthetic demo
     analysis_rate: int
     settings: dict[str, Any]
 
 
 def last_build(con: DuckDBPyConnection) -> PastBuild | None:
-    query = "select corpus, analysis_rate, settings from stored_builds order by build desc limit 1"
-    for corpus, analysis_rate, settings in con.execute(query).fetchall():
-        return PastBuild(corpus, analysis_rate, json.loads(settings))
+    query = "select build, corpus, analysis_rate, settings from stored_builds order by build desc limit 1"
+    for number, corpus, analysis_rate, settings in con.execute(query).fetchall():
+        return PastBuild(number, corpus, analysis_rate, json.loads(settings))
     return None
 
 

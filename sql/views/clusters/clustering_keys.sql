@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: clustering, feature_set, transition_id
 -- One row for each clustering, feature set and transition: its groups at that clustering's level. A pause, or a
 -- triphone that the clustering lacks, is grouped by its phone alone.
@@ -10,6 +10,9 @@ with served as (
     select clustering, is_tree_level, sets.feature_set, clustering_id
     from stored_feature_sets as sets
     inner join stored_clusterings as stored on clustering != 'default' or stored.feature_set = sets.feature_set
+    -- A tree whose feature set has been dropped has no clusters until that set returns.
+    where stored.feature_set is null
+        or stored.feature_set in (select built.feature_set from stored_feature_sets as built)
 ),
 
 phone_keys as (

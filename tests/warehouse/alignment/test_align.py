@@ -133,7 +133,7 @@ def test_a_model_of_other_phones_is_refused(transcribed, trained, tmp_path, cli)
     corpus = one_recording(transcribed, tmp_path / "in", TRUTH[0].transcript)
     run = cli("align", corpus, "--graphemes", "--model", trained.model, "--out", tmp_path / "out")
     assert run.code == 1
-    assert "phones that the model was not trained on" in run.err
+    assert "trained with other pronunciations" in run.err
 
 
 def test_only_our_own_unedited_textgrids_are_replaced(demo_corpus, transcribed, trained, tmp_path, cli):
@@ -197,12 +197,11 @@ def test_the_tree_asks_about_the_classes_of_the_users_phone_set(transcribed, tmp
     assert classes == [{"S", "M", "AA"}]
 
 
-def test_a_build_trains_again_if_its_kept_aligner_is_damaged(transcribed, tmp_path, capsys):
+def test_a_build_trains_again_if_its_kept_aligner_is_damaged(transcribed, tmp_path):
     db = tmp_path / "w.duckdb"
     build(transcribed, db, lexicon=transcribed / "lexicon.dict")
     kept = query("select arrays from stored_aligner", db).item()
     with transaction(db) as con:
         con.execute("update stored_aligner set arrays = ?", [kept[:1000]])
-    build(transcribed, db)
-    assert "so it is trained again" in capsys.readouterr().err
+    assert "the stored one was damaged" in " ".join(build(transcribed, db).changes)
     assert query("select arrays from stored_aligner", db).item() == kept

@@ -26,6 +26,7 @@ def test_one_with_no_kind_or_format_loads_whole_and_is_stored_with_both(old_cont
     old = arrays_of(old_content)
     new = arrays_of(phone_model_bytes(phone_model_of_bytes(old_content)))
     assert (new.pop("kind"), new.pop("format")) == ("alignment", 1)
+    assert new.pop("words").size == 0
     np.testing.assert_equal(new, old)
 
 

@@ -8,6 +8,7 @@ from coartic.ingest.phonology.phonesets import load_phone_set
 from coartic.warehouse import build, connect, query
 from coartic.warehouse.analyses.clusterings.catalogue import set_aligner_tree
 from coartic.warehouse.analyses.clusterings.statistics import load_tokens, sum_states
+from coartic.warehouse.analyses.clusterings.tree_level import settle_tree_level
 from coartic.warehouse.models.tree.growth import StateStatistics, grow_tree
 from coartic.warehouse.store.database import transaction
 from coartic.warehouse.store.frames import StoredFrames
@@ -127,6 +128,7 @@ def test_a_models_tree_becomes_the_tree_level(own_db):
         unit, zeros = np.arange(len(symbols)), np.zeros(len(symbols), int)
         statistics = StateStatistics(zeros, unit, zeros, zeros, zeros + 50, unit[:, None], unit[:, None] ** 2)
         set_aligner_tree(con, grow_tree(symbols, statistics, {}))
+        assert settle_tree_level(con) is None
     assert level(own_db, "tree") == pytest.approx(level(own_db, "monophone"))
 
 

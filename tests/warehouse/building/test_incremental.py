@@ -108,7 +108,7 @@ def test_dropping_most_recordings_needs_replace(root, db, rebuild):
     rebuild(root, replace=True)
 
 
-def test_an_analysts_work_survives_and_only_a_moved_token_changes_id(root, db):
+def test_an_analysts_work_survives_and_only_a_deleted_token_is_lost(root, db):
     query(
         "create table notes as select phone_id, recording, phone from phones where not is_pause;"
         "create view lost as select recording, phone from notes anti join phones using (phone_id);"
@@ -116,6 +116,6 @@ def test_an_analysts_work_survives_and_only_a_moved_token_changes_id(root, db):
         db,
         write=True,
     )
-    write_recording(root, "ann/a", [("sil", 0.05), ("h", 0.05), ("s", 0.1), ("a", 0.12), ("m", 0.08), *WORD[4:]])
+    write_recording(root, "ann/a", [("sil", 0.05), ("h", 0.05), ("s", 0.1), ("a", 0.12), ("i", 0.18), WORD[5]])
     build(root, db, speaker="one")
     assert rows(db, "select *, twice(2) from lost") == [("ann/a", "m", 4)]

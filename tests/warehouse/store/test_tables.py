@@ -3,7 +3,7 @@ from coartic.warehouse.store import tables
 
 # Commands other than the build fill these.
 NOT_BUILT = """
-    builds migrations definitions steps trajectory_requests experiment_runs run_problems
+    builds tree_choice migrations definitions steps trajectory_requests experiment_runs run_problems
     hypothesis_pairs confidences tuned_weights word_graph_arcs nets phone_tokens token_scores
 """
 

@@ -1,4 +1,7 @@
-"""The clusterings that stand side by side in a warehouse. Every function runs in the caller's transaction."""
+"""The clusterings that stand side by side in a warehouse. Every function runs in the caller's transaction.
+
+After any change, `settle_tree_level` marks the one that serves as the tree level.
+"""
 
 import json
 from dataclasses import asdict
@@ -13,15 +16,18 @@ from coartic.ingest.files import StrPath
 from coartic.warehouse.analyses.clusterings.assignment import assign_imported, assign_tree
 from coartic.warehouse.analyses.clusterings.recipes import PRESETS, TreeRecipe, frame_weight, grow_from_sums
 from coartic.warehouse.analyses.clusterings.statistics import PhoneTokens, load_tokens, sum_states
+from coartic.warehouse.analyses.clusterings.tree_level import (
+    ALIGNER_TREE,
+    DEFAULT,
+    MIN_COVERAGE,
+    choose_tree_level,
+    forget_choice_of,
+)
 from coartic.warehouse.analyses.phone_set import stored_phone_set
 from coartic.warehouse.models.tree.model import Tree
 from coartic.warehouse.runtime.signatures import chosen
 from coartic.warehouse.store.feature_sets import choose_feature_set, feature_set_names
 from coartic.warehouse.store.tables import CLUSTER_TABLES
-
-DEFAULT = "default"
-MIN_COVERAGE = 0.5  # below this, the clusters are for another phone set
-ALIGNER_TREE = "hmm"
 
 
 def add_grown(
@@ -60,37 +66,31 @@ def add_imported(
 
 
 def set_aligner_tree(con: DuckDBPyConnection, tree: Tree | None) -> None:
-    """Store the tree of a build's aligner, or with None forget it. The first one becomes the `tree` level."""
-    query = "select 1 from stored_clusterings where clustering = ? and kind = 'hmm'"
-    had_one = bool(con.execute(query, [ALIGNER_TREE]).fetchall())
+    """Store the tree of a build's aligner, or with None forget it."""
     if tree is not None:
         _add(con, ALIGNER_TREE, "hmm", {name: array.tolist() for name, array in tree.to_arrays().items()})
-        if not had_one:
-            use_clustering(con, ALIGNER_TREE)
-    elif had_one:
-        drop_clustering(con, ALIGNER_TREE)
+    elif con.execute("from stored_clusterings where kind = 'hmm'").fetchall():
+        _delete(con, ALIGNER_TREE)
 
 
 def use_clustering(con: DuckDBPyConnection, name: str) -> None:
-    """Make a clustering the `tree` level of every view."""
+    """Make a clustering the `tree` level of every view, from now on."""
     _require(con, name)
-    con.execute("update stored_clusterings set is_tree_level = (clustering = ?)", [name])
+    choose_tree_level(con, name)
 
 
 def drop_clustering(con: DuckDBPyConnection, name: str) -> None:
     _require(con, name)
     _refuse_default(name)
     _delete(con, name)
-    if _tree_level(con) is None:
-        con.execute("update stored_clusterings set is_tree_level = (clustering = ?)", [DEFAULT])
+    forget_choice_of(con, name)
 
 
 def refresh_clusterings(con: DuckDBPyConnection, tokens: PhoneTokens, threads: int = 1) -> None:
     """Give each feature set its default tree, and apply every clustering to the phones as they now are."""
-    is_tree_level = _tree_level(con) in (None, DEFAULT)
     _delete(con, DEFAULT)
     for feature_set in feature_set_names(con):
-        _insert(con, DEFAULT, "grown", TreeRecipe()._asdict(), feature_set=feature_set, is_tree_level=is_tree_level)
+        _insert(con, DEFAULT, "grown", TreeRecipe()._asdict(), feature_set)
     for table in CLUSTER_TABLES:
         con.execute(f"delete from {table}")
     # A tree whose feature set has gone stays empty until that set is built again.
@@ -110,24 +110,15 @@ def _add(
 ) -> None:
     """Store and apply a clustering, in place of any that has its name."""
     _refuse_default(name)
-    is_tree_level = _tree_level(con) == name
     _delete(con, name)
-    clustering_id = _insert(con, name, kind, definition, feature_set=feature_set, is_tree_level=is_tree_level)
+    clustering_id = _insert(con, name, kind, definition, feature_set)
     _apply(con, clustering_id, load_tokens(con), threads)
 
 
-def _insert(
-    con: DuckDBPyConnection,
-    name: str,
-    kind: str,
-    definition: dict[str, Any],
-    *,
-    feature_set: str | None,
-    is_tree_level: bool,
-) -> int:
+def _insert(con: DuckDBPyConnection, name: str, kind: str, definition: dict[str, Any], feature_set: str | None) -> int:
     [(clustering_id,)] = con.execute("select coalesce(max(clustering_id), 0) + 1 from stored_clusterings").fetchall()
-    row = [clustering_id, name, feature_set, kind, is_tree_level, json.dumps(definition)]
-    con.execute("insert into stored_clusterings values (?, ?, ?, ?, ?, ?)", row)
+    row = [clustering_id, name, feature_set, kind, json.dumps(definition)]
+    con.execute("insert into stored_clusterings values (?, ?, ?, ?, false, ?)", row)
     return clustering_id
 
 
@@ -152,12 +143,6 @@ def _grow(con: DuckDBPyConnection, feature_set: str, recipe: TreeRecipe, tokens:
     sums = sum_states(con, feature_set, tokens, one_part, with_deltas=recipe.with_deltas).squeeze(axis=1)
     sums *= frame_weight(con, feature_set)
     return grow_from_sums(sums, tokens, stored_phone_set(con), recipe, threads)
-
-
-def _tree_level(con: DuckDBPyConnection) -> str | None:
-    """Return the name of the clustering that is the `tree` level."""
-    [(name,)] = con.execute("select any_value(clustering) from stored_clusterings where is_tree_level").fetchall()
-    return name
 
 
 def _delete(con: DuckDBPyConnection, name: str) -> None:

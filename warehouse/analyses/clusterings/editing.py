@@ -6,8 +6,10 @@ from duckdb import DuckDBPyConnection
 
 from coartic.ingest.files import StrPath
 from coartic.warehouse.analyses.clusterings import catalogue
+from coartic.warehouse.analyses.clusterings.tree_level import settle_tree_level
 from coartic.warehouse.runtime.options import Db, Encoding, Limits
 from coartic.warehouse.runtime.parallel import thread_count
+from coartic.warehouse.runtime.progress import warn
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store.database import transaction
@@ -85,4 +87,6 @@ def drop_clusters(name: ClusteringName, db: Db = DEFAULT_DB, **limits: Unpack[Li
 def _listed(con: DuckDBPyConnection, tree_level: str | None) -> "pl.DataFrame":
     if tree_level is not None:
         catalogue.use_clustering(con, tree_level)
+    if stand_in := settle_tree_level(con):
+        warn(f"warning: {stand_in}")
     return con.sql("select * exclude (recipe) from clusterings order by all").pl()

@@ -11,7 +11,7 @@ from coartic.ingest.errors import CoarticError, Problems
 from coartic.ingest.records import Recording
 from coartic.warehouse.alignment.aligner import Aligner
 from coartic.warehouse.alignment.options import AlignOptions
-from coartic.warehouse.alignment.training import obtain_model
+from coartic.warehouse.alignment.training import train_on_corpus
 from coartic.warehouse.experiments.splits import Split, Spoken
 
 
@@ -42,7 +42,7 @@ def hold_out(
 
     base_forms = replace(options, rules=None, model=None)
     training = [one.source for one in readable if one.source.name not in tested]
-    model = obtain_model(training, reading, base_forms, problems, threads=threads)
+    model = train_on_corpus(training, reading, base_forms, problems, threads=threads)
     # The targets stay on the frames where the HMM puts them, with no correction for its lag.
     aligner = Aligner(model._replace(lag=0), reading, base_forms)
     return SplitCorpus([one.source for one in readable], tested, aligner)

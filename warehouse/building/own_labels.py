@@ -1,0 +1,37 @@
+"""Decides which speakers of a recording are aligned. Its own phone labels win, unless `--realign` overruled them."""
+
+from typing import NamedTuple
+
+from coartic.ingest.records import Recording, Voice
+from coartic.ingest.stamps import content_stamp
+
+
+class AlignmentPolicy(NamedTuple):
+    """`overruled` holds, by recording, the digest of the phone labels that an earlier `--realign` set aside."""
+
+    has_lexicon: bool
+    realign: bool
+    overruled: dict[str, str]
+
+    def voices_to_align(self, recording: Recording) -> list[int]:
+        """Return the places of the voices whose phones the aligner is to give."""
+        digest = own_phones_digest(recording)
+        if digest is None or self.realign or self.overruled.get(recording.name) == digest:
+            return list(range(len(recording.voices)))
+        unlabelled = [(place, voice) for place, voice in enumerate(recording.voices) if not _has_phones(voice)]
+        return [place for place, voice in unlabelled if self._has_own_turns(voice, recording.duration)]
+
+    def _has_own_turns(self, voice: Voice, duration: int) -> bool:
+        """A transcript with no times, beside labelled speakers, is the text of what they say."""
+        if voice.utterances:
+            return voice.utterances[0].end - voice.utterances[0].start < duration
+        return self.has_lexicon and bool(voice.words)
+
+
+def own_phones_digest(recording: Recording) -> str | None:
+    labelled = [voice.phones for voice in recording.voices if _has_phones(voice)]
+    return content_stamp([[tuple(phone[:3]) for phone in phones] for phones in labelled]) if labelled else None
+
+
+def _has_phones(voice: Voice) -> bool:
+    return any(phone.kind == "speech" for phone in voice.phones)
