@@ -17,8 +17,10 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from coartic.ingest.compiling import compiled
+
 # Decorators for kernels that Python calls, and for those that only other kernels call.
-kernel = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+kernel = compiled(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 inner = njit(nogil=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 LANES = 16

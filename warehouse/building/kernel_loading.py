@@ -11,7 +11,12 @@ from coartic.warehouse.runtime.progress import say
 def load_kernels() -> None:
     from numba.core import event
 
+    from coartic.ingest.compiling import is_kept
     from coartic.warehouse.models.sums import add_spans
+
+    outlook = (
+        "later runs reuse them" if is_kept(add_spans) else "to keep them, set NUMBA_CACHE_DIR to a writable folder"
+    )
 
     class Notice(event.Listener):
         is_given = False
@@ -19,7 +24,7 @@ def load_kernels() -> None:
         def on_start(self, _: event.Event) -> None:
             if not self.is_given:
                 self.is_given = True
-                say("Compiling kernels for this machine; later runs reuse them")
+                say(f"Compiling kernels for this machine; {outlook}")
 
         def on_end(self, _: event.Event) -> None:
             pass

@@ -5,12 +5,12 @@ each has a loop of its own.
 """
 
 import numpy as np
-from numba import njit
 
+from coartic.ingest.compiling import compiled
 from coartic.warehouse.models.fastmath import FAST_MATH
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def add_spans(frames: np.ndarray, starts: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
     """Add the defined values of `frames[start:end]` to the group of that span."""
     for span in range(len(starts)):
@@ -25,7 +25,7 @@ def add_spans(frames: np.ndarray, starts: np.ndarray, ends: np.ndarray, out: np.
                     squares[channel] += value * value
 
 
-@njit(cache=True, nogil=True, fastmath=FAST_MATH)
+@compiled(nogil=True, fastmath=FAST_MATH)
 def add_states(
     groups: np.ndarray,
     speakers: np.ndarray,
@@ -53,7 +53,7 @@ def add_states(
             out[2, group, column] += count * (moments[state, 2, channel] * scale * scale + mean * mean)
 
 
-@njit(cache=True, nogil=True, fastmath=FAST_MATH)
+@compiled(nogil=True, fastmath=FAST_MATH)
 def add_weighted(
     groups: np.ndarray, rows: np.ndarray, values: np.ndarray, weights: np.ndarray, out: np.ndarray
 ) -> None:

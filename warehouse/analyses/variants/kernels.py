@@ -1,7 +1,8 @@
 """The cheapest pairing of a string of surface phones with one path through a sentence's pronunciations."""
 
 import numpy as np
-from numba import njit
+
+from coartic.ingest.compiling import compiled
 
 # The symbols of nodes that are not phones.
 JOIN = -1
@@ -12,7 +13,7 @@ INSERTION = 18
 ABSORPTION = 12
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def cheapest_pairs(
     symbols: np.ndarray, sources: np.ndarray, surface: np.ndarray, substitution: np.ndarray, deletion: np.ndarray
 ) -> np.ndarray:

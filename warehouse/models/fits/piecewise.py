@@ -7,6 +7,7 @@ evenly from 0 to 1.
 import numpy as np
 from numba import njit
 
+from coartic.ingest.compiling import compiled
 from coartic.warehouse.models.fastmath import FAST_MATH
 
 _LANES = 16  # channels fitted side by side; a fixed count lets the compiler use whole vectors
@@ -22,7 +23,7 @@ def _ramp_sums(a: int, b: int, count: int) -> tuple[float, float, float, float]:
     return step, a + 1 + ramp, cross, count - b + ramp
 
 
-@njit(cache=True, nogil=True, fastmath=FAST_MATH, error_model="numpy")
+@compiled(nogil=True, fastmath=FAST_MATH, error_model="numpy")
 def fit_transitions(
     frames: np.ndarray, order: np.ndarray, offsets: np.ndarray, min_stable: int, breaks: np.ndarray, results: np.ndarray
 ) -> None:

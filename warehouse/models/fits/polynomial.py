@@ -1,10 +1,11 @@
 """Least-squares polynomials of spans of frames. Time runs from 0 at a span's first frame to 1 at its last."""
 
 import numpy as np
-from numba import njit
+
+from coartic.ingest.compiling import compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def fit_polynomials(
     frames: np.ndarray, starts: np.ndarray, ends: np.ndarray, degree: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -35,7 +36,7 @@ def fit_polynomials(
     return coefficients, squared_errors, counts
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _fit_channel(times: np.ndarray, residuals: np.ndarray, coefficients: np.ndarray) -> float:
     """Subtract the fit from `residuals`, which start as the values, and add it to `coefficients`. Return its error.
 

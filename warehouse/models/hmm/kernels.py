@@ -8,8 +8,9 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import carray, cfunc, njit
+from numba import carray
 
+from coartic.ingest.compiling import compiled, compiled_callback
 from coartic.ingest.simd import LANES, every, load, store, where
 from coartic.warehouse.models.search.scores import BLOCK, FILL
 
@@ -17,7 +18,7 @@ _MIN_POSTERIOR = 1e-3
 _UNBOUNDED = 1 << 40  # the length given to an array that arrives as a bare pointer
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _gaussian(blocks: np.ndarray, at: int, packed: np.ndarray, row: int, n_dims: int) -> tuple[Any, Any]:
     """Return one Gaussian's scores for the two halves of a block. Four sums keep the multipliers busy."""
     low = high = odd_low = odd_high = every(0.0)
@@ -35,7 +36,7 @@ def _gaussian(blocks: np.ndarray, at: int, packed: np.ndarray, row: int, n_dims:
     return constant - (low + odd_low), constant - (high + odd_high)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _exp(power: Any) -> Any:
     """Return exp of powers up to 0, to within 1e-6, as the 32nd power of a short series."""
     x = where(power > -16.0, power, -16.0) * (1 / 32)
@@ -45,7 +46,7 @@ def _exp(power: Any) -> Any:
     return value
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _log(value: Any) -> Any:
     """Return the log of values from 1 to 65,536: divide them into [1, 2], then sum the series of 2 atanh."""
     whole = every(0.0)
@@ -58,7 +59,7 @@ def _log(value: Any) -> Any:
     return whole + z * (2.0 + square * (2 / 3 + square * (2 / 5 + square * (2 / 7 + square * (2 / 9)))))
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _add_log(top: Any, total: Any, score: Any) -> tuple[Any, Any]:
     """Add exp(score) to a sum that is kept as `exp(top) * total`."""
     is_top = score > top
@@ -66,7 +67,7 @@ def _add_log(top: Any, total: Any, score: Any) -> tuple[Any, Any]:
     return where(is_top, score, top), where(is_top, total * ratio + 1.0, total + ratio)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _mixture(blocks: np.ndarray, at: int, packed: np.ndarray, first: int, end: int, n_dims: int, out: Any) -> None:
     """Write the log of the summed densities of Gaussians `first:end`, for the block that starts at `at`."""
     width = 2 * n_dims + 1
@@ -80,7 +81,7 @@ def _mixture(blocks: np.ndarray, at: int, packed: np.ndarray, first: int, end: i
     store(out, LANES, high_top + _log(high_total))
 
 
-@cfunc(FILL, cache=True)
+@compiled_callback(FILL)
 def fill_scores(pdf: int, block: int, blocks: Any, packed: Any, layout: Any, out: Any) -> None:
     """Score for the search. `layout` is the number of dimensions, then each pdf's first Gaussian."""
     n_dims = np.int64(layout[0])
@@ -89,7 +90,7 @@ def fill_scores(pdf: int, block: int, blocks: Any, packed: Any, layout: Any, out
     _mixture(carray(blocks, _UNBOUNDED), at, carray(packed, _UNBOUNDED), first, end, n_dims, carray(out, BLOCK))
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def score_all(blocks: np.ndarray, packed: np.ndarray, layout: np.ndarray, scores: np.ndarray) -> None:
     """Fill a (frames, pdfs) matrix with every score."""
     n_dims = np.int64(layout[0])
@@ -101,7 +102,7 @@ def score_all(blocks: np.ndarray, packed: np.ndarray, layout: np.ndarray, scores
                 scores[start + lane, pdf] = out[lane]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def gather_blocks(frames: np.ndarray, chosen: np.ndarray, transform: np.ndarray, blocks: np.ndarray) -> None:
     """Fill blocks with the chosen frames, times a transform that has a row for each padded dimension."""
     n_dims, n_inputs = transform.shape
@@ -125,7 +126,7 @@ def gather_blocks(frames: np.ndarray, chosen: np.ndarray, transform: np.ndarray,
             store(blocks, at + BLOCK + LANES, odd_high)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def accumulate(
     frames: np.ndarray,
     order: np.ndarray,
@@ -173,7 +174,7 @@ def accumulate(
                         squares[gaussian, dim] += share * values[dim] * values[dim]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def weighted_scatter(
     frames: np.ndarray, order: np.ndarray, bounds: np.ndarray, means: np.ndarray, precisions: np.ndarray
 ) -> np.ndarray:

@@ -4,14 +4,14 @@
 """
 
 import numpy as np
-from numba import njit
 
+from coartic.ingest.compiling import compiled
 from coartic.warehouse.models.fastmath import FAST_MATH
 
 _BOUNDARY, _FIRST_HALF, _SECOND_HALF = range(3)  # the columns of `timing`
 
 
-@njit(cache=True, nogil=True, fastmath=FAST_MATH)
+@compiled(nogil=True, fastmath=FAST_MATH)
 def add_residuals(
     effect_rows: np.ndarray, weights: np.ndarray, targets: np.ndarray, effects: np.ndarray, out: np.ndarray
 ) -> None:
@@ -31,7 +31,7 @@ def add_residuals(
                 out[row, channel] += residual[channel]
 
 
-@njit(cache=True, nogil=True, fastmath=FAST_MATH, error_model="numpy")
+@compiled(nogil=True, fastmath=FAST_MATH, error_model="numpy")
 def add_errors(
     rows: np.ndarray,
     triphone_of: np.ndarray,
@@ -71,7 +71,7 @@ def add_errors(
         out[row] += total
 
 
-@njit(cache=True, nogil=True, fastmath=FAST_MATH, error_model="numpy")
+@compiled(nogil=True, fastmath=FAST_MATH, error_model="numpy")
 def add_timed_errors(
     rows: np.ndarray,
     first_frames: np.ndarray,

@@ -4,7 +4,8 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numba import njit
+
+from coartic.ingest.compiling import compiled
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -43,7 +44,7 @@ def count_errors(reference: Sequence[Item], hypothesis: Sequence[Item]) -> Error
     return Errors(hits, len(reference) - hits - deletions, deletions, insertions)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _pair(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return pairs of indices, last first. An edit costs more than all the hits can earn, so hits only break ties."""
     n_rows, n_columns = len(first), len(second)

@@ -3,7 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import cfunc, types
+from numba import types
+
+from coartic.ingest.compiling import compiled_callback
 
 BLOCK = 32
 
@@ -23,7 +25,7 @@ class FrameScores(NamedTuple):
     layout: np.ndarray
 
 
-@cfunc(FILL, cache=True)
+@compiled_callback(FILL)
 def _copy_column(pdf: int, block: int, frames: Any, parameters: Any, layout: Any, out: Any) -> None:
     n_frames, n_pdfs = layout[0], layout[1]
     for lane in range(min(BLOCK, n_frames - block * BLOCK)):

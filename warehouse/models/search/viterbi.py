@@ -8,8 +8,8 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from coartic.ingest.compiling import compiled
 from coartic.warehouse.models.search.graph import FINAL, JUNCTION, START, TOKEN_END, Graph
 from coartic.warehouse.models.search.scores import BLOCK, FrameScores
 from coartic.warehouse.models.search.trellis import Trellis
@@ -62,7 +62,7 @@ def viterbi(
     )
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _search(
     pdf: np.ndarray,
     first_arc: np.ndarray,
@@ -179,12 +179,12 @@ def _search(
     return records[: n_records + 1], _trace(records, n_records)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _write(record: Any, state: int, frame: int, total: float, previous: int) -> None:
     record.state, record.frame, record.total, record.previous = state, frame, total, previous
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _trace(records: np.ndarray, last: int) -> np.ndarray:
     """Return the records of the path that ends in `last`, in order."""
     length = 0
@@ -200,7 +200,7 @@ def _trace(records: np.ndarray, last: int) -> np.ndarray:
     return path
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _floor_for(tokens: np.ndarray, top: float, floor: float, max_active: int) -> float:
     """Return a score that about `max_active` tokens reach, by a histogram of the beam."""
     lowest = top
@@ -221,7 +221,7 @@ def _floor_for(tokens: np.ndarray, top: float, floor: float, max_active: int) ->
     return floor
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _collect(
     records: np.ndarray, n_records: int, offers: np.ndarray, offered: np.ndarray, pdf: np.ndarray, token_ends: bool
 ) -> tuple[np.ndarray, int]:

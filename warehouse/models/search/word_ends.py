@@ -5,8 +5,8 @@ and that the grammar and contexts allow before it, is as good a predecessor, and
 """
 
 import numpy as np
-from numba import njit
 
+from coartic.ingest.compiling import compiled
 from coartic.ingest.timing import FrameGrid
 from coartic.warehouse.models.search.graph import FINAL, JUNCTION, START, TOKEN_END, Graph
 from coartic.warehouse.models.search.trellis import Trellis
@@ -83,7 +83,7 @@ class WordGraphBuilder:
         )
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _first_records(previous: np.ndarray, is_end: np.ndarray) -> np.ndarray:
     """Return for each record the first one of the same word."""
     firsts = np.empty(len(previous), np.int64)
@@ -93,7 +93,7 @@ def _first_records(previous: np.ndarray, is_end: np.ndarray) -> np.ndarray:
     return firsts
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _pairs_within(
     starts: np.ndarray,
     frames: np.ndarray,

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
+
+from coartic.ingest.compiling import compiled
 
 NO_WORD = -1
 
@@ -59,7 +60,7 @@ class WordGraph:
         )
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _sweep(
     sources: np.ndarray, targets: np.ndarray, arc_scores: np.ndarray, n_nodes: int, backward: bool
 ) -> np.ndarray:

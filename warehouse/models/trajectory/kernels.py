@@ -5,10 +5,11 @@ and `Z` has a row of polynomial terms for each frame's time.
 """
 
 import numpy as np
-from numba import njit
+
+from coartic.ingest.compiling import compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _fill_legendre(time: float, row: np.ndarray, degree: int) -> None:
     # (k + 1) P[k + 1] = (2k + 1) x P[k] - k P[k - 1], with x in [-1, 1].
     x = 2.0 * time - 1.0
@@ -18,7 +19,7 @@ def _fill_legendre(time: float, row: np.ndarray, degree: int) -> None:
         before, current = current, ((2 * k + 1) * x * current - k * before) / (k + 1)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def segment_products(
     frames: np.ndarray, starts: np.ndarray, ends: np.ndarray, degree: int, n_parts: int, out: np.ndarray
 ) -> None:
@@ -53,7 +54,7 @@ def segment_products(
                     cell += 1
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def segment_shapes(frames: np.ndarray, starts: np.ndarray, ends: np.ndarray, degree: int) -> np.ndarray:
     """Return `Z'O / N` for each segment, sampled at the middles of its frames: (segments, degree + 1, channels).
 

@@ -7,8 +7,8 @@ have undefined channels.
 import math
 
 import numpy as np
-from numba import njit
 
+from coartic.ingest.compiling import compiled
 from coartic.warehouse.models.fastmath import FAST_MATH
 
 # The columns of a table of nodes. A node holds the rows `order[FIRST_ROW:END_ROW]` of the statistics.
@@ -16,7 +16,7 @@ QUESTION, SIDE, YES_CHILD, FIRST_ROW, END_ROW = range(5)
 OCCUPANCY = 0  # a column of the statistics
 
 
-@njit(cache=True, nogil=True, fastmath=FAST_MATH, error_model="numpy")
+@compiled(nogil=True, fastmath=FAST_MATH, error_model="numpy")
 def joint_likelihood(first: np.ndarray, second: np.ndarray, sign: float, floor: np.ndarray) -> float:
     """Return the log likelihood of the frames `first + sign * second` under their own diagonal Gaussian.
 
@@ -53,7 +53,7 @@ def joint_likelihood(first: np.ndarray, second: np.ndarray, sign: float, floor: 
     return -0.5 * count * (total + math.log(product))
 
 
-@njit(cache=True, nogil=True, fastmath=FAST_MATH, error_model="numpy")
+@compiled(nogil=True, fastmath=FAST_MATH, error_model="numpy")
 def split_nodes(
     statistics: np.ndarray,
     contexts: np.ndarray,
@@ -149,7 +149,7 @@ def split_nodes(
     return n_nodes
 
 
-@njit(cache=True, nogil=True, fastmath=FAST_MATH, error_model="numpy")
+@compiled(nogil=True, fastmath=FAST_MATH, error_model="numpy")
 def merge_leaves(
     totals: np.ndarray, floor: np.ndarray, max_loss: float, owner: np.ndarray, partner: np.ndarray, scores: np.ndarray
 ) -> None:
