@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from coartic.ingest.errors import Problems
 
@@ -30,7 +30,8 @@ def say(message: str) -> None:
 
 def warn(message: str) -> None:
     """Tell the user something that bears on a result, even when asked to be quiet."""
-    print(message, file=sys.stderr, flush=True)
+    with suppress(BrokenPipeError):  # the work goes on, though nobody reads of it
+        print(message, file=sys.stderr, flush=True)
 
 
 def warn_of(problems: Problems, where_to_see_all: str = "") -> None:

@@ -14,8 +14,10 @@ from platformdirs import user_cache_path
 from coartic.ingest.files import replacing
 from coartic.warehouse.store import schema
 from coartic.warehouse.store.connections import CONFIG
+from coartic.warehouse.store.log_file import log_path
 
 _KEPT = 8  # one serves each installed copy of coartic
+_NO_CACHE = (OSError, RuntimeError)  # the second, for a user with no home
 
 
 def start_file(path: Path) -> None:
@@ -23,7 +25,7 @@ def start_file(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if not is_unused(path):
         return  # another process got there first
-    Path(f"{path}.wal").unlink(missing_ok=True)
+    log_path(path).unlink(missing_ok=True)
     with replacing(path) as draft:
         draft.write_bytes(content)
 
@@ -33,7 +35,7 @@ def is_unused(path: Path) -> bool:
 
 
 def _cached_blank() -> bytes | None:
-    with suppress(OSError):
+    with suppress(*_NO_CACHE):
         for path in user_cache_path("coartic").glob(f"empty-{schema.fingerprint()}-*.duckdb"):
             content = path.read_bytes()
             if path.name == _name_for(content):
@@ -49,7 +51,7 @@ def _make_blank() -> bytes:
             schema.upgrade(con, 0)
             con.commit()
         content = path.read_bytes()
-    with suppress(OSError):
+    with suppress(*_NO_CACHE):
         _keep(content)
     return content
 

@@ -4,6 +4,7 @@ DuckDB gives all of a process's connections to a file one shared instance, which
 reading or for writing. To write while others read, the file is attached afresh under them, and then put back.
 """
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,8 +12,9 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from coartic.ingest.errors import CoarticError
+from coartic.ingest.errors import CoarticError, InputError
 from coartic.warehouse.store.faults import explain_opening
+from coartic.warehouse.store.log_file import make_log_folder
 from coartic.warehouse.store.quoting import identifier, literal
 
 CONFIG: dict[str, str] = {
@@ -24,6 +26,10 @@ CONFIG: dict[str, str] = {
 def connect_to_file(path: Path, read_only: bool) -> DuckDBPyConnection:
     """Return a connection. Where this process has the file open already, it is in that mode, whatever is asked."""
     resolved = path.resolve()
+    if os.sep != "\\" and "\\" in str(resolved):
+        raise InputError(path, "DuckDB takes the backslash in this path for a `/`; name a file without one with --db")
+    if not read_only:
+        make_log_folder(path)
     # The prefix stops DuckDB from guessing another kind of file, and fetching an extension for it.
     address = f"duckdb:{resolved}"
     config = CONFIG | {"temp_directory": f"{resolved}.tmp"}
@@ -68,6 +74,8 @@ def writable(con: DuckDBPyConnection, path: Path) -> Iterator[None]:
 
 def attach_again(con: DuckDBPyConnection, path: Path, read_only: bool) -> None:
     """Attach the file anew for all of the process's connections. If that fails, they can still read it."""
+    if not read_only:
+        make_log_folder(path)
     [(name,)] = con.execute("select current_database()").fetchall()
     name = identifier(name)
     attach = f"attach {literal(str(path.resolve()))} as {name}"
