@@ -2,7 +2,9 @@
 
 import os
 import signal
+import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 
@@ -90,3 +92,65 @@ def test_the_workers_read_labels_in_the_given_encoding(dask, tmp_path):
     labels.write_text(labels.read_text(encoding="utf-8"), encoding="cp1251")
     build(tmp_path / "corpus", tmp_path / "a.duckdb", encoding="cp1251", scheduler=dask.scheduler_address)
     assert rows(tmp_path / "a.duckdb", "select phone from phones order by start_time") == [("д",), ("а",)]
+
+
+SERVER = """
+import asyncio, sys
+from distributed import Scheduler, Worker
+
+async def serve():
+    places = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "dashboard": False}
+    async with Scheduler(port=0, **places) as scheduler, Worker(scheduler.address, nthreads=1, **places):
+        print(scheduler.address, flush=True)
+        await asyncio.sleep(120)
+
+if sys.argv[1] == "bare":
+    sys.modules["coartic"] = None
+asyncio.run(serve())
+"""
+
+
+@contextmanager
+def own_scheduler(kind):
+    """Yield a process that is a scheduler and its worker, and its address."""
+    command = [sys.executable, "-c", SERVER, kind]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            yield server, server.stdout.readline().strip()
+        finally:
+            server.kill()
+
+
+def test_a_scheduler_that_lacks_coartic_is_named(demo_corpus, tmp_path):
+    with (
+        own_scheduler("bare") as (_, address),
+        pytest.raises(CoarticError, match=r"scheduler .* cannot import coartic"),
+    ):
+        build(demo_corpus, tmp_path / "a.duckdb", scheduler=address)
+
+
+def test_a_worker_that_lacks_coartic_is_named(dask, demo_corpus, tmp_path):
+    with distributed.Client(dask, set_as_default=False) as client:
+        client.run(lambda: sys.modules.update({"coartic.warehouse.building.cluster": None}))
+        try:
+            with pytest.raises(CoarticError, match=r"worker .* cannot import coartic"):
+                build(demo_corpus, tmp_path / "a.duckdb", scheduler=dask.scheduler_address)
+        finally:
+            client.run(lambda: sys.modules.pop("coartic.warehouse.building.cluster"))
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_scheduler_that_goes_away_ends_the_build(demo_corpus, tmp_path, monkeypatch, ending):
+    start = cluster.ClusterWorkers.start
+    with own_scheduler("whole") as (server, address):
+
+        def start_then_end(workers, job):
+            wait = start(workers, job)
+            monkeypatch.setattr(cluster, "_ANSWER_SECONDS", 1)
+            server.send_signal(ending)
+            return wait
+
+        monkeypatch.setattr(cluster.ClusterWorkers, "start", start_then_end)
+        with pytest.raises(CoarticError, match="has gone away"):
+            build(demo_corpus, tmp_path / "a.duckdb", scheduler=address)
+    assert not (tmp_path / "a.duckdb").exists()
