@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,9 +17,12 @@ from coartic.ingest.text import quoted, read_text
 _COMMENT = re.compile(r"^\s*(?:;;|##|//|#(?:\s|$)).*|\s#\s.*")
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
 _DECIMAL = re.compile(r"\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE][-+]\d+")
-
+_COUNT_OR_CLASS = re.compile(
+    r"\d+|noun|verb|adj(?:ective)?|adv(?:erb)?|adp|aux|[cs]?conj|det|intj|num|part|prep|pron|propn", re.IGNORECASE
+)
 
 Phones = tuple[str, ...]
+_Row = tuple[int, str, list[str]]  # an entry's line number, its word, and the fields after the word
 
 
 class Pronunciation(NamedTuple):
@@ -75,6 +78,7 @@ def read_lexicon(path: StrPath, encoding: str | None = None) -> Lexicon:
     """Read lines of a word, any probabilities, and its phones; or a `.csv` with the columns `word` and `phones`."""
     path = Path(path)
     rows = list(_table_rows(path, encoding) if path.suffix.lower() == ".csv" else _text_rows(path, encoding))
+    _check_last_column(path, rows)
     # `2` and `9` are SAMPA phones, so a whole number is a probability only in a column of nothing else.
     has_probabilities = all(len(fields) > 1 and _is_probability(fields[0]) for *_, fields in rows)
     entries: dict[str, list[Pronunciation]] = {}
@@ -100,8 +104,32 @@ def _is_probability(field: str) -> bool:
     return field in ("0", "1") or bool(_DECIMAL.fullmatch(field))
 
 
-def _text_rows(path: Path, encoding: str | None) -> Iterator[tuple[int, str, list[str]]]:
-    """Yield each entry's line number, its word, and the fields after the word."""
+def _is_annotation(cell: str) -> bool:
+    """Tell whether a column before the phones holds probabilities or HTK's output symbol."""
+    return all(map(_is_probability, cell.split())) or (cell[0] == "[" and cell[-1] == "]")
+
+
+def _further_column(path: Path, cells: Sequence[str], line: int) -> InputError:
+    message = (
+        f"has a column besides the word and its phones, in {' | '.join(map(quoted, cells[:3]))}; remove it, or save "
+        "the lexicon as a .csv whose header names the columns word and phones"
+    )
+    return InputError(path, message, line)
+
+
+def _check_last_column(path: Path, rows: Sequence[_Row]) -> None:
+    """Refuse a last field that is no phone, where only spaces set it apart: a decimal, a count or a word class."""
+    are_classes = all(len(fields) > 1 and _COUNT_OR_CLASS.fullmatch(fields[-1]) for *_, fields in rows)
+    for line, _, fields in rows:
+        last = fields[-1] if len(fields) > 1 else ""
+        is_decimal = "." in last and _DECIMAL.fullmatch(last) and not all(map(_is_probability, fields))
+        if is_decimal or (are_classes and len(last) > 3):
+            raise _further_column(path, [" ".join(fields[:-1]), fields[-1]], line)
+
+
+def _text_rows(path: Path, encoding: str | None) -> Iterator[_Row]:
+    columned: tuple[int, list[str]] | None = None  # the first line with several columns of text
+    has_spaced_phones = False
     for number, line in enumerate(unicodedata.normalize("NFC", read_text(path, encoding)).splitlines(), 1):
         if "#" in line or ";;" in line or "//" in line:
             line = _COMMENT.sub("", line)
@@ -111,6 +139,13 @@ def _text_rows(path: Path, encoding: str | None) -> Iterator[tuple[int, str, lis
         word, *fields = line.split()
         if "\t" in line:
             word, *middle, last = (column.strip() for column in line.split("\t"))
+            texts = [cell for cell in middle if cell and not _is_annotation(cell)] + [last]
+            has_spaced_phones = has_spaced_phones or any(" " in cell for cell in texts)
+            if len(texts) > 1:
+                columned = columned or (number, texts)
+            # Tabs may part the phones, but not in a lexicon where spaces do.
+            if columned and has_spaced_phones:
+                raise _further_column(path, columned[1], columned[0])
             # A column of its own between the word and its phones is a number, even where it is whole.
             fields = " ".join([*(f"{cell}.0" if cell in ("0", "1") else cell for cell in middle), last]).split()
         if fields and fields[0][0] == "[" and fields[0][-1] == "]":
@@ -118,7 +153,7 @@ def _text_rows(path: Path, encoding: str | None) -> Iterator[tuple[int, str, lis
         yield number, word, fields
 
 
-def _table_rows(path: Path, encoding: str | None) -> Iterator[tuple[int, str, list[str]]]:
+def _table_rows(path: Path, encoding: str | None) -> Iterator[_Row]:
     from coartic.ingest.tables import LINE, read_table
 
     table = read_table(

@@ -86,3 +86,25 @@ def test_a_grapheme_listed_twice_is_refused(tmp_path):
     (tmp_path / "table.csv").write_text("grapheme,phones\nch,x\nCH,k\n")
     with pytest.raises(InputError, match=r":3: .*twice"):
         read_graphemes(tmp_path / "table.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("ma\tm a\tNOUN\nlo\tl o\tVERB\n", 1),
+        ("ma\tN\tm a\n", 1),
+        ("ma\tlo\tm a l o\nlo\tl o\n", 1),
+        ("a\ta\tDET\nlo\tl o\n", 1),
+        ("ma\tm a\nlo\t0.5\tl o\t12\n", 2),
+        ("ma m a 0.5\n", 1),
+        ("ma m a NOUN\nlo l o ADJ\n", 1),
+        ("ma m a 12\nlo l o 1200\n", 2),
+    ],
+)
+def test_a_further_column_is_never_phones(tmp_path, text, line):
+    with pytest.raises(InputError, match=f":{line}: has a column besides the word and its phones.*csv"):
+        lexicon_of(tmp_path, text)
+
+
+def test_tabs_may_part_all_the_phones(tmp_path):
+    assert said(lexicon_of(tmp_path, "ma\tm\ta\nmalo\t0.5\tm\ta\tl\to\n"), "malo") == ["m a l o"]
