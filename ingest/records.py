@@ -9,7 +9,8 @@ from itertools import repeat
 from typing import Literal, NamedTuple, Self
 
 from coartic.ingest import limits
-from coartic.ingest.errors import Problem
+from coartic.ingest.errors import InputError, Problem
+from coartic.ingest.files import StrPath
 from coartic.ingest.timing import TICKS_PER_MS, TICKS_PER_SECOND
 
 PhoneKind = Literal["speech", "pause", "unknown"]
@@ -127,8 +128,13 @@ class RawTier:
         return self.lines[index] if self.lines else None
 
 
-def transcript(text: str, speaker: str | None = None, start: int = 0, end: int = UNTIL_THE_END) -> list[RawTier]:
+def transcript(
+    text: str, speaker: str | None = None, start: int = 0, end: int = UNTIL_THE_END, path: StrPath = ""
+) -> list[RawTier]:
     """Return the tiers of one utterance, which by default spans its recording."""
+    if len(text) > limits.TRANSCRIPT_CHARACTERS:
+        message = f"has a transcript of {len(text):,} characters, and the limit is {limits.TRANSCRIPT_CHARACTERS:,}; "
+        raise InputError(path, message + "give each recording only its own words")
     tier = RawTier("utterances", role="utterances", speaker=speaker, listed=speaker is not None)
     tier.add(start, end, " ".join(text.split()))
     return [tier]

@@ -10,6 +10,7 @@ from coartic.ingest.corpus.layouts.manifest import read_speaker_table
 from coartic.ingest.corpus.layouts.pattern import apply_pattern
 from coartic.ingest.corpus.options import SPEAKER_RULES, CorpusOptions
 from coartic.ingest.corpus.sources import Source
+from coartic.ingest.corpus.speaker_rule import choose_rule
 from coartic.ingest.corpus.speakers import folder_speakers
 from coartic.ingest.errors import CoarticError, Problem
 from coartic.ingest.files import StrPath
@@ -30,7 +31,8 @@ class Corpus:
 def find_corpus(root: StrPath, options: CorpusOptions | None = None, needs_audio: bool = True) -> Corpus:
     """List the recordings that have labels and audio, and report the files that have no partner.
 
-    Only files that serve many recordings are opened. Without `needs_audio`, labels alone make a recording.
+    Only files that serve many recordings are opened, and a sample of the rest, to choose the speaker rule.
+    Without `needs_audio`, labels alone make a recording.
     """
     options = options or CorpusOptions()
     folder = os.path.abspath(root)  # noqa: PTH100 (resolving links would move paths that lists give)
@@ -55,6 +57,10 @@ def find_corpus(root: StrPath, options: CorpusOptions | None = None, needs_audio
         settings = content_stamp(settings, options.encoding)
     for source in sources:
         source.folder = speakers[source.name.rpartition("/")[0]]
+    rule = choose_rule(sources, options)
+    settings = content_stamp(settings, rule)
+    for source in sources:
+        source.corpus_rule = rule
         files = [(label.path, label.stamp) for label in source.labels]
         source.label_stamp = content_stamp(settings, files, source.speaker, source.folder, source.audio_channel)
     return Corpus(Path(folder), sources, problems, catalogue.speaker_attributes, catalogue)

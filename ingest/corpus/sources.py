@@ -33,6 +33,7 @@ class Source:
     label_stamp: str = ""
     speaker: str | None = None  # where the corpus or a pattern names one
     speaker_rule: str = "listed"
+    corpus_rule: str = "tier"  # names the speakers that nothing lists; the same in the whole corpus
     folder: str = ""  # the speaker's name by the folder rule
     split: str | None = None  # the corpus's own training or test set that holds it, such as an4_train
 

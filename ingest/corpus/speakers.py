@@ -7,16 +7,14 @@ from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import InputError
 from coartic.ingest.records import RawTier
-from coartic.ingest.timing import TICKS_PER_SECOND
 
-LONG_RECORDING_SECONDS = 60
 SOLE_SPEAKER = "speaker"  # the corpus folder's own name would change when it is renamed
 
 # The values of `Recording.speaker_rule`.
 RULES = {
     "listed": "as the corpus lists them",
     "pattern": "from the file names",
-    "recording": "each long recording has its own",
+    "recording": "each recording has its own",
     "tier": "by tier name",
     "folder": "by folder",
     "one": "one for the whole corpus",
@@ -30,9 +28,7 @@ def folder_speakers(folders: Iterable[str]) -> dict[str, str]:
     return {folder: (last if uses[last] == 1 else folder) or SOLE_SPEAKER for folder, last in last_parts.items()}
 
 
-def name_speaker(
-    source: Source, tier: RawTier, several: bool, duration: int, options: CorpusOptions
-) -> tuple[str, str]:
+def name_speaker(source: Source, tier: RawTier, several: bool, options: CorpusOptions) -> tuple[str, str]:
     """Return the speaker of the voice that has this main tier, and the key in `RULES` of the rule that named them.
 
     `several` tells that the recording has other voices, from which this one must be told apart.
@@ -46,8 +42,7 @@ def name_speaker(
             return tier.speaker, "listed"
         if source.speaker:
             return source.speaker + suffix, source.speaker_rule
-        is_long = duration >= LONG_RECORDING_SECONDS * TICKS_PER_SECOND
-        rule = "recording" if is_long or is_only_a_channel else "tier"
+        rule = "recording" if is_only_a_channel else source.corpus_rule
     if rule == "recording":
         return f"{source.name}/{label}" if label else source.name, rule
     if rule == "tier" and label:

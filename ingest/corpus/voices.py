@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from coartic.ingest.audio import read_info
+from coartic.ingest.audio import AudioInfo, read_info
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.corpus.roles import assign_roles, no_phone_tier
 from coartic.ingest.corpus.sources import Source
@@ -23,7 +23,7 @@ def read_recording(source: Source, options: CorpusOptions, needs: Literal["phone
     info = None if source.audio_file is None else read_info(source)
     if info and info.cut_off:
         problems.append(Problem(source.path, None, "warning", "is shorter than its header says; copy it again"))
-    tiers = _load(source, info.rate if info else None, options.encoding, problems)
+    tiers = _load(source, info, options.encoding, problems)
     names = [tier.name for tier in tiers if tier.role != "utterances"]
     assign_roles(tiers, options, problems, in_folder="/" in source.name)
     if needs == "phones" and not any(tier.role == "phones" for tier in tiers):
@@ -48,7 +48,7 @@ def read_recording(source: Source, options: CorpusOptions, needs: Literal["phone
     speakers = {}  # each speaker's name in the corpus, by their name in the file
     for group in groups:
         main = main_tier(group)
-        speaker, recording.speaker_rule = name_speaker(source, main, len(groups) > 1, duration, options)
+        speaker, recording.speaker_rule = name_speaker(source, main, len(groups) > 1, options)
         channel = choose_channel(source, main, speaker, recording.audio_channels, options)
         recording.voices.append(_voice(speaker, channel, group))
         speakers[main.speaker] = speaker
@@ -59,11 +59,13 @@ def read_recording(source: Source, options: CorpusOptions, needs: Literal["phone
     return recording
 
 
-def _load(source: Source, rate: int | None, encoding: str | None, problems: list[Problem]) -> list[RawTier]:
+def _load(source: Source, info: AudioInfo | None, encoding: str | None, problems: list[Problem]) -> list[RawTier]:
+    rate = info.rate if info else None
+    seconds = info.samples / info.rate if info else None
     tiers = []
     for label in source.labels:
         try:
-            found = label.load() if label.load else read_tiers(source.locate(label.path), rate, encoding)
+            found = label.load() if label.load else read_tiers(source.locate(label.path), rate, encoding, seconds)
         except InputError as error:
             failure = InputError(label.path, error.message, error.line)
             if len(source.labels) == 1 or not label.path.lower().endswith(".txt"):

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from operator import add
 from typing import NamedTuple
 
+from coartic.ingest import limits
 from coartic.ingest.errors import InputError
+from coartic.ingest.labels.sizes import too_many
 from coartic.ingest.records import RawTier, Role
 from coartic.ingest.text import quoted
 from coartic.ingest.timing import TICKS_PER_MS, column_ticks
@@ -33,6 +35,9 @@ def channel_number(name: str, from_zero: bool) -> int | None:
 
 def parse_ctm(parts: list[CtmPart], path: str, role: Role, symbols: dict[str, str] | None) -> list[RawTier]:
     """Return a tier for each speaker and channel. `symbols` names labels that are written as integers."""
+    count = sum(len(part.lines) for part in parts)
+    if count >= limits.RECORDING_INTERVALS:
+        raise too_many(path, count, line=parts[0].lines[0])
     tiers: dict[tuple[str | None, int], RawTier] = {}
     for part in parts:
         rows = list(map(str.split, part.text.split("\n")))

@@ -6,6 +6,7 @@ from coartic.ingest import limits
 from coartic.ingest.errors import InputError
 from coartic.ingest.files import StrPath
 from coartic.ingest.labels.lab import parse_lab, parse_timed
+from coartic.ingest.labels.sizes import check_file
 from coartic.ingest.labels.textgrid import parse_textgrid
 from coartic.ingest.records import RawTier, Role, transcript
 from coartic.ingest.text import decode, read_bytes
@@ -25,10 +26,14 @@ def suffix_of(path: str) -> str:
     return path[path.rfind(".") :].lower()
 
 
-def read_tiers(path: StrPath, sample_rate: int | None = None, encoding: str | None = None) -> list[RawTier]:
-    """Return the tiers of one recording's label file. TIMIT's files count samples at `sample_rate`."""
-    data = read_bytes(path, limits.LABEL_FILE_BYTES)
+def read_tiers(
+    path: StrPath, sample_rate: int | None = None, encoding: str | None = None, seconds: float | None = None
+) -> list[RawTier]:
+    """Return the tiers of the label file of a recording of `seconds`. TIMIT's files count samples at `sample_rate`."""
     suffix = suffix_of(str(path))
+    is_long_textgrid = suffix == ".textgrid" and (seconds or 0) > 3600
+    data = read_bytes(path, limits.LONG_TEXTGRID_BYTES if is_long_textgrid else limits.LABEL_FILE_BYTES)
+    check_file(data, suffix, path, seconds)
     if not data:
         raise InputError(path, "is empty; copy it again")
     if suffix == ".textgrid":
@@ -41,7 +46,7 @@ def read_tiers(path: StrPath, sample_rate: int | None = None, encoding: str | No
     if suffix in (".phn", ".wrd") and _IN_SAMPLES.match(text):
         return parse_timed(text, path, _ROLES[suffix], TICKS_PER_SECOND / (sample_rate or TIMIT_RATE))
     if suffix == ".txt" and (prompt := _TIMIT_PROMPT.fullmatch(text)):
-        return transcript(prompt[1])
+        return transcript(prompt[1], path=path)
     if suffix == ".txt" and not _AUDACITY.match(text) and not _IN_SAMPLES.match(text):
-        return transcript(text)
+        return transcript(text, path=path)
     return parse_lab(text, path, _ROLES.get(suffix))

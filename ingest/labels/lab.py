@@ -33,7 +33,7 @@ def parse_lab(text: str, path: StrPath, role: Role | None = None) -> list[RawTie
         return parse_timed(text, path, role)
     if not text.strip():
         raise InputError(path, "is empty; copy it again")
-    return transcript(text)
+    return transcript(text, path=path)
 
 
 def has_times(text: str) -> bool:

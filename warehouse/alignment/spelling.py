@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from coartic.ingest import limits
 from coartic.ingest.corpus.utterances import Utterance, cut, transcribed
 from coartic.ingest.errors import InputError
 from coartic.ingest.phonology.graphemes import read_graphemes
@@ -17,6 +18,7 @@ from coartic.ingest.text import unreadable
 from coartic.ingest.timing import to_seconds, to_ticks
 from coartic.warehouse.alignment.options import AlignOptions
 
+MAX_UTTERANCE_SECONDS = 3600
 # Timed labels are cut into utterances at every long gap, and at any gap once an utterance is long.
 _LONG_GAP = to_ticks(3)
 _LONG_UTTERANCE = to_ticks(20)
@@ -81,14 +83,18 @@ class Speller:
         self._phones = dict(zip(labels, _untimed(labels), strict=True))
         self._words: dict[str, Word] = {}
 
-    def utterances(self, voice: Voice, duration: int) -> list[SpeltUtterance]:
-        """Cut one speaker's part of a recording into utterances, and spell them."""
+    def utterances(self, voice: Voice, duration: int, path: str = "") -> list[SpeltUtterance]:
+        """Cut one speaker's part of a recording into utterances, and spell them. `path` holds their labels."""
         if self.lexicon is not None:
             utterances = transcribed(voice) or cut(voice.words, duration, _LONG_GAP, _LONG_UTTERANCE)
+            _check_sayable(utterances, "words", path)
             return [self._of_words(utterance, self.lexicon) for utterance in utterances]
         spoken = [phone for phone in voice.phones if phone.kind != "pause"]
         if spoken:
-            return [_of_timed_phones(utterance) for utterance in cut(spoken, duration, _LONG_GAP, _LONG_UTTERANCE)]
+            timed = cut(spoken, duration, _LONG_GAP, _LONG_UTTERANCE)
+            _check_sayable(timed, "phones", path)
+            return [_of_timed_phones(utterance) for utterance in timed]
+        _check_sayable(transcribed(voice), "phones", path)
         return [_of_phone_string(utterance) for utterance in transcribed(voice)]
 
     def word(self, text: str) -> Word:
@@ -131,6 +137,23 @@ def _load(path: Path | None, spells_out: bool, stamp: str, encoding: str | None)
     if spells_out:
         return Speller(read_graphemes(path, encoding), f"graphemes {stamp}")
     return Speller(read_lexicon(path, encoding) if path else None, stamp)
+
+
+def _check_sayable(utterances: Sequence[Utterance], unit: Literal["words", "phones"], path: str) -> None:
+    """Refuse an utterance that is too long, or that nobody could say in its time, before any work is spent on it."""
+    for start, end, text, _ in utterances:
+        seconds = to_seconds(end - start)
+        if seconds > MAX_UTTERANCE_SECONDS:
+            raise InputError(path, "has an utterance over the limit of an hour; mark shorter ones in a TextGrid tier")
+        allowed_seconds = seconds + limits.SPARE_SECONDS
+        most = int(allowed_seconds * (limits.WORDS_PER_SECOND if unit == "words" else limits.PHONES_PER_SECOND))
+        has_too_many_letters = unit == "words" and len(text) > allowed_seconds * limits.CHARACTERS_PER_SECOND
+        if has_too_many_letters or len(text.split(maxsplit=most)) > most:
+            message = (
+                f"has far more {unit} ({len(text):,} characters) than can be said from {to_seconds(start):g} to "
+                f"{to_seconds(end):g} s; check that the transcript belongs to this audio"
+            )
+            raise InputError(path, message)
 
 
 def _untimed(labels: Sequence[str]) -> list[Phone]:

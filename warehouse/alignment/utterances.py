@@ -11,7 +11,7 @@ from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.corpus.reading import map_recordings, read_recordings
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.corpus.utterances import shuffled, until_enough
-from coartic.ingest.errors import CoarticError, InputError, Problem, Problems
+from coartic.ingest.errors import CoarticError, Problem, Problems
 from coartic.ingest.records import Recording
 from coartic.ingest.stamps import content_stamp
 from coartic.ingest.timing import to_seconds
@@ -19,7 +19,6 @@ from coartic.warehouse.alignment.front_end import cepstra, fill_digital_silence,
 from coartic.warehouse.alignment.spelling import Speller, SpeltUtterance, no_transcript
 from coartic.warehouse.runtime.parallel import in_parallel
 
-MAX_UTTERANCE_SECONDS = 3600
 MAX_TRAINING_SECONDS = 120  # a flat start cannot find its way in a longer utterance
 TRAINING_HOURS = 10.0
 _HEADERS_SAMPLED = 200
@@ -55,12 +54,9 @@ def read_utterances(
 
     A caller that decodes the audio itself gives `samples_of`, which returns the samples of an audio channel.
     """
-    by_voice = [speller.utterances(voice, recording.duration) for voice in recording.voices]
+    by_voice = [speller.utterances(voice, recording.duration, source.labels[0].path) for voice in recording.voices]
     if not any(by_voice):
         raise no_transcript(source.labels[0].path, speller)
-    if any(spelt.seconds > MAX_UTTERANCE_SECONDS for utterances in by_voice for spelt in utterances):
-        message = "has an utterance over the limit of an hour; mark shorter ones in a TextGrid tier"
-        raise InputError(source.path, message)
 
     @cache
     def read_channel(channel: int) -> tuple[np.ndarray, np.ndarray]:

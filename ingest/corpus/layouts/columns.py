@@ -23,6 +23,7 @@ LABEL = ("label", "annotation", "value")
 START = _in_units("start", "begin", "onset", "tmin", "xmin")
 END = _in_units("end", "stop", "offset", "tmax", "xmax")
 DURATION = _in_units("duration", "dur")
+WORD_TOKEN = ("word_id", "word_index", "word_number", *(f"word_{name}" for name in START))  # differs from word to word
 
 # The columns that tell what a table is.
 INTERVALS: list[Column] = [START, END + DURATION, PHONE + WORD + LABEL + TEXT + SPEAKER]

@@ -2,6 +2,7 @@
 
 import sys
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,17 +10,20 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from coartic.ingest import limits
 from coartic.ingest.corpus.layouts import columns
 from coartic.ingest.corpus.layouts.catalogue import Catalogue
+from coartic.ingest.corpus.layouts.table_words import join_words
 from coartic.ingest.corpus.layouts.walk import Entry
 from coartic.ingest.corpus.sources import LabelSource
 from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.labels.ctm import channel_number
+from coartic.ingest.labels.sizes import too_many
 from coartic.ingest.phonology.labels import role_of_labels
-from coartic.ingest.records import LATEST_TICK, SNAP_TICKS, RawTier, Role
+from coartic.ingest.records import LATEST_TICK, RawTier, Role
 from coartic.ingest.stamps import content_stamp
-from coartic.ingest.tables import LINE, as_number, first_of, read_table
-from coartic.ingest.text import quoted
+from coartic.ingest.tables import LINE, as_number, column_name, find_header, first_of, read_table
+from coartic.ingest.text import quoted, read_text
 from coartic.ingest.timing import TICKS_PER_MS, TICKS_PER_SECOND
 
 _KEYS = {"recording": columns.RECORDING, "tier": columns.TIER, "speaker": columns.SPEAKER, "channel": columns.CHANNEL}
@@ -36,13 +40,14 @@ class _PackedTier(NamedTuple):
 
 def read_intervals(catalogue: Catalogue, entry: Entry) -> None:
     """Give each recording its rows of a table, as a tier for each tier name, speaker and channel."""
+    _check_size(catalogue, entry)
     table = read_table(
         catalogue.locate(entry.path), *columns.INTERVALS, lines=True, rename=False, encoding=catalogue.encoding
     )
     names_recordings = first_of(table, columns.RECORDING) is not None  # else it is named after its only recording
     table, rows = _timed_rows(table, catalogue, entry)
     tiers: defaultdict[str, list[_PackedTier]] = defaultdict(list)
-    for role, labelled in _labelled_rows(table, rows):
+    for role, labelled in _labelled_rows(table, rows, catalogue, entry):
         from_zero = "0" in labelled["channel"]
         for (key, tier, speaker, channel), part in labelled.partition_by(list(_KEYS), as_dict=True).items():
             with catalogue.reading():
@@ -66,6 +71,40 @@ def read_intervals(catalogue: Catalogue, entry: Entry) -> None:
     for name, packed in tiers.items():
         stamp = content_stamp([(tier.heading, tier.rows[:, :2].tobytes(), tier.labels) for tier in packed])
         catalogue.add(name).labels.append(LabelSource(entry.path, stamp, partial(_unpack, packed)))
+
+
+def _check_size(catalogue: Catalogue, entry: Entry) -> None:
+    """Refuse a table that gives one recording too many rows, having read only the column that names them."""
+    with suppress(pl.exceptions.PolarsError):  # reading it in full will name the fault
+        keys = _recording_keys(catalogue.locate(entry.path), entry.suffix, catalogue.encoding)
+        if keys is None:
+            return
+        for key, count in keys.group_by("key").len().collect(engine="streaming").iter_rows():
+            if count >= limits.RECORDING_INTERVALS:
+                raise too_many(entry.path, count, quoted(str(key or entry.stem)))
+
+
+def _recording_keys(path: str, suffix: str, encoding: str | None) -> pl.LazyFrame | None:
+    """Return each row's recording as the column `key`, or None for a table that is plainly small enough."""
+    if suffix == ".parquet":
+        rows = pl.scan_parquet(path, glob=False)
+        names = rows.collect_schema().names()
+    else:
+        text = read_text(path, encoding)
+        header = find_header(text, columns.INTERVALS) if text.count("\n") >= limits.RECORDING_INTERVALS else None
+        if header is None:
+            return None
+        names = header.cells
+        rows = pl.scan_csv(
+            text.encode(),
+            separator=header.separator,
+            skip_lines=header.line - 1,
+            infer_schema=False,
+            truncate_ragged_lines=True,
+        )
+    plain_names = list(map(column_name, names))
+    positions = [plain_names.index(name) for name in columns.RECORDING if name in plain_names]
+    return rows.select(key=pl.nth(positions[0])) if positions else rows.select(pl.first()).with_columns(key=pl.lit(""))
 
 
 def _timed_rows(table: pl.DataFrame, catalogue: Catalogue, entry: Entry) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -104,7 +143,9 @@ def _without_faults(
     return table
 
 
-def _labelled_rows(table: pl.DataFrame, rows: pl.DataFrame) -> list[tuple[Role, pl.DataFrame]]:
+def _labelled_rows(
+    table: pl.DataFrame, rows: pl.DataFrame, catalogue: Catalogue, entry: Entry
+) -> list[tuple[Role, pl.DataFrame]]:
     """Return the rows with their labels, and the role that they have where no column names their tier."""
     phone = first_of(table, columns.PHONE)
     word = first_of(table, columns.WORD)
@@ -113,7 +154,10 @@ def _labelled_rows(table: pl.DataFrame, rows: pl.DataFrame) -> list[tuple[Role, 
         rows = rows.with_columns(tier=pl.lit(""))
         phones = rows.with_columns(label=table["label" if label == "label" else phone])  # as written, if both are given
         if word:
-            return [("phones", phones), ("words", _join_words(rows.with_columns(label=table[word])))]
+            token_column = first_of(table, columns.WORD_TOKEN)
+            token = table[token_column] if token_column else pl.lit("")
+            rows = rows.with_columns(label=table[word], phone=phones["label"], token=token)
+            return [("phones", phones), ("words", _words(rows, catalogue, entry))]
         return [("phones", phones)]
     chosen = label or word or first_of(table, columns.TEXT)
     if chosen is None:  # only who speaks when
@@ -127,14 +171,15 @@ def _guess_role(labels: list[str]) -> Role:
     return "utterances" if phrases > len(labels) / 3 else role_of_labels(labels)
 
 
-def _join_words(rows: pl.DataFrame) -> pl.DataFrame:
-    """Return a row for each run of phones that touch and have the same word beside them."""
-    rows = rows.sort(*_KEYS, "start")
-    is_same_word = pl.all_horizontal(pl.col(*_KEYS, "label") == pl.col(*_KEYS, "label").shift())
-    touches = pl.col("start") <= pl.col("end").shift() + SNAP_TICKS
-    begins = (is_same_word & touches).fill_null(False).not_()
-    runs = rows.group_by(begins.cum_sum().alias("run"), maintain_order=True)
-    return runs.agg(pl.exclude("end").first(), pl.col("end").last())
+def _words(rows: pl.DataFrame, catalogue: Catalogue, entry: Entry) -> pl.DataFrame:
+    words, repeats = join_words(rows, list(_KEYS))
+    if repeats.height:
+        message = (
+            f"{quoted(repeats['label'][0])} was read as said again here, judging by its phones ({repeats.height:,} in "
+            "all); to say where each word begins, add a column word_id"
+        )
+        catalogue.problems.append(Problem(entry.path, repeats[LINE][0], "warning", message))
+    return words
 
 
 def _unpack(packed: list[_PackedTier]) -> list[RawTier]:

@@ -5,13 +5,14 @@ They are only divided here. Each share is parsed with its recording, so a fault 
 
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
+from coartic.ingest import limits
 from coartic.ingest.corpus.layouts.catalogue import Catalogue
 from coartic.ingest.corpus.layouts.prompts import add_transcript
 from coartic.ingest.corpus.layouts.walk import Entry
@@ -19,14 +20,19 @@ from coartic.ingest.corpus.sources import LabelSource
 from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.labels.ctm import CtmPart, channel_number, parse_ctm
 from coartic.ingest.labels.lab import has_times, parse_timed, unescaped
+from coartic.ingest.labels.sizes import too_many
 from coartic.ingest.phonology.labels import kind_of, role_of_labels
 from coartic.ingest.records import Role
 from coartic.ingest.stamps import content_stamp
-from coartic.ingest.text import quoted
+from coartic.ingest.text import numbered_lines, quoted, read_text
 
 _SAMPLE_LINES = 5000
 _LONGEST_USUAL_PHONE = 0.2  # seconds, as a median
 _UNTIMED_PHONES = re.compile(r"^(?:sil|sp|\S+-\S+\+\S+)$", re.MULTILINE)
+
+# Consecutive lines about one recording, whose id is the first group.
+_CTM_SHARE = re.compile(r"(\S++).*+(?:\s++\1[ \t].*+)*+")
+_MLF_SHARE = re.compile(r"(?=(\S.*+))(?:#!MLF!#.*+|.*+(?:\n(?![ \t]*+\.[ \t]*+$).*+)*+(?:\n.*+)?)", re.MULTILINE)
 
 
 class _CtmBlock(NamedTuple):
@@ -39,14 +45,17 @@ class _CtmBlock(NamedTuple):
 
 
 def read_ctm(catalogue: Catalogue, entry: Entry) -> None:
+    earlier_problems = len(catalogue.problems)
     blocks = []
     sample: list[list[str]] = []  # the fields of the first lines
-    rows = (row for row in catalogue.lines(entry) if not row[1].startswith(";;"))
+    rows = (row for row in _lines_within_limit(catalogue, entry, _CTM_SHARE) if not row[1].startswith(";;"))
     for first_fields, block in groupby(rows, lambda row: row[1].split(None, 2)[:2]):
         lines, texts = zip(*block, strict=True)
         blocks.append(_CtmBlock(first_fields[0], first_fields[-1], "\n".join(texts), array("I", lines)))
         wanted = max(_SAMPLE_LINES - len(sample), 0)
         sample += (fields for fields in map(str.split, texts[:wanted]) if len(fields) > 4)
+    if not sample and len(catalogue.problems) > earlier_problems:
+        return  # all of it was over the limit
     if not sample:
         raise InputError(entry.path, "has no line of the form `recording channel start duration label`; write it again")
     role, symbols = _role_and_symbols(catalogue, entry, sample)
@@ -65,6 +74,28 @@ def read_ctm(catalogue: Catalogue, entry: Entry) -> None:
         stamp = content_stamp(table_stamp, [part._replace(lines=()) for part in parts])
         load = partial(parse_ctm, parts, entry.path, role, symbols)
         catalogue.sources[name].labels.append(LabelSource(entry.path, stamp, load))
+
+
+def _lines_within_limit(catalogue: Catalogue, entry: Entry, share: re.Pattern[str]) -> Iterator[tuple[int, str]]:
+    """Yield a list's numbered lines, but for those of any id that has too many, which is reported."""
+    text = read_text(catalogue.locate(entry.path), catalogue.encoding)
+    if text.count("\n") + 1 < limits.RECORDING_INTERVALS:
+        yield from numbered_lines(text)
+        return
+    sizes: Counter[str] = Counter()
+    spans: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+    for match in share.finditer(text):
+        sizes[match[1]] += text.count("\n", *match.span()) + 1
+        spans[match[1]].append(match.span())
+    refused = [key for key, size in sizes.items() if size >= limits.RECORDING_INTERVALS]
+    catalogue.problems += (too_many(entry.path, sizes[key], quoted(key.strip('"'))).as_problem() for key in refused)
+    gaps = sorted(span for key in refused for span in spans[key])
+    spans.clear()
+    position = lines_before = 0
+    for start, end in [*gaps, (len(text), len(text))]:
+        yield from ((lines_before + number, line) for number, line in numbered_lines(text[position:start]))
+        lines_before += text.count("\n", position, end)
+        position = end
 
 
 def _role_in_name(entry: Entry) -> Role | None:
@@ -94,7 +125,7 @@ def _role_and_symbols(
 
 
 def read_mlf(catalogue: Catalogue, entry: Entry) -> None:
-    rows = catalogue.lines(entry)
+    rows = _lines_within_limit(catalogue, entry, _MLF_SHARE)
     if next(rows, (1, ""))[1] != "#!MLF!#":
         raise InputError(entry.path, "does not start with #!MLF!#; add that line", 1)
     untimed = 0
