@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 
 from coartic.ingest.files import replacing
 from coartic.warehouse.store import schema
-from coartic.warehouse.store.connections import CONFIG
+from coartic.warehouse.store.connections import CONFIG, check_path
 from coartic.warehouse.store.log_file import log_path
 
 _KEPT = 8  # one serves each installed copy of coartic
@@ -21,6 +21,7 @@ _NO_CACHE = (OSError, RuntimeError)  # the second, for a user with no home
 
 
 def start_file(path: Path) -> None:
+    check_path(path)
     content = _cached_blank() or _make_blank()
     path.parent.mkdir(parents=True, exist_ok=True)
     if not is_unused(path):

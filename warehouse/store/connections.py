@@ -23,11 +23,19 @@ CONFIG: dict[str, str] = {
 }
 
 
+def check_path(path: Path) -> None:
+    """Refuse a path that DuckDB cannot open, or would take for another."""
+    text = str(path.resolve())
+    if os.sep != "\\" and "\\" in text:
+        raise InputError(path, "DuckDB takes the backslash in this path for a `/`; name a file without one with --db")
+    if text != os.fsencode(text).decode(errors="replace") and os.name == "posix":
+        raise InputError(path, "this path is not UTF-8; use a UTF-8 locale, or name another file with --db")
+
+
 def connect_to_file(path: Path, read_only: bool) -> DuckDBPyConnection:
     """Return a connection. Where this process has the file open already, it is in that mode, whatever is asked."""
     resolved = path.resolve()
-    if os.sep != "\\" and "\\" in str(resolved):
-        raise InputError(path, "DuckDB takes the backslash in this path for a `/`; name a file without one with --db")
+    check_path(path)
     if not read_only:
         make_log_folder(path)
     # The prefix stops DuckDB from guessing another kind of file, and fetching an extension for it.

@@ -71,3 +71,10 @@ def test_a_question_mark_leaves_no_folder_behind(tmp_path):
     write_recording(tmp_path / "why?/corpus", "a")
     assert run("build", tmp_path / "why?/corpus", "--db", tmp_path / "why?/in/a.duckdb").returncode == 0
     assert [path.name for path in tmp_path.iterdir()] == ["why?"]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("a\\b", b"backslash"), ("\udce9", b"not UTF-8")], ids=["slash", "latin"])
+def test_a_path_that_duckdb_cannot_take_is_refused(tmp_path, name, cause):
+    write_recording(tmp_path / "corpus", "a")
+    assert cause in run("build", tmp_path / "corpus", "--db", tmp_path / name).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["corpus"]
