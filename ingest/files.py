@@ -87,10 +87,3 @@ def plain_name(text: str) -> str:
     """Return text as part of a file name: its letters, digits and accents, with a hyphen for all else."""
     plain = re.sub(r"[^\w\u0300-\u036f]+", "-", text)
     return plain.encode()[-_NAME_BYTES:].decode(errors="ignore").strip("-")
-
-
-def require_writable(path: StrPath) -> None:
-    """Refuse, before long work, a file that could not be written after it. Nothing is made."""
-    existing = next(parent for parent in Path(path).absolute().parents if parent.exists())
-    if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise CoarticError(f"{path} cannot be written, as {existing} is not a folder that you may write in")
