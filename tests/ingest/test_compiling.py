@@ -4,6 +4,7 @@ import pytest
 from numba import config
 
 from coartic.ingest.compiling import is_kept
+from tests.shared import ROOT
 
 SOURCE = """
 from coartic.ingest.compiling import compiled
@@ -47,3 +48,8 @@ def test_a_kernel_runs_with_nowhere_to_cache(load, tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path / "kernel.py"))
     kernel = load()
     assert (kernel(21), is_kept(kernel)) == (42, False)
+
+
+def test_no_kernel_uses_numbas_own_cache():
+    sources = [path for top in ("ingest", "warehouse") for path in (ROOT / top).rglob("*.py")]
+    assert [path.name for path in sources if "cache=True" in path.read_text(encoding="utf-8")] == ["compiling.py"]

@@ -9,8 +9,8 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from coartic.ingest.compiling import compiled
 from coartic.ingest.timing import TICKS_PER_MS
 
 _SAME_SPAN = 2 * TICKS_PER_MS
@@ -114,7 +114,7 @@ def _unique_strings(labels: np.ndarray) -> dict[bytes, int]:
     return {string: place for place, string in enumerate(strings) if counts[string] == 1}
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _best_pairs(
     old_starts: np.ndarray,
     old_ends: np.ndarray,
