@@ -13,7 +13,7 @@ class CheckRule(NamedTuple):
 
 
 class CheckResult(NamedTuple):
-    """A rule's outcome, with the recordings that break it."""
+    """A rule's outcome for a table, view or macro, with the recordings that break it."""
 
     table: str
     rule: str

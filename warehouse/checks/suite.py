@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from coartic.ingest.files import StrPath, require_empty_folder
 from coartic.warehouse.checks.rules import RULES, CheckResult
+from coartic.warehouse.checks.views import check_definitions
 from coartic.warehouse.runtime.options import Db, Limits
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.runtime.release import DEFAULT_DB
@@ -24,13 +25,17 @@ def check(
     data_docs: Annotated[StrPath | None, Option("Also write the results here, as HTML.", "FOLDER")] = None,
     **limits: Unpack[Limits],
 ) -> list[CheckResult]:
-    """Check a warehouse's tables. Each result has a `table`, a `rule`, `passed`, and the `recordings` that break it."""
+    """Check a warehouse's tables, each view's key, and that the views and macros are coartic's own.
+
+    Each result has a `table` (or view, or macro), a `rule`, `passed`, and the `recordings` that break it.
+    """
     site = None if data_docs is None else _site_folder(Path(data_docs))
     with open_warehouse(db, **limits) as con, step("Checking the warehouse"), warnings.catch_warnings(action="ignore"):
         os.environ["GX_ANALYTICS_ENABLED"] = "false"
         from coartic.warehouse.checks.validation import validate  # takes seconds, so a bad path is refused first
 
-        return validate({table: _measures(con, table) for table in RULES}, site)
+        measures = {table: _measures(con, table) for table in RULES}
+        return validate(measures, check_definitions(con), site)
 
 
 def _site_folder(folder: Path) -> Path:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import great_expectations as gx
+import pandas as pd
 from great_expectations.data_context.types.base import (
     DataContextConfig,
     InMemoryStoreBackendDefaults,
@@ -17,21 +18,38 @@ from coartic.warehouse.checks.rules import RULES, CheckResult, CheckRule
 _EVERY_FAILING_RECORDING = {"result_format": "COMPLETE", "unexpected_index_column_names": ["recording"]}
 
 
-def validate(measures: Mapping[str, Any], site: Path | None) -> list[CheckResult]:
-    """Apply the rules to each table's pandas frame of measures. `site` is a folder for the results as HTML."""
+def validate(measures: Mapping[str, Any], of_definitions: list[CheckResult], site: Path | None) -> list[CheckResult]:
+    """Apply the rules to each table's pandas frame of measures, and add the results of the views and macros.
+
+    `site` is a folder for all the results as HTML.
+    """
     context = _new_context(site)
     source = context.data_sources.add_pandas("warehouse")
     results = []
     for table, rules in RULES.items():
-        suite = context.suites.add(gx.ExpectationSuite(table, [_expectation(rule) for rule in rules]))
-        batch = source.add_dataframe_asset(table).add_batch_definition_whole_dataframe(table)
-        definition = context.validation_definitions.add(gx.ValidationDefinition(name=table, data=batch, suite=suite))
+        definition = _define(context, source, table, [_expectation(rule) for rule in rules])
         run = definition.run(batch_parameters={"dataframe": measures[table]}, result_format=_EVERY_FAILING_RECORDING)
         outcomes = {outcome.expectation_config.kwargs["column"]: outcome for outcome in run.results}
         results += [_result(table, rule, outcomes[rule.measure]) for rule in rules]
     if site:
+        _enter_definitions(context, source, of_definitions)
         context.build_data_docs()
-    return results
+    return results + of_definitions
+
+
+def _define(context: Any, source: Any, name: str, expectations: list[Any]) -> Any:
+    suite = context.suites.add(gx.ExpectationSuite(name, expectations))
+    batch = source.add_dataframe_asset(name).add_batch_definition_whole_dataframe(name)
+    return context.validation_definitions.add(gx.ValidationDefinition(name=name, data=batch, suite=suite))
+
+
+def _enter_definitions(context: Any, source: Any, results: list[CheckResult]) -> None:
+    """Give the views and macros a page, which lists their failures."""
+    failures = [None if result.passed else f"{result.table}: {result.rule}" for result in results]
+    description = "each view has one row for each key, and each view and macro is as coartic defined it"
+    expectation = gx.expectations.ExpectColumnValuesToBeNull(column="failure", description=description)
+    definition = _define(context, source, "views", [expectation])
+    definition.run(batch_parameters={"dataframe": pd.DataFrame({"failure": failures})}, result_format="COMPLETE")
 
 
 def _new_context(site: Path | None) -> Any:

@@ -14,7 +14,7 @@ _NAMES_SHOWN = 10
 
 @options_of("check")
 def check(form: RowFormat = Format.TABLE, **options: Any) -> None:
-    """Check keys, references, values, intervals, break points and durations; exit with 1 on a failure.
+    """Check the tables' contents, each view's key, and that no view or macro was replaced; exit with 1 on a failure.
 
     Example: coartic check --data-docs checks
     """

@@ -130,8 +130,10 @@ def _transaction(path: Path, create: bool, **limits: Unpack[Limits]) -> Iterator
             if is_new and is_shared(con):  # with one that was opened on a file of this name, since deleted
                 attach_again(con, path, read_only=is_read_only(con))
             with writable(con, path), limited(con, **limits), _all_or_nothing(con):
-                schema.upgrade(con, _format_of(con, path))
+                restorations = schema.upgrade(con, _format_of(con, path))
                 yield con
+            for restoration in restorations:
+                warn(restoration)
     except BaseException:
         if is_new:
             path.unlink(missing_ok=True)

@@ -117,6 +117,11 @@ def with_dependencies(names: Iterable[str]) -> list[SqlFile]:
     return [definitions()[name] for name in TopologicalSorter(graph).static_order()]
 
 
+def comment_on(description: str, version: int) -> str:
+    """Return the comment that a warehouse holds on a view or macro of ours."""
+    return f"{description} Version {version}."
+
+
 def script(name: str) -> str:
     """Return the statements in `sql/NAME.sql`."""
     return (SQL_ROOT / f"{name}.sql").read_text(encoding="utf-8")

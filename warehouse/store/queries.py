@@ -19,8 +19,8 @@ from coartic.warehouse.store.database import explained, open_warehouse
 from coartic.warehouse.store.definitions import SQL_ROOT, SqlFile, with_dependencies
 from coartic.warehouse.store.feature_sets import choose_feature_set
 from coartic.warehouse.store.quoting import literal
+from coartic.warehouse.store.replacements import require_intact
 from coartic.warehouse.store.results import warn_if_stale
-from coartic.warehouse.store.schema import object_names
 
 if TYPE_CHECKING:
     import polars as pl
@@ -111,11 +111,7 @@ def find_report(name: str) -> SqlFile:
 
 def report_rows(con: DuckDBPyConnection, name: str, feature_set: str | None = None) -> DuckDBPyRelation:
     definition = find_report(name)
-    views = {used.name for used in with_dependencies(definition.uses) if used.kind == "view"}
-    # An earlier release's views do not stand on those that were added since.
-    needed = views & (definition.uses | versions_used(con, name).keys())
-    if missing := sorted(needed - object_names(con)):
-        raise CoarticError(f"this warehouse lacks the view {missing[0]}; run `coartic upgrade` to add it")
+    require_intact(con, definition.uses)
     rows = con.sql(definition.body)
     if "result" in definition.fields and warn_if_stale(con, definition.fields["result"]):
         rows = rows.project("*, true as is_stale")  # so that a saved copy says so too

@@ -9,8 +9,10 @@ from duckdb import DuckDBPyConnection
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.runtime.release import RELEASE
-from coartic.warehouse.store.definitions import SQL_ROOT, SqlFile, definitions, with_dependencies
+from coartic.warehouse.store.connections import is_shared
+from coartic.warehouse.store.definitions import SQL_ROOT, SqlFile, comment_on, definitions, with_dependencies
 from coartic.warehouse.store.quoting import identifier, literal
+from coartic.warehouse.store.replacements import Catalogue, set_aside
 
 MIGRATIONS = SQL_ROOT / "migrations"
 
@@ -37,32 +39,43 @@ def object_names(con: DuckDBPyConnection) -> set[str]:
     return {name for (name,) in rows}
 
 
-def upgrade(con: DuckDBPyConnection, stored_format: int) -> None:
-    """Run the migrations after `stored_format` and apply changed definitions, in the caller's transaction."""
+def upgrade(con: DuckDBPyConnection, stored_format: int) -> list[str]:
+    """Run the migrations after `stored_format` and apply changed definitions, in the caller's transaction.
+
+    Return a warning for each definition that was restored, to be shown once the transaction is committed.
+    """
     for version in range(stored_format + 1, latest_format() + 1):
         for path in sorted((MIGRATIONS / f"{version:03}").glob("*.sql")):
             con.execute(path.read_text(encoding="utf-8"))
         con.execute("insert into stored_migrations values (?, ?)", [version, RELEASE])
-    _apply_definitions(con)
+    catalogue = Catalogue(con)
+    replacements = catalogue.replacements()
+    shipped = definitions()
+    # Under a name that this release has given up, a user's work can stay.
+    warnings = [set_aside(con, catalogue, each) for each in replacements if each.name in shipped]
+    remade = _apply_definitions(con, catalogue, {each.name for each in replacements})
+    if not is_shared(con):
+        catalogue.record_prints(con, remade)
+    return warnings
 
 
-def _apply_definitions(con: DuckDBPyConnection) -> None:
-    """Drop the views and macros that this release lacks, and create those that are new, changed or missing."""
+def _apply_definitions(con: DuckDBPyConnection, catalogue: Catalogue, replaced: set[str]) -> set[str]:
+    """Drop the definitions that this release lacks, and create the new, changed and replaced. Return all these."""
     rows = con.execute("select name, kind, version, definition from stored_definitions where is_current").fetchall()
     applied_texts = {name: text for name, _, _, text in rows}
     shipped = definitions()
-    present = object_names(con)
+    retired = applied_texts.keys() - shipped.keys()
     for name, kind, version, _ in rows:
-        if name not in shipped:
-            con.execute(f"drop {kind} if exists {identifier(name)}")
+        if name in retired:
+            if name not in replaced:
+                con.execute(f"drop {kind} if exists {identifier(name)}")
             _retire(con, name)
         elif version > shipped[name].version:
             raise CoarticError(f"a newer release of coartic wrote this warehouse's {kind} {name}; upgrade coartic")
-    changed = {name for name, definition in shipped.items() if applied_texts.get(name) != definition.text}
-    changed |= {name for name, definition in shipped.items() if definition.kind == "view" and name not in present}
+    changed = {name for name, each in shipped.items() if applied_texts.get(name) != each.text or name in replaced}
     if not changed:
-        return
-    taken = sorted((changed & present) - applied_texts.keys())
+        return retired
+    taken = sorted(name for name in changed - applied_texts.keys() if catalogue.holds(shipped[name].kind, name))
     if taken:
         raise CoarticError(f"this release needs the names of your own {', '.join(taken)}; rename them and run it again")
     for definition in with_dependencies(shipped):
@@ -71,11 +84,12 @@ def _apply_definitions(con: DuckDBPyConnection) -> None:
             changed.add(definition.name)
             _create(con, definition)
             _record(con, definition)
+    return changed | retired
 
 
 def _create(con: DuckDBPyConnection, definition: SqlFile) -> None:
     name = identifier(definition.name)
-    comment = literal(f"{definition.description} Version {definition.version}.")
+    comment = literal(comment_on(definition.description, definition.version))
     if definition.kind == "macro":
         con.execute(definition.body)
         con.execute(f"comment on macro {'table' if definition.is_table_macro else ''} {name} is {comment}")
@@ -90,6 +104,7 @@ def _create(con: DuckDBPyConnection, definition: SqlFile) -> None:
 
 def _retire(con: DuckDBPyConnection, name: str) -> None:
     con.execute("update stored_definitions set is_current = false where name = ?", [name])
+    con.execute("delete from stored_prints where name = ?", [name])
 
 
 def _record(con: DuckDBPyConnection, definition: SqlFile) -> None:

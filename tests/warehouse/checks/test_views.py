@@ -1,0 +1,64 @@
+import duckdb
+import pytest
+
+from coartic.warehouse import check, query
+from coartic.warehouse.checks import grain
+from coartic.warehouse.checks.views import check_definitions
+from coartic.warehouse.store.database import open_warehouse
+from coartic.warehouse.store.definitions import definitions
+
+VIEWS = {name: each for name, each in definitions().items() if each.kind == "view"}
+
+
+def failures(db):
+    with open_warehouse(db) as con:
+        return [result for result in check_definitions(con) if not result.passed]
+
+
+def test_each_view_has_one_result(demo_db):
+    results = [result for result in check(demo_db) if result.rule.startswith("one row")]
+    assert [result.table for result in results] == sorted(VIEWS)
+    assert ("states", "one row for each phone_id, state", True, []) in results
+
+
+def test_a_repeat_is_found_in_every_view(tmp_path):
+    with duckdb.connect() as con:
+        for name, view in VIEWS.items():
+            columns = ", ".join(f'null as "{column}"' for column in [*view.key, "other"])
+            con.execute(f"create view {name} as select {columns} from range(2)")
+        assert grain.measure_keys(con, VIEWS, all_are_ours=False) == dict.fromkeys(VIEWS, grain.KeyTest(1))
+
+
+def test_a_repeat_in_the_last_channel_alone_fails_the_views_that_show_it(own_db):
+    query("insert into stored_channels from stored_channels where channel_number = 13", own_db, write=True)
+    failed = {result.table for result in failures(own_db)}
+    assert failed == {"channels", "frame_values", "normalised_frame_values", "fits", "channel_errors"}
+
+
+def test_a_failing_view_is_named_with_its_recordings(cli, own_db, tmp_path):
+    [(recording, number)] = query("select recording, recording_id from recordings limit 1", own_db).rows()
+    query(f"insert into stored_splits values ({number}, 'train'), ({number}, 'test')", own_db, write=True)
+    result = cli("check", "--db", own_db, "--format", "csv", "--data-docs", tmp_path / "docs")
+    assert result.code == 1
+    assert [line for line in result.out.splitlines() if "FAILED" in line] == [
+        f"recordings,one row for each recording,FAILED,{recording}"
+    ]
+    pages = [page.read_text() for page in (tmp_path / "docs").rglob("*.html")]
+    assert any("recordings: one row for each recording" in page for page in pages)
+
+
+def test_replaced_and_unreadable_definitions_fail(own_db):
+    query("create or replace macro bark(hz) as hz; drop view missing_words", own_db, write=True)
+    rules = [(result.table, result.rule[:30]) for result in failures(own_db)]
+    assert rules == [
+        ("missing_words", "can be read (Catalog Error: Ta"),
+        ("bark", "coartic's macro bark was repla"),
+        ("missing_words", "coartic's view missing_words w"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["channel_errors", "phones"])
+def test_the_parts_of_a_view_hold_each_of_its_rows_once(con, name):
+    counts = ", ".join(f"count(*) filter ({part})" for part in grain._parts(VIEWS[name]))
+    [(whole, *parts)] = con.execute(f"select count(*), {counts} from {name}").fetchall()
+    assert sum(parts) == whole > 4 * max(parts)

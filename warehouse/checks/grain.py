@@ -1,0 +1,96 @@
+"""Tests that no two rows of a view share its key."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from coartic.warehouse.store.definitions import SqlFile, with_dependencies
+from coartic.warehouse.store.quoting import identifier, literal
+
+# These, and what stands on them, repeat the same joins for each channel: on all channels they take most of the time.
+_PER_CHANNEL = {"frame_values", "normalised_frame_values", "level_fits"}
+# Many views stand on these, and would each score every level again.
+_SCORED_ONCE = {"dynamic_errors", "transition_errors"}
+_N_PARTS = 16
+_NOT_THE_VIEWS_FAULT = (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.InterruptException)
+
+
+class KeyTest(NamedTuple):
+    """How many of a view's keys repeat, and in which recordings if it names them; or why it could not be read."""
+
+    n_repeated: int = 0
+    recordings: tuple[str, ...] = ()
+    error: str | None = None
+
+
+def measure_keys(con: DuckDBPyConnection, names: Collection[str], all_are_ours: bool) -> dict[str, KeyTest]:
+    """Test the named views as the file has them, on a connection that is then closed.
+
+    The views that treat each channel alike are tested last. Their inputs (frames, fits, scales, channels and each
+    level's keys) have then been tested whole, and if those hold, two channels show any repeat that all would.
+    """
+    views = [each for each in with_dependencies(names) if each.name in names]
+    tests = {view.name: _test(con, view) for view in views if not _is_per_channel(view)}
+    inputs_hold = all_are_ours and all(test == KeyTest() for test in tests.values())
+    if inputs_hold:
+        for table in ("stored_channels", "stored_fits"):
+            _stand_in(con, "view", table, "channel_number <= 2")
+    for view in filter(_is_per_channel, views):
+        if inputs_hold and view.name in _SCORED_ONCE:
+            _stand_in(con, "table", view.name)
+        tests[view.name] = _test(con, view)
+    return dict(sorted(tests.items()))
+
+
+def _is_per_channel(view: SqlFile) -> bool:
+    return any(used.name in _PER_CHANNEL for used in with_dependencies([view.name]))
+
+
+def _stand_in(con: DuckDBPyConnection, kind: str, name: str, condition: str = "true") -> None:
+    """Give this connection's views a temporary view or table to read in place of the file's."""
+    [(database,)] = con.execute("select current_database()").fetchall()
+    con.execute(f"create temp {kind} {name} as from {identifier(database)}.main.{name} where {condition}")
+
+
+def _test(con: DuckDBPyConnection, view: SqlFile) -> KeyTest:
+    try:
+        try:
+            places = _repeats(con, view, "true")
+        except duckdb.OutOfMemoryException:
+            places = sum((_repeats(con, view, part) for part in _parts(view)), Counter())
+    except _NOT_THE_VIEWS_FAULT:
+        raise
+    except duckdb.Error as error:
+        return KeyTest(error=str(error).splitlines()[0])
+    return KeyTest(places.total(), tuple(sorted(filter(None, places))))
+
+
+def _repeats(con: DuckDBPyConnection, view: SqlFile, condition: str) -> Counter[str | None]:
+    """Count the keys that repeat among the rows that meet a condition, by recording where the view names one."""
+    name = identifier(view.name)
+    rows = f"from {name} where {condition}"
+    # Hashes take a fraction of the keys' time and memory. Equal keys have equal hashes, so no repeat is missed.
+    if not con.execute(f"select 1 {rows} group by hash({_key(view)}) having count(*) > 1 limit 1").fetchall():
+        return Counter()
+    recording = "recording::varchar" if "recording" in con.sql(rows).columns else "null"
+    repeated = f"select min({recording}) as place {rows} group by {_key(view)} having count(*) > 1"
+    return Counter(dict(con.execute(f"select place, count(*) from ({repeated}) group by place").fetchall()))
+
+
+def _parts(view: SqlFile) -> list[str]:
+    """Return conditions that share out all the rows by their key, for a view that is too much for the memory limit."""
+    levels = sorted(literal(name.removesuffix("_keys")) for name in view.uses if name.endswith("_keys"))
+    if not levels or not {"level", "reference"} <= set(view.key):
+        return [f"hash({_key(view)}) % {_N_PARTS} = {part}" for part in range(_N_PARTS)]
+    # DuckDB then scores one level at a time.
+    groups = [*(f"level = {level}" for level in levels), f"coalesce(level not in ({', '.join(levels)}), true)"]
+    return [
+        f"{group} and reference is {test} from 'static'" for group in groups for test in ("distinct", "not distinct")
+    ]
+
+
+def _key(view: SqlFile) -> str:
+    return ", ".join(map(identifier, view.key)) or "1 = 1"
