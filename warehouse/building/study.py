@@ -3,7 +3,8 @@
 from coartic.warehouse.analyses.clusterings.catalogue import refresh_clusterings, set_aligner_tree
 from coartic.warehouse.analyses.clusterings.statistics import load_tokens
 from coartic.warehouse.analyses.clusterings.tree_level import settle_tree_level
-from coartic.warehouse.analyses.phone_set import store_phone_set
+from coartic.warehouse.analyses.heldout.limits import check_phone_count
+from coartic.warehouse.analyses.phone_set import speech_phones, store_phone_set
 from coartic.warehouse.analyses.trajectories import fit_requested
 from coartic.warehouse.building.state import Build
 from coartic.warehouse.runtime.progress import step
@@ -15,6 +16,8 @@ _LEAST_BYTES = 1_000_000_000  # that the held-out study leaves to DuckDB
 
 
 def describe_phones(build: Build) -> None:
+    if build.settings.heldout:  # refused here, before any frame is computed
+        check_phone_count(speech_phones(build.con))
     build.phone_set = store_phone_set(build.con, build.settings.phone_set, build.settings.encoding)
 
 

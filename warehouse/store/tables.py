@@ -32,7 +32,13 @@ FIT_TABLES = (
     "stored_trajectories",
 )
 # Made from all the recordings together, for one feature set.
-HELDOUT_TABLES = ("stored_heldout_errors", "stored_effects", "stored_shrinkage")
+HELDOUT_TABLES = (
+    "stored_heldout_errors",
+    "stored_effects",
+    "stored_shrinkage",
+    "stored_symbol_keys",
+    "stored_effect_parts",
+)
 # Made by applying one clustering to all the phones.
 CLUSTER_TABLES = ("stored_clusters", "stored_phone_clusters", "stored_tree_questions", "stored_tree_nodes")
 

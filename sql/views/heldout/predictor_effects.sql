@@ -1,7 +1,8 @@
--- version: 1
+-- version: 2
 -- key: feature_set, side, effect, phone, near, far, channel
 -- One row for each effect of the predictor and channel, fitted to all the data by `coartic build --heldout`.
--- A side of a transition is predicted by the sum of its five effects.
+-- A side of a transition is predicted by the sum of its five effects. With over 80 phones, only the effects that have
+-- tokens are listed; `predicted_side` works out the others.
 -- side: `start` or `end`.
 -- effect: `phone`, `near` (with the near context), `far` (with the far context), `across` (both contexts), `residual`.
 -- phone: The side's own phone, where the effect depends on it.

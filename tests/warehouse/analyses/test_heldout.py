@@ -1,4 +1,5 @@
 import shutil
+import wave
 from collections import defaultdict
 
 import numpy as np
@@ -7,9 +8,10 @@ import pytest
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse import build, connect
 from coartic.warehouse.analyses.clusterings.statistics import load_tokens
-from coartic.warehouse.analyses.heldout import study
+from coartic.warehouse.analyses.heldout import folds, limits, study
 from coartic.warehouse.analyses.heldout.folds import LEVELS
 from coartic.warehouse.analyses.phone_set import stored_phone_set
+from coartic.warehouse.models.predictor import model
 from coartic.warehouse.store.database import transaction
 from coartic.warehouse.store.feature_sets import feature_set_names
 from coartic.warehouse.store.tables import HELDOUT_TABLES, clear
@@ -186,8 +188,57 @@ def test_the_study_needs_nothing_that_loading_the_tokens_left_behind(heldout_db,
         assert con.execute(f"{ERRORS} {IN_ORDER}").fetchall() == studied.execute(f"{ERRORS} {IN_ORDER}").fetchall()
 
 
-def test_too_many_phones_are_refused_with_a_remedy(studied, monkeypatch):
-    [(n_phones,)] = studied.execute("select count(distinct phone) from phones where not is_pause").fetchall()
-    monkeypatch.setattr(study, "MAX_PHONES", n_phones - 1)
-    with pytest.raises(CoarticError, match=f"up to {n_phones - 1} distinct phones, .* has {n_phones};.*--no-heldout"):
-        study.store_heldout(studied, "mfcc", load_tokens(studied), stored_phone_set(studied), threads=1)
+def write_labelled_noise(folder, n_labels, n_tokens=1000):
+    """Five recordings of noise, in which each label occurs, with phones of 50 ms."""
+    folder.mkdir()
+    random = np.random.default_rng(0)
+    for number, codes in enumerate(np.split(random.permutation(n_tokens) % n_labels, 5)):
+        lines = [f"{place * 500_000} {(place + 1) * 500_000} q{code}\n" for place, code in enumerate(codes)]
+        (folder / f"r{number}.lab").write_text("".join(lines))
+        with wave.open(str(folder / f"r{number}.wav"), "wb") as sound:
+            sound.setparams((1, 2, 16000, 0, "NONE", ""))
+            sound.writeframes(random.bytes(1600 * len(codes)))
+    return folder
+
+
+def test_the_most_phones_allowed_store_rows_by_the_token_and_predict_any_triphone(tmp_path):
+    db = tmp_path / "many.duckdb"
+    build(write_labelled_noise(tmp_path / "corpus", limits.MAX_PHONES), db, heldout=True, features="intensity")
+    with connect(db) as con:
+        n_rows = sum(con.execute(f"select count(*) from {table}").fetchone()[0] for table in HELDOUT_TABLES)
+        assert n_rows < 30 * 1000  # every pair of phones would take 1,500,000
+        query = "select end_time - start_time, start_tokens from predicted_transition('q1', 'q2', 'q3', 'q4')"
+        assert con.execute(query).fetchall() == [(pytest.approx(0.05, rel=0.01), 0)]
+
+
+def test_too_many_phones_are_refused_before_any_frame_is_computed(tmp_path, capsys):
+    corpus = write_labelled_noise(tmp_path / "corpus", limits.MAX_PHONES + 1)
+    with pytest.raises(CoarticError, match=r"up to 500 distinct phones, .* has 501;.*--no-heldout"):
+        build(corpus, tmp_path / "many.duckdb", heldout=True)
+    said = capsys.readouterr().err
+    assert "Reading the labels" in said
+    assert "Computing frames" not in said
+
+
+def test_sql_sums_the_parts_of_a_grouped_predictor_for_seen_and_unseen_contexts(
+    heldout_db, studied, tmp_path, monkeypatch
+):
+    """In groups of one phone the model is the full one, whose every effect is stored."""
+    monkeypatch.setattr(model, "ITERATIONS", 60)
+    monkeypatch.setattr(folds, "FINAL_UPDATES", 0)
+    monkeypatch.setattr(study, "group_symbols", lambda features, _: np.arange(len(features)))
+    contexts = [("IY", "AA", "M"), ("M", "AA", None), ("M", None, "IY"), ("M", None, None), ("S", "S", "S")]
+    contexts += studied.execute("select first_phone, second_phone, before_phone from transitions limit 3").fetchall()
+    query = (
+        """select value, break_place, triphone_tokens from predicted_side('start', ?, ?, ?) order by channel_number"""
+    )
+    predicted = []
+    with transaction(shutil.copy(heldout_db, tmp_path / "grouped.duckdb")) as con:
+        for limit in (100, 0):
+            monkeypatch.setattr(study, "MAX_UNGROUPED_SYMBOLS", limit)
+            study_again(con)
+            predicted.append(np.array([con.execute(query, context).fetchall() for context in contexts]))
+        assert con.execute("select min(n_tokens) from predictor_effects").fetchall() == [(1,)]
+        assert con.execute(query, ["M", "AA", "no such phone"]).fetchall() == []
+    assert predicted[0].shape == (len(contexts), 13, 3)
+    assert predicted[1] == pytest.approx(predicted[0], abs=0.01)

@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from coartic.ingest.errors import CoarticError
 from coartic.ingest.phonology.phonesets import PhoneSet
 from coartic.warehouse.analyses.clusterings.recipes import TreeRecipe, frame_weight, grow_from_sums
 from coartic.warehouse.analyses.clusterings.statistics import (
     LEFT_OUT,
     N_STATES,
     PAUSE_SYMBOL,
-    UNKNOWN_SYMBOL,
     PhoneTokens,
     load_scales,
     sum_states,
@@ -24,6 +22,7 @@ from coartic.warehouse.analyses.heldout.effects import store_effects
 from coartic.warehouse.analyses.heldout.folds import FOLDS, LEVELS, SHARES, ByTrainingSet, CrossValidation
 from coartic.warehouse.analyses.heldout.transitions import END, START, Transitions, load_fits, load_transitions
 from coartic.warehouse.analyses.phone_set import feature_table
+from coartic.warehouse.models.predictor.grouped import GroupedPredictor, group_symbols
 from coartic.warehouse.models.predictor.model import Predictor, similarity
 from coartic.warehouse.runtime.parallel import parallel_map
 from coartic.warehouse.runtime.progress import step
@@ -31,11 +30,11 @@ from coartic.warehouse.store.arrow import insert, to_numpy
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.frames import BATCH_VALUES, StoredFrames, StreamKey, channels_of
 
-MAX_PHONES = 500
+# Up to here, the predictor has an effect for every pair of symbols. That costs the cube of their number.
+MAX_UNGROUPED_SYMBOLS = 82  # 80 phones, the pause and unknown speech
 # Channels are independent, so they are studied in blocks. These bound a block's memory.
 BLOCK_CHANNELS = 32
 BLOCK_FITS = 6_000_000  # transitions times channels
-BLOCK_EFFECTS = 300_000  # pairs of symbols times channels
 
 
 def store_heldout(
@@ -43,20 +42,13 @@ def store_heldout(
 ) -> None:
     """Store a feature set's held-out errors, and the predictor as fitted to all of its transitions."""
     symbols = tokens.symbols
-    n_phones = len(set(symbols) - {PAUSE_SYMBOL, UNKNOWN_SYMBOL})
-    if n_phones > MAX_PHONES:
-        raise CoarticError(
-            f"the held-out study takes up to {MAX_PHONES} distinct phones, and this corpus has "
-            f"{n_phones:,}; check that the phone tier is the right one, or build with --no-heldout"
-        )
     transitions = load_transitions(con, feature_set, symbols)
     if not len(transitions):
         return
     scales = load_scales(con, feature_set)
-    blocks = _channel_blocks(len(channels_of(con, feature_set)), len(transitions), len(symbols))
+    blocks = _channel_blocks(len(channels_of(con, feature_set)), len(transitions))
     with step(f"Held-out study of {feature_set}", len(blocks) * (FOLDS + len(transitions.sides))) as advance:
-        correlation = similarity(*feature_table(symbols, phones))
-        predictors = [Predictor(side.triphones, correlation) for side in transitions.sides]
+        predictors = _predictors(transitions, symbols, phones)
         clusters = _fold_clusters(con, feature_set, tokens, phones, transitions, threads)
         validation = CrossValidation(transitions, predictors, _class_codes(symbols, phones), clusters)
 
@@ -81,8 +73,18 @@ def store_heldout(
             )
 
 
-def _channel_blocks(n_channels: int, n_transitions: int, n_symbols: int) -> list[slice]:
-    width = max(1, min(BLOCK_CHANNELS, BLOCK_FITS // n_transitions, BLOCK_EFFECTS // n_symbols**2))
+def _predictors(transitions: Transitions, symbols: list[str], phones: PhoneSet) -> list[Predictor]:
+    """Return each side's predictor."""
+    features, is_known = feature_table(symbols, phones)
+    correlation = similarity(features, is_known)
+    if len(symbols) <= MAX_UNGROUPED_SYMBOLS:
+        return [Predictor(side.triphones, correlation) for side in transitions.sides]
+    groups = group_symbols(features, is_known)
+    return [GroupedPredictor(side.triphones, correlation, groups) for side in transitions.sides]
+
+
+def _channel_blocks(n_channels: int, n_transitions: int) -> list[slice]:
+    width = max(1, min(BLOCK_CHANNELS, BLOCK_FITS // n_transitions))
     return [slice(first, min(first + width, n_channels)) for first in range(0, n_channels, width)]
 
 

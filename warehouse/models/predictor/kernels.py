@@ -31,6 +31,26 @@ def add_residuals(
                 out[row, channel] += residual[channel]
 
 
+@compiled(nogil=True, fastmath=FAST_MATH)
+def gather_parts(part_rows: np.ndarray, parts: np.ndarray, out: np.ndarray) -> None:
+    """Add to each triphone's row of `out` the rows of `parts` that it names. A negative row is skipped."""
+    for triphone in range(len(part_rows)):
+        for row in part_rows[triphone]:
+            if row >= 0:
+                for channel in range(out.shape[1]):
+                    out[triphone, channel] += parts[row, channel]
+
+
+@compiled(nogil=True, fastmath=FAST_MATH)
+def scatter_parts(part_rows: np.ndarray, values: np.ndarray, out: np.ndarray) -> None:
+    """Add each triphone's row of `values` to the rows of `out` that it names. A negative row is skipped."""
+    for triphone in range(len(part_rows)):
+        for row in part_rows[triphone]:
+            if row >= 0:
+                for channel in range(out.shape[1]):
+                    out[row, channel] += values[triphone, channel]
+
+
 @compiled(nogil=True, fastmath=FAST_MATH, error_model="numpy")
 def add_errors(
     rows: np.ndarray,

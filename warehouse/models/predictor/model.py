@@ -8,14 +8,17 @@ Each table has a Gaussian prior in which phones with like features have like eff
 tokens shrinks towards those of similar phones. Each channel is a problem of its own.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from coartic.warehouse.models.predictor.kernels import add_residuals
 
-N_TABLES = 4  # phone, near, far and across
-_RESIDUAL = N_TABLES  # the row of `variances` after the tables'
+PHONE, NEAR, FAR = range(3)  # the columns of a triphone
+TABLE_ROLES = ((PHONE,), (PHONE, NEAR), (PHONE, FAR), (NEAR, FAR))  # of the phone, near, far and across tables
+N_TABLES = len(TABLE_ROLES)
+RESIDUAL = N_TABLES  # the row of `variances` after the tables'
 # Prior variances of the phone, near, far, across and residual effects, as multiples of a token's variance.
 FIRST_VARIANCES = np.array([2, 0.5, 0.25, 0.125, 0.125], np.float32)
 VARIANCE_LIMITS = (1e-4, 1e3)
@@ -84,13 +87,12 @@ class Predictor:
             variances = np.tile(FIRST_VARIANCES[:, None], len(mean))
         for _ in range(updates):
             variances = self._update(seen, targets, tokens, variances)
-        effects, scaled_residuals = self._solve(self.effect_rows[seen], targets, tokens, variances)
+        effects, scaled_residuals = self._solve(seen, targets, tokens, variances)
         effects *= deviation
         effects[: self.n_symbols] += mean
         residuals = np.zeros(moments.shape[1:], np.float32)
-        residuals[seen] = scaled_residuals * variances[_RESIDUAL] * deviation
-        values = sum((effects[rows] for rows in self.effect_rows.T), start=residuals)
-        return Fitted(effects, residuals, values, variances)
+        residuals[seen] = scaled_residuals * variances[RESIDUAL] * deviation
+        return Fitted(effects, residuals, self._predict(effects, residuals), variances)
 
     def effect_counts(self, tokens: np.ndarray) -> np.ndarray:
         """Return the tokens behind each effect, given those of each triphone."""
@@ -108,6 +110,13 @@ class Predictor:
         phone += _take_row_means(near, near_shares)
         phone += _take_row_means(far, far_shares)
         return effects
+
+    def _predict(self, effects: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+        return sum((effects[rows] for rows in self.effect_rows.T), start=residuals)
+
+    def _table_sizes(self, effects: np.ndarray) -> np.ndarray:
+        """Return each table's squared length under its prior, for each channel."""
+        return np.add.reduceat(effects * self._multiply(self._precision, effects), self.table_edges[:-1])
 
     def _draw_from_prior(self, correlation: np.ndarray) -> np.ndarray:
         """Return for each triphone a draw of its four effects, its residual and its noise, all of variance 1."""
@@ -127,43 +136,34 @@ class Predictor:
         simulated = draws[:, :-1] @ np.sqrt(variances) + noise
         # The simulated data ride along as more channels, so that one solution serves both.
         effects, scaled_residuals = self._solve(
-            self.effect_rows[seen], np.hstack([targets, simulated]), np.tile(tokens, 2), np.tile(variances, 2)
+            seen, np.hstack([targets, simulated]), np.tile(tokens, 2), np.tile(variances, 2)
         )
-        table_sizes = np.add.reduceat(effects * self._multiply(self._precision, effects), self.table_edges[:-1])
-        sizes = np.vstack([table_sizes, (scaled_residuals**2).sum(axis=0)]) + 1e-12
+        sizes = np.vstack([self._table_sizes(effects), (scaled_residuals**2).sum(axis=0)]) + 1e-12
         real, expected = np.hsplit(sizes, 2)
         return np.clip(variances * np.clip(real / expected, 0.25, 4) ** 1.5, *VARIANCE_LIMITS)
 
     def _solve(
-        self, effect_rows: np.ndarray, targets: np.ndarray, tokens: np.ndarray, variances: np.ndarray
+        self, seen: np.ndarray, targets: np.ndarray, tokens: np.ndarray, variances: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the most probable effects, and each residual over its prior variance.
-
-        The normal equations are solved by conjugate gradients, preconditioned with their diagonal.
-        """
-        weights = tokens / (1 + tokens * variances[_RESIDUAL])  # the residual is integrated out
+        """Return the most probable effects, and each seen triphone's residual over its prior variance."""
+        effect_rows = self.effect_rows[seen]
+        weights = tokens / (1 + tokens * variances[RESIDUAL])  # the residual is integrated out
         prior_weights = (1 / variances)[self._table_of]
-        effects, remainder, data_diagonal = np.zeros((3, *prior_weights.shape), np.float32)
-        add_residuals(effect_rows, weights, np.ones_like(targets), effects, data_diagonal)
-        add_residuals(effect_rows, weights, targets, effects, remainder)
-        preconditioner = 1 / (data_diagonal + prior_weights * self._precision_diagonal)
-        direction = remainder * preconditioner
-        norm = _dot(remainder, direction)
+        no_effects, right_side, data_diagonal = np.zeros((3, *prior_weights.shape), np.float32)
+        add_residuals(effect_rows, weights, np.ones_like(targets), no_effects, data_diagonal)
+        add_residuals(effect_rows, weights, targets, no_effects, right_side)
         # With these, `add_residuals` multiplies by the data's part of the matrix.
         no_targets = np.zeros_like(targets)
         negated_weights = -weights
-        for _ in range(ITERATIONS):
+
+        def times_matrix(direction: np.ndarray) -> np.ndarray:
             product = self._multiply(self._precision, direction)
             product *= prior_weights
             add_residuals(effect_rows, negated_weights, no_targets, direction, product)
-            step = norm / _dot(direction, product)
-            effects += step * direction
-            remainder -= step * product
-            preconditioned = np.multiply(remainder, preconditioner, out=product)
-            new_norm = _dot(remainder, preconditioned)
-            direction *= new_norm / norm
-            direction += preconditioned
-            norm = new_norm
+            return product
+
+        diagonal = data_diagonal + prior_weights * self._precision_diagonal
+        effects = conjugate_gradients(times_matrix, diagonal, right_side)
         return effects, weights * (targets - sum(effects[rows] for rows in effect_rows.T))
 
     def _multiply(self, matrix: np.ndarray, effects: np.ndarray) -> np.ndarray:
@@ -177,6 +177,28 @@ class Predictor:
     def _pair_tables(self, effects: np.ndarray) -> np.ndarray:
         """View the near, far and across tables as (3, symbols, symbols, channels)."""
         return effects[self.n_symbols :].reshape(3, self.n_symbols, self.n_symbols, -1)
+
+
+def conjugate_gradients(
+    times_matrix: Callable[[np.ndarray], np.ndarray], diagonal: np.ndarray, right_side: np.ndarray
+) -> np.ndarray:
+    """Solve each channel's normal equations, preconditioned with their diagonal. `right_side` is overwritten."""
+    preconditioner = 1 / diagonal
+    solution = np.zeros_like(right_side)
+    remainder = right_side
+    direction = remainder * preconditioner
+    norm = _dot(remainder, direction)
+    for _ in range(ITERATIONS):
+        product = times_matrix(direction)
+        step = norm / _dot(direction, product)
+        remainder -= np.multiply(step, product, out=product)
+        solution += np.multiply(step, direction, out=product)
+        preconditioned = np.multiply(remainder, preconditioner, out=product)
+        new_norm = _dot(remainder, preconditioned)
+        direction *= new_norm / norm
+        direction += preconditioned
+        norm = new_norm
+    return solution
 
 
 def _take_row_means(table: np.ndarray, shares: np.ndarray) -> np.ndarray:
