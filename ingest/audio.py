@@ -1,5 +1,6 @@
 """Audio of any format, told by its content, as samples on the 16-bit scale."""
 
+import io
 import os
 import struct
 from collections.abc import Iterable, Iterator
@@ -210,3 +211,12 @@ def _one_channel(block: np.ndarray, channel: int) -> np.ndarray:
     for column in block.T[1:]:
         total += column
     return total / block.shape[1]
+
+
+def encode(samples: np.ndarray, rate: int, file_format: str, subtype: str | None = None) -> bytes:
+    """Return the content of a sound file. Writing that reports a full disk, which libsndfile does not."""
+    import soundfile  # slow to load
+
+    content = io.BytesIO()
+    soundfile.write(content, samples, rate, subtype, format=file_format)
+    return content.getvalue()

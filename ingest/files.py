@@ -1,10 +1,13 @@
 """Writes files safely: whole or not at all, and under names that stay inside their folder."""
 
+import errno
 import os
 import re
+import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 
 from coartic.ingest.errors import CoarticError
@@ -12,6 +15,8 @@ from coartic.ingest.errors import CoarticError
 StrPath = str | os.PathLike[str]
 
 _NAME_BYTES = 80  # so that a file name may join three parts, within the 255 bytes that file systems allow
+_DRAFTS = ".coartic-*.partial"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -23,34 +28,61 @@ def replacing(path: StrPath) -> Iterator[Path]:
         yield Path(path)  # a pipe or a device, such as /dev/stdout, can only be written in place
         return
     target = Path(path).resolve()  # a link keeps pointing at the file
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".coartic-{os.urandom(6).hex()}.partial")
+    with _drafting(target.parent, path) as draft:
+        try:
+            yield draft
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            if draft.exists():
+                draft.unlink()
+
+
+@contextmanager
+def filling(folder: StrPath) -> Iterator[Path]:
+    """Yield a folder to write to, whose contents appear in `folder`, which must be new or empty, once all are whole."""
+    require_empty_folder(folder)
+    with _drafting(Path(folder), folder) as draft:
+        try:
+            draft.mkdir()
+            yield draft
+            for item in list(draft.iterdir()):
+                item.rename(Path(folder, item.name))
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def _drafting(folder: Path, shown: StrPath) -> Iterator[Path]:
+    """Yield a hidden name in a folder. After a failure the folders made for it go, and the error names `shown`."""
+    missing = _missing_folders(folder)
+    draft = folder / _DRAFTS.replace("*", os.urandom(6).hex())
     try:
+        if missing:
+            folder.mkdir(parents=True, exist_ok=True)
         yield draft
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
-    except OSError as error:
-        if error.filename == str(draft):  # the user has never heard of the draft
-            error.filename = str(path)
+    except BaseException as error:
+        for made in missing:
+            with suppress(OSError):
+                made.rmdir()
+        if isinstance(error, OSError):
+            is_unnamed = error.filename is None and error.errno in _NO_ROOM
+            if is_unnamed or str(error.filename).startswith(str(draft)):  # the user has never heard of the draft
+                error.filename = str(shown)
         raise
-    finally:
-        if draft.exists():
-            draft.unlink()
+
+
+def _missing_folders(folder: Path) -> list[Path]:
+    """Return a folder and those above it, as far as they do not exist."""
+    return [] if folder.exists() else list(takewhile(lambda path: not path.exists(), [folder, *folder.parents]))
 
 
 def require_empty_folder(folder: StrPath) -> None:
-    """Refuse a folder that already holds something. It need not exist."""
+    """Refuse a folder that holds more than the drafts of a command that was killed. It need not exist."""
     path = Path(folder)
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+    if path.exists() and (not path.is_dir() or any(not item.match(_DRAFTS) for item in path.iterdir())):
         raise CoarticError(f"{folder} is not empty, and was left as it is; name a new folder")
-
-
-def require_absent(paths: Iterable[Path]) -> None:
-    """Refuse to write a set of files if any of them exists."""
-    for path in paths:
-        if path.exists():
-            raise CoarticError(f"{path} exists, so nothing was written; name another folder, or give --overwrite")
 
 
 def require_writable(path: StrPath) -> None:

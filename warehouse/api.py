@@ -12,7 +12,7 @@ from coartic.ingest.files import StrPath
 from coartic.ingest.timing import TICKS_PER_SECOND
 from coartic.warehouse.plots.catalogue import plot_parameters
 from coartic.warehouse.plots.drawing import PlotFile, PlotName, draw_plot, plot_list
-from coartic.warehouse.runtime.options import FeatureSetName, Limits
+from coartic.warehouse.runtime.options import FeatureSetName, Limits, Overwrite
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store import queries
@@ -87,16 +87,20 @@ class Warehouse:
     @overload
     def plot(self, name: None = None) -> "pl.DataFrame": ...
     @overload
-    def plot(self, name: str, *, out: StrPath | None = None, **options: Any) -> "PlotFigure": ...
+    def plot(
+        self, name: str, *, out: StrPath | None = None, overwrite: bool = False, **options: Any
+    ) -> "PlotFigure": ...
     @public
-    def plot(self, name: PlotName = None, *, out: PlotFile = None, **options: Any) -> "PlotFigure | pl.DataFrame":
+    def plot(
+        self, name: PlotName = None, *, out: PlotFile = None, overwrite: Overwrite = False, **options: Any
+    ) -> "PlotFigure | pl.DataFrame":
         """Return a plot as a Matplotlib figure, or with no name the list of plots. Further keywords are its options."""
         if name is None:
             return plot_list(out, options)
         if any(parameter.name == "corpus" for parameter in plot_parameters(name)):
             options.setdefault("corpus", self._corpus)
         with explained(self.path):
-            return draw_plot(self._con, name, options, out)
+            return draw_plot(self._con, name, options, out, overwrite)
 
     @public
     def frames(

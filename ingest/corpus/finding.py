@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from coartic.ingest.corpus.cataloguing import catalogue_corpus
 from coartic.ingest.corpus.layouts.catalogue import Catalogue
-from coartic.ingest.corpus.layouts.lists import read_lists
 from coartic.ingest.corpus.layouts.manifest import read_speaker_table
 from coartic.ingest.corpus.layouts.pattern import apply_pattern
 from coartic.ingest.corpus.options import SPEAKER_RULES, CorpusOptions
@@ -38,8 +38,7 @@ def find_corpus(root: StrPath, options: CorpusOptions | None = None, needs_audio
     folder = os.path.abspath(root)  # noqa: PTH100 (resolving links would move paths that lists give)
     if not Path(folder).is_dir():
         raise CoarticError(f"{root} is not a folder; give the folder that holds the corpus's audio and labels")
-    catalogue = Catalogue(folder, options.encoding)
-    read_lists(catalogue)
+    catalogue = catalogue_corpus(folder, options, needs_audio)
     if options.speaker_table:
         catalogue.add_attributes(read_speaker_table(options.speaker_table, options.encoding))
     problems = catalogue.problems

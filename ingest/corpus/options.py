@@ -38,6 +38,11 @@ class CorpusOptions:
         self.channels_by_speaker()
         check_encoding(self.encoding)
 
+    def names_labels(self, path: str) -> bool:
+        """Tell whether --labels names a file of the corpus, or one of its folders."""
+        wanted = (self.labels or "").removeprefix("./").strip("/")
+        return bool(wanted) and f"/{wanted}/" in f"/{path}/"
+
     def channels_by_speaker(self) -> dict[str, int]:
         """Return the audio channel of each named speaker; the empty name stands for everyone."""
         pairs = [part.rpartition("=") for part in self.audio_channel.split(",")] if self.audio_channel else []

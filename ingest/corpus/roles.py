@@ -138,7 +138,7 @@ def _file_rank(tier: RawTier, options: CorpusOptions) -> tuple[bool, bool, int]:
     """Rank a tier's file, lowest first: by --labels, then by --phone-tier, then by its format."""
     suffix = suffix_of(tier.path)
     wanted = (options.labels or "").removeprefix("./").strip("/")
-    is_chosen = bool(wanted) and (f"/{wanted}/" in f"/{tier.path}/" or suffix[1:] == wanted.lower().lstrip("*."))
+    is_chosen = options.names_labels(tier.path) or (bool(wanted) and suffix[1:] == wanted.lower().lstrip("*."))
     order = LABEL_SUFFIXES.index(suffix) if suffix in LABEL_SUFFIXES else len(LABEL_SUFFIXES)
     return not is_chosen, tier.name != options.phone_tier, order
 

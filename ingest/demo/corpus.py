@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-import soundfile
-
+from coartic.ingest.audio import encode
 from coartic.ingest.demo.language import LEXICON, SPEAKERS
 from coartic.ingest.demo.planning import Planted, plant_demo
 from coartic.ingest.demo.synthesis import RATE, synthesise
@@ -29,9 +28,10 @@ def write_demo(directory: StrPath, recordings_per_speaker: int = 12, seed: int =
     for planted in recordings:
         stem = root / planted.name
         with replacing(stem.with_suffix(".wav")) as draft:
-            soundfile.write(draft, synthesise(planted), RATE, format="WAV")
+            draft.write_bytes(encode(synthesise(planted), RATE, "WAV"))
         tiers = [Tier("words", planted.words), Tier("phones", planted.phones)]
-        write_textgrid(stem.with_suffix(".TextGrid"), tiers, planted.duration)
+        with replacing(stem.with_suffix(".TextGrid")) as draft:
+            write_textgrid(draft, tiers, planted.duration)
         _write_text(stem.with_suffix(".txt"), planted.transcript + "\n")
     _write_text(root / "lexicon.dict", "".join(f"{word} {' '.join(phones)}\n" for word, phones in LEXICON.items()))
     rows = "".join(f"{speaker.name},{speaker.sex},synthetic\n" for speaker in SPEAKERS)

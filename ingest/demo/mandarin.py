@@ -5,15 +5,17 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
 
+from coartic.ingest.audio import encode
 from coartic.ingest.corpus.reading import Mapper
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath, replacing, require_empty_folder
+from coartic.ingest.files import StrPath, filling
 
 RATE = 16_000
 MAX_DIGITS = 7
@@ -43,21 +45,22 @@ def write_mandarin(
     """Write `train/VOICE/N.flac` and `test/VOICE/N.flac`, each with a transcript. `digits` are in numbered pinyin."""
     if shutil.which("espeak-ng") is None:
         raise CoarticError("the strings are spoken by espeak-ng, which is not on the PATH; install it")
-    require_empty_folder(directory)
     voices = np.random.default_rng(seed).permutation(VOICES)[:speakers]
     n_test = max(1, round(speakers * TEST_SHARE))
 
-    def write(number: int) -> None:
-        folder = Path(directory, "test" if number < n_test else "train", f"synthetic-{voices[number].lower()}")
+    def write(root: Path, number: int) -> None:
+        folder = Path(root, "test" if number < n_test else "train", f"synthetic-{voices[number].lower()}")
         random = np.random.default_rng([seed, number])
         _write_voice(folder, voices[number], digits, strings=strings, snr=snr, random=random)
 
-    list(mapper(write, range(speakers)))
+    with filling(directory) as draft:
+        list(mapper(partial(write, draft), range(speakers)))
 
 
 def _write_voice(
     folder: Path, voice: str, digits: Sequence[str], *, strings: int, snr: float, random: np.random.Generator
 ) -> None:
+    folder.mkdir(parents=True)
     usual_speed = random.uniform(170, 260)
     usual_pitch = random.uniform(30, 70)
     # Playing a voice at another rate scales its formants, as another length of vocal tract would.
@@ -69,10 +72,8 @@ def _write_voice(
         samples, rate = _speak(text, voice, speed, pitch)
         speech = soxr.resample(samples, rate * tract_scale, RATE)
         noisy = _in_noise(speech, snr + random.uniform(-5, 5), random)
-        with replacing(folder / f"{number:03}.flac") as draft:
-            soundfile.write(draft, noisy, RATE, format="FLAC")
-        with replacing(folder / f"{number:03}.txt") as draft:
-            draft.write_text(text + "\n", encoding="utf-8")
+        (folder / f"{number:03}.flac").write_bytes(encode(noisy, RATE, "FLAC"))
+        (folder / f"{number:03}.txt").write_text(text + "\n", encoding="utf-8")
 
 
 def _speak(text: str, voice: str, speed: float, pitch: float) -> tuple[np.ndarray, int]:

@@ -7,7 +7,7 @@ from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
 from coartic.warehouse.alignment import textgrids
 from coartic.warehouse.alignment.options import AlignOptions
-from coartic.warehouse.runtime.options import AligningKeywords, CorpusFolder, Threads
+from coartic.warehouse.runtime.options import AligningKeywords, CorpusFolder, Overwrite, Threads
 from coartic.warehouse.runtime.signatures import Option, public
 
 
@@ -16,7 +16,7 @@ def align(
     corpus: CorpusFolder,
     out: Annotated[StrPath, Option("The folder for the TextGrids.", "DIR")],
     *,
-    overwrite: Annotated[bool, Option("Replace TextGrids that were edited.")] = False,
+    overwrite: Overwrite = False,
     threads: Threads = None,
     **keywords: Unpack[AligningKeywords],
 ) -> textgrids.AlignmentOutcome:

@@ -6,7 +6,7 @@ from coartic.ingest.files import StrPath
 from coartic.ingest.phonology.rules.expansion import MAX_VARIANTS
 from coartic.ingest.phonology.rules.lexicons import Expanded, write_expanded
 from coartic.warehouse.alignment.options import Cap, RequiredRules
-from coartic.warehouse.runtime.options import Encoding
+from coartic.warehouse.runtime.options import Encoding, Overwrite
 from coartic.warehouse.runtime.parallel import in_parallel
 from coartic.warehouse.runtime.signatures import Argument, Option, public
 
@@ -20,6 +20,7 @@ def expand_lexicon(
     cap: Cap = MAX_VARIANTS,
     notes: Annotated[bool, Option("End each variant's line with the rules behind it.")] = True,
     encoding: Encoding = None,
+    overwrite: Overwrite = False,
 ) -> Expanded:
     """Write a lexicon with the variants that rules give each word.
 
@@ -27,4 +28,6 @@ def expand_lexicon(
     """
     # Rules are applied in Python, which more threads would not speed up.
     mapper = in_parallel(1, "Expanding the lexicon")
-    return write_expanded(lexicon, rules, out, cap=cap, notes=notes, encoding=encoding, mapper=mapper)
+    return write_expanded(
+        lexicon, rules, out, cap=cap, notes=notes, encoding=encoding, overwrite=overwrite, mapper=mapper
+    )

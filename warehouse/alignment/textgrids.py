@@ -1,6 +1,5 @@
 """Aligns a corpus, and writes its TextGrids."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Sequence
@@ -12,8 +11,9 @@ from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.corpus.reading import map_recordings
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import CoarticError, Problems
-from coartic.ingest.files import StrPath, mirrored_paths, replacing
+from coartic.ingest.files import StrPath, mirrored_paths
 from coartic.ingest.labels.textgrid import write_textgrid
+from coartic.ingest.outputs import Outputs
 from coartic.ingest.records import Interval, Recording, Tier
 from coartic.warehouse.alignment.aligner import Aligner
 from coartic.warehouse.alignment.missing_words import warn_of_missing
@@ -22,8 +22,7 @@ from coartic.warehouse.alignment.training import check_inputs, given_model, save
 from coartic.warehouse.runtime.parallel import in_parallel, thread_count
 from coartic.warehouse.runtime.progress import counted, warn_of
 
-# The checksum of each TextGrid as it was written, which tells a user's corrections from our own earlier output.
-_CHECKSUMS = ".coartic-align.json"
+_OLD_CHECKSUMS = ".coartic-align.json"  # release 0.1.0 kept the digest of each TextGrid here
 
 
 @dataclass
@@ -49,12 +48,9 @@ def align(
     reading = reading or CorpusOptions()
     found = find_corpus(corpus, reading)
     targets = mirrored_paths(out, (source.name for source in found.sources), ".TextGrid")
-    checksums = _read_checksums(Path(out))
     _refuse_own_labels(found.sources, targets)
-    if not overwrite:
-        _refuse_edited(targets, checksums)
+    outputs = Outputs("alignment", targets.values(), overwrite=overwrite, known_digests=_old_checksums(Path(out)))
     check_inputs(options)
-    Path(out).mkdir(parents=True, exist_ok=True)
 
     outcome = AlignmentOutcome(problems=Problems(found.problems))
     model = given_model(options) or train_on_corpus(
@@ -62,19 +58,14 @@ def align(
     )
     aligner = Aligner(model, reading, options)
     mapper = in_parallel(threads, f"Aligning {counted(len(targets), 'recording')}")
-    try:
+    with outputs.writing():
         for source, aligned in map_recordings(aligner.align, found.sources, outcome.problems, mapper):
             outcome.problems += aligned.recording.problems
             outcome.missing_words.update(aligned.missing_words)
             if any(utterance.outcome != "failed" for utterance in aligned.utterances):
                 target = targets[source.name]
-                with replacing(target) as draft:
-                    write_textgrid(draft, _tiers(aligned.recording), aligned.recording.duration)
-                checksums[source.name] = _checksum(target)
+                write_textgrid(outputs.draft(target), _tiers(aligned.recording), aligned.recording.duration)
                 outcome.written.append(target)
-    finally:
-        with replacing(Path(out) / _CHECKSUMS) as draft:
-            draft.write_text(json.dumps(checksums, sort_keys=True), encoding="utf-8")
     if outcome.written:
         save_new_model(model, options)
     outcome.problems = outcome.problems.distinct()
@@ -101,18 +92,8 @@ def _refuse_own_labels(sources: Sequence[Source], targets: dict[str, Path]) -> N
             raise CoarticError(f"{target} is one of the corpus's own label files; give another folder with --out")
 
 
-def _refuse_edited(targets: dict[str, Path], checksums: dict[str, str]) -> None:
-    for name, target in targets.items():
-        if target.exists() and checksums.get(name) != _checksum(target):
-            raise CoarticError(f"{target} was edited, or made elsewhere; give another --out, or --overwrite")
-
-
-def _read_checksums(out: Path) -> dict[str, str]:
+def _old_checksums(out: Path) -> set[str]:
     try:
-        return dict(json.loads((out / _CHECKSUMS).read_bytes()))
+        return set(dict(json.loads((out / _OLD_CHECKSUMS).read_bytes())).values())
     except (OSError, TypeError, ValueError):
-        return {}
-
-
-def _checksum(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+        return set()

@@ -77,6 +77,7 @@ def build(
         state = Build(con, found, settings, requests, workers, guard, last)
         if forgotten := forgotten_options(last.settings if last else {}, settings):
             state.changes.append(f"forgot {' '.join(forgotten)}")
+        state.changes += found.catalogue.notes
         names_before = recording_names(con)
         run_steps(state)
         record_build(con, folder, state.analysis_rate, settings.to_json())

@@ -7,10 +7,11 @@ from typing import Annotated, Any, Unpack
 
 from duckdb import DuckDBPyConnection
 
-from coartic.ingest.files import StrPath, require_empty_folder
+from coartic.ingest.files import StrPath
+from coartic.warehouse.checks.data_docs import check_site, write_site
 from coartic.warehouse.checks.rules import RULES, CheckResult
 from coartic.warehouse.checks.views import check_definitions
-from coartic.warehouse.runtime.options import Db, Limits
+from coartic.warehouse.runtime.options import Db, Limits, Overwrite
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Option, public
@@ -23,26 +24,24 @@ def check(
     db: Db = DEFAULT_DB,
     *,
     data_docs: Annotated[StrPath | None, Option("Also write the results here, as HTML.", "FOLDER")] = None,
+    overwrite: Overwrite = False,
     **limits: Unpack[Limits],
 ) -> list[CheckResult]:
     """Check a warehouse's tables, each view's key, and that the views and macros are coartic's own.
 
     Each result has a `table` (or view, or macro), a `rule`, `passed`, and the `recordings` that break it.
     """
-    site = None if data_docs is None else _site_folder(Path(data_docs))
+    if data_docs is not None:
+        check_site(data_docs, overwrite)
     with open_warehouse(db, **limits) as con, step("Checking the warehouse"), warnings.catch_warnings(action="ignore"):
         os.environ["GX_ANALYTICS_ENABLED"] = "false"
         from coartic.warehouse.checks.validation import validate  # takes seconds, so a bad path is refused first
 
         measures = {table: _measures(con, table) for table in RULES}
-        return validate(measures, check_definitions(con), site)
-
-
-def _site_folder(folder: Path) -> Path:
-    holds_earlier_results = (folder / "static" / "styles").is_dir()
-    if not holds_earlier_results:
-        require_empty_folder(folder)  # Great Expectations deletes pages in its folder that it does not know
-    return folder.absolute()
+        results = validate(measures) + check_definitions(con)
+    if data_docs is not None:
+        write_site(data_docs, results, Path(db).name, overwrite)
+    return results
 
 
 def _measures(con: DuckDBPyConnection, table: str) -> Any:

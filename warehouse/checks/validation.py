@@ -1,11 +1,9 @@
 """Has Great Expectations compare each recording's measures with the rules' bounds."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import great_expectations as gx
-import pandas as pd
 from great_expectations.data_context.types.base import (
     DataContextConfig,
     InMemoryStoreBackendDefaults,
@@ -18,12 +16,9 @@ from coartic.warehouse.checks.rules import RULES, CheckResult, CheckRule
 _EVERY_FAILING_RECORDING = {"result_format": "COMPLETE", "unexpected_index_column_names": ["recording"]}
 
 
-def validate(measures: Mapping[str, Any], of_definitions: list[CheckResult], site: Path | None) -> list[CheckResult]:
-    """Apply the rules to each table's pandas frame of measures, and add the results of the views and macros.
-
-    `site` is a folder for all the results as HTML.
-    """
-    context = _new_context(site)
+def validate(measures: Mapping[str, Any]) -> list[CheckResult]:
+    """Apply the rules to each table's pandas frame of measures."""
+    context = _new_context()
     source = context.data_sources.add_pandas("warehouse")
     results = []
     for table, rules in RULES.items():
@@ -31,10 +26,7 @@ def validate(measures: Mapping[str, Any], of_definitions: list[CheckResult], sit
         run = definition.run(batch_parameters={"dataframe": measures[table]}, result_format=_EVERY_FAILING_RECORDING)
         outcomes = {outcome.expectation_config.kwargs["column"]: outcome for outcome in run.results}
         results += [_result(table, rule, outcomes[rule.measure]) for rule in rules]
-    if site:
-        _enter_definitions(context, source, of_definitions)
-        context.build_data_docs()
-    return results + of_definitions
+    return results
 
 
 def _define(context: Any, source: Any, name: str, expectations: list[Any]) -> Any:
@@ -43,25 +35,12 @@ def _define(context: Any, source: Any, name: str, expectations: list[Any]) -> An
     return context.validation_definitions.add(gx.ValidationDefinition(name=name, data=batch, suite=suite))
 
 
-def _enter_definitions(context: Any, source: Any, results: list[CheckResult]) -> None:
-    """Give the views and macros a page, which lists their failures."""
-    failures = [None if result.passed else f"{result.table}: {result.rule}" for result in results]
-    description = "each view has one row for each key, and each view and macro is as coartic defined it"
-    expectation = gx.expectations.ExpectColumnValuesToBeNull(column="failure", description=description)
-    definition = _define(context, source, "views", [expectation])
-    definition.run(batch_parameters={"dataframe": pd.DataFrame({"failure": failures})}, result_format="COMPLETE")
-
-
-def _new_context(site: Path | None) -> Any:
-    """Return a context that keeps nothing on disk but its HTML pages."""
-    sites = {}
-    if site:
-        store = {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(site)}
-        sites["warehouse"] = {"class_name": "SiteBuilder", "store_backend": store, "show_how_to_buttons": False}
+def _new_context() -> Any:
+    """Return a context that keeps nothing on disk."""
     config = DataContextConfig(
         store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
         progress_bars=ProgressBarsConfig(globally=False),
-        data_docs_sites=sites,
+        data_docs_sites={},
         analytics_enabled=False,
     )
     return gx.get_context(project_config=config, mode="ephemeral")

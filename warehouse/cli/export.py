@@ -6,7 +6,8 @@ from coartic import warehouse
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
 from coartic.warehouse.cli.adapter import options_of
-from coartic.warehouse.export.options import AddedTiers, Margin, MovedCorpus, Overwrite, Recordings
+from coartic.warehouse.export.options import AddedTiers, Margin, MovedCorpus, Recordings
+from coartic.warehouse.runtime.options import Overwrite
 from coartic.warehouse.runtime.progress import counted, say
 from coartic.warehouse.runtime.signatures import Argument, Option, flag_of
 
@@ -50,7 +51,8 @@ def export(
         count = warehouse.export_clips(tokens, out, margin=margin, corpus=corpus, overwrite=overwrite, **options)
         say(f"Wrote {counted(count, 'clip')}, each with a TextGrid, under {out}")
     else:
-        say(f"Wrote {counted(warehouse.export_table(what, out, **options), 'row')} to {out}")
+        count = warehouse.export_table(what, out, overwrite=overwrite, **options)
+        say(f"Wrote {counted(count, 'row')} to {out}")
 
 
 def _refuse_misplaced(kind: str, **options: Any) -> None:

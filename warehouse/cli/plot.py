@@ -48,7 +48,7 @@ def take_name(arguments: list[str]) -> tuple[str | None, list[str]]:
 
 def _is_value_of(previous: str, argument: str) -> bool:
     """Tell whether an argument belongs to the one before it: `tree` does in `--level tree`, but not after a switch."""
-    if not previous.startswith("--") or "=" in previous or previous in ("--", "--help", "--quiet"):
+    if not previous.startswith("--") or "=" in previous or previous in ("--", "--help", "--quiet", "--overwrite"):
         return False
     parameters = plot_parameters(argument) if argument.replace("_", "-") in PLOTS else []
     return previous not in [flag_of(parameter.name) for parameter in parameters if parameter.type is bool]

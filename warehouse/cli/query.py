@@ -9,6 +9,7 @@ from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
 from coartic.warehouse.cli.adapter import options_of
 from coartic.warehouse.cli.formats import Format, RowFormat, print_rows
+from coartic.warehouse.runtime.options import Overwrite
 from coartic.warehouse.runtime.progress import say, warn
 from coartic.warehouse.runtime.signatures import Argument, Option
 
@@ -42,6 +43,7 @@ def sql(
 def report(
     form: RowFormat = Format.TABLE,
     html: Annotated[StrPath | None, Option("Write the context-size study as one page.", "FILE")] = None,
+    overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
     """Print a report, or list the reports.
@@ -54,7 +56,7 @@ def report(
     if html is not None and name is not None:
         raise CoarticError("--html writes the whole study; leave out the report's name")
     if html is not None:
-        say(f"Wrote {warehouse.write_page(html, **options)}")
+        say(f"Wrote {warehouse.write_page(html, overwrite=overwrite, **options)}")
     elif name is None:
         print_rows(["report", "description"], report_list(), form)
     else:

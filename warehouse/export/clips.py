@@ -8,20 +8,23 @@ from pathlib import Path
 from typing import Annotated, NamedTuple, Unpack
 
 import numpy as np
-import soundfile
 from duckdb import DuckDBPyConnection
 
-from coartic.ingest.audio import FULL_SCALE, read_span
+from coartic.ingest.audio import FULL_SCALE, encode, read_span
+from coartic.ingest.corpus.layouts.exports import CLIP_INDEX
+from coartic.ingest.corpus.layouts.walk import composed
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath, plain_name, replacing, require_absent
+from coartic.ingest.files import StrPath, plain_name
 from coartic.ingest.labels.textgrid import write_textgrid
+from coartic.ingest.ledger import Ledger
+from coartic.ingest.outputs import Outputs
 from coartic.ingest.records import Interval, Tier
 from coartic.ingest.timing import samples_to_ticks, ticks_to_samples, to_ticks
-from coartic.warehouse.export.options import DEFAULT_MARGIN, Margin, MovedCorpus, Overwrite
+from coartic.warehouse.export.options import DEFAULT_MARGIN, Margin, MovedCorpus
 from coartic.warehouse.export.rows import rows_of
 from coartic.warehouse.export.textgrids import recording_tiers
-from coartic.warehouse.runtime.options import Db, Limits
+from coartic.warehouse.runtime.options import Db, Limits, Overwrite
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
@@ -30,7 +33,6 @@ from coartic.warehouse.store.audio import audio_source, corpus_folder
 from coartic.warehouse.store.queries import analyst_connection
 from coartic.warehouse.store.quoting import literal
 
-INDEX = "clips.csv"
 _TOKEN_VIEWS = {"phone_id": "phones", "transition_id": "transitions", "word_id": "words"}
 _CLIPS = """
     select asked.rowid + 1, known.recording, audio_path, known.duration, coalesce(voices.audio_channel, 0),
@@ -100,14 +102,26 @@ def export_clips(
     with analyst_connection(db, **limits) as con:
         root = corpus_folder(con, corpus)
         clips = _plan_clips(_asked_rows(con, what), root, DEFAULT_MARGIN if margin is None else margin)
+        files = [CLIP_INDEX, *(clip.name + suffix for clip in clips for suffix in (".wav", ".TextGrid"))]
         if not overwrite:
-            require_absent([folder / INDEX])
-            require_absent(folder / (clip.name + suffix) for clip in clips for suffix in (".wav", ".TextGrid"))
-        _write_clips(con, folder, clips)
+            _refuse_other_clips(folder, files)
+        sounds = {clip.source.audio for clip in clips if clip.source.audio}
+        outputs = Outputs("clip", [folder / name for name in files], overwrite=overwrite, inputs=sounds)
         names = arrow_table(clip=[clip.name for clip in clips])
-        with lent(con, "clip_names", names), replacing(folder / INDEX) as draft:
-            con.execute(f"copy (from clip_names positional join asked_clips) to {literal(str(draft))} (format csv)")
+        with outputs.writing(), lent(con, "clip_names", names):
+            _write_clips(con, outputs, folder, clips)
+            index = literal(str(outputs.draft(folder / CLIP_INDEX)))
+            con.execute(f"copy (from clip_names positional join asked_clips) to {index} (format csv)")
     return len(clips)
+
+
+def _refuse_other_clips(folder: Path, files: list[str]) -> None:
+    """Refuse to replace the index of clips that would stay."""
+    others = set(Ledger(folder).names("clip")) - set(map(composed, files))
+    if any((folder / name).exists() for name in others):
+        raise CoarticError(
+            f"{folder} holds other clips, so nothing was written; name another folder, or give --overwrite"
+        )
 
 
 def _asked_rows(con: DuckDBPyConnection, what: str) -> list[ClipRow]:
@@ -162,7 +176,7 @@ def _check_span(row: ClipRow, margin: float) -> None:
         raise CoarticError(f"row {row.number} holds no sound of {row.recording}; its times must be in seconds")
 
 
-def _write_clips(con: DuckDBPyConnection, folder: Path, clips: list[Clip]) -> None:
+def _write_clips(con: DuckDBPyConnection, outputs: Outputs, folder: Path, clips: list[Clip]) -> None:
     by_recording = defaultdict(list)
     for clip in clips:
         by_recording[clip.source.name].append(clip)
@@ -171,29 +185,27 @@ def _write_clips(con: DuckDBPyConnection, folder: Path, clips: list[Clip]) -> No
         for recording, _, tiers in recording_tiers(con, "recording in (from clip_recordings)"):
             indexes = [TierIndex(tier) for tier in tiers]
             for clip in by_recording[recording]:
-                _write_clip(folder, clip, indexes)
+                _write_clip(outputs, folder, clip, indexes)
                 advance(1)
 
 
-def _write_clip(folder: Path, clip: Clip, tiers: list[TierIndex]) -> None:
+def _write_clip(outputs: Outputs, folder: Path, clip: Clip, tiers: list[TierIndex]) -> None:
     samples, rate = read_span(clip.source, clip.start, clip.end, clip.audio_channel)
-    with replacing(folder / f"{clip.name}.wav") as draft:
-        _write_wav(draft, samples, rate)
+    outputs.draft(folder / f"{clip.name}.wav").write_bytes(_as_wav(samples, rate))
     # The TextGrid covers the samples exactly.
     start = samples_to_ticks(ticks_to_samples(clip.start, rate), rate)
     end = start + samples_to_ticks(len(samples), rate)
     token = Tier("token", [_within(clip.token, start, end)])
-    with replacing(folder / f"{clip.name}.TextGrid") as draft:
-        write_textgrid(draft, [*(tier.cut(start, end) for tier in tiers), token], end - start)
+    draft = outputs.draft(folder / f"{clip.name}.TextGrid")
+    write_textgrid(draft, [*(tier.cut(start, end) for tier in tiers), token], end - start)
 
 
-def _write_wav(path: Path, samples: np.ndarray, rate: int) -> None:
-    """Write 16-bit samples where that loses nothing, and otherwise floats."""
+def _as_wav(samples: np.ndarray, rate: int) -> bytes:
+    """Return a file of 16-bit samples where that loses nothing, and otherwise of floats."""
     rounded = np.clip(samples, -FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
     if np.array_equal(rounded, samples):
-        soundfile.write(path, rounded, rate, "PCM_16", format="WAV")
-    else:
-        soundfile.write(path, samples / FULL_SCALE, rate, "FLOAT", format="WAV")
+        return encode(rounded, rate, "WAV", "PCM_16")
+    return encode(samples / FULL_SCALE, rate, "WAV", "FLOAT")
 
 
 def _within(interval: Interval, start: int, end: int) -> Interval:

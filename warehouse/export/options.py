@@ -11,7 +11,6 @@ TEXTGRIDS = "For TextGrids"
 CLIPS = "For clips"
 DEFAULT_MARGIN = 0.2
 
-Overwrite = Annotated[bool, Option("Replace TextGrids and clips that exist.")]
 Recordings = Annotated[str | None, Option('Only these recordings, such as "ann/*".', "GLOB", group=TEXTGRIDS)]
 AddedTiers = Annotated[
     Mapping[str, str] | Names | None,

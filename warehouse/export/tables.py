@@ -1,17 +1,21 @@
 """Any view or query as CSV, TSV, Parquet or an Excel workbook."""
 
+import io
 import math
+from contextlib import suppress
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Unpack
 
 from duckdb import DuckDBPyRelation
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath, replacing
+from coartic.ingest.files import StrPath
+from coartic.ingest.outputs import Outputs
 from coartic.warehouse.export.rows import rows_of, streamed
-from coartic.warehouse.runtime.options import Db, Limits
+from coartic.warehouse.runtime.options import Db, Limits, Overwrite
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store.arrow import lent
@@ -32,6 +36,8 @@ def export_table(
     what: Annotated[str, Argument("A view, a table or a query.")],
     out: Annotated[StrPath, Option("A .csv, .tsv, .parquet or .xlsx file.", "FILE")],
     db: Db = DEFAULT_DB,
+    *,
+    overwrite: Overwrite = False,
     **limits: Unpack[Limits],
 ) -> int:
     """Write a view, table or query to a file in the format of its suffix, and return the number of rows."""
@@ -39,11 +45,11 @@ def export_table(
     suffix = path.suffix.lower()
     if suffix not in (*_COPY_OPTIONS, ".xlsx") or path.is_dir():
         raise CoarticError(f"{out} must be a file that ends in .csv, .tsv, .parquet or .xlsx; change --out")
-    if path.exists() and Path(db).exists() and path.samefile(db):
-        raise CoarticError(f"{out} is the warehouse itself; change --out")
     with analyst_connection(db, **limits) as con:
         rows = rows_of(con, what)
-        with replacing(path) as draft:
+        if suffix == ".xlsx":
+            _check_size(rows)
+        with Outputs("table", [out], overwrite=overwrite).writing_one(out) as draft:
             if suffix == ".xlsx":
                 return _write_workbook(rows, draft)
             with lent(con, "exported_rows", rows):
@@ -52,21 +58,40 @@ def export_table(
             return count
 
 
+def _check_size(rows: DuckDBPyRelation) -> None:
+    if len(rows.limit(SHEET_ROWS + 1)) > SHEET_ROWS or len(rows.columns) > SHEET_COLUMNS:
+        raise CoarticError(f"a sheet holds {SHEET_ROWS:,} rows of {SHEET_COLUMNS:,} columns; select fewer, or use .csv")
+
+
 def _write_workbook(rows: DuckDBPyRelation, path: Path) -> int:
     import xlsxwriter  # slow to import, and the other formats do without it
 
-    count = len(rows.limit(SHEET_ROWS + 1))
-    if count > SHEET_ROWS or len(rows.columns) > SHEET_COLUMNS:
-        raise CoarticError(f"a sheet holds {SHEET_ROWS:,} rows of {SHEET_COLUMNS:,} columns; select fewer, or use .csv")
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        as_text = book.add_format({"num_format": "@"})  # so that editing a cell does not turn it into a formula
-        for row, values in enumerate(chain([rows.columns], streamed(rows))):
-            for column, value in enumerate(values):
-                if value is not None:
-                    _write_cell(sheet, row, column, value, as_text)
+    content = io.BytesIO()  # a ZIP archive that fails on the disk fails again, noisily, when it is collected
+    with TemporaryDirectory(prefix="coartic-") as scratch:
+        book = xlsxwriter.Workbook(content, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch})
+        try:
+            count = _fill_sheet(book, rows)
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None  # the OSError that it wraps
+        finally:
+            for sheet in book.worksheets():
+                with suppress(OSError):
+                    sheet.row_data_fh.close()
+    path.write_bytes(content.getbuffer())
     return count
+
+
+def _fill_sheet(book: Any, rows: DuckDBPyRelation) -> int:
+    """Write the header and the rows, and return the number of rows."""
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 0)
+    as_text = book.add_format({"num_format": "@"})  # so that editing a cell does not turn it into a formula
+    for row, values in enumerate(chain([rows.columns], streamed(rows))):
+        for column, value in enumerate(values):
+            if value is not None:
+                _write_cell(sheet, row, column, value, as_text)
+    return row
 
 
 def _is_exact_number(value: object) -> bool:

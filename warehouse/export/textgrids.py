@@ -10,13 +10,14 @@ from typing import Annotated, Unpack
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath, mirrored_paths, replacing, require_absent
+from coartic.ingest.files import StrPath, mirrored_paths
 from coartic.ingest.labels.textgrid import write_textgrid
+from coartic.ingest.outputs import Outputs
 from coartic.ingest.records import Interval, Tier
 from coartic.ingest.timing import TICKS_PER_SECOND
-from coartic.warehouse.export.options import AddedTiers, Overwrite, Recordings
+from coartic.warehouse.export.options import AddedTiers, Recordings
 from coartic.warehouse.export.rows import rows_of, streamed
-from coartic.warehouse.runtime.options import Db, Limits
+from coartic.warehouse.runtime.options import Db, Limits, Overwrite
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Option, public
@@ -51,16 +52,14 @@ def export_textgrids(
                 f'no recording matches "{recordings or "*"}"; `coartic sql "from recordings"` lists them'
             )
         paths = mirrored_paths(out, names, ".TextGrid")
-        if not overwrite:
-            require_absent(paths.values())
+        outputs = Outputs("textgrid", paths.values(), overwrite=overwrite)
         added = [
             stack.enter_context(_added_tier(con, place, name, query))
             for place, (name, query) in enumerate(queries.items(), _FIRST_ADDED_PLACE)
         ]
-        with step("Writing TextGrids", len(paths)) as advance:
+        with outputs.writing(), step("Writing TextGrids", len(paths)) as advance:
             for recording, duration, tiers in recording_tiers(con, matches, added):
-                with replacing(paths[recording]) as draft:
-                    write_textgrid(draft, tiers, duration)
+                write_textgrid(outputs.draft(paths[recording]), tiers, duration)
                 advance(1)
     return len(paths)
 

@@ -10,10 +10,11 @@ from typing import Annotated, Unpack
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath, replacing
+from coartic.ingest.files import StrPath
+from coartic.ingest.outputs import Outputs
 from coartic.warehouse import plots
 from coartic.warehouse.runtime.cells import cell_text
-from coartic.warehouse.runtime.options import Db, Limits
+from coartic.warehouse.runtime.options import Db, Limits, Overwrite
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.runtime.release import DEFAULT_DB, RELEASE
 from coartic.warehouse.runtime.signatures import Argument, Option, public
@@ -68,15 +69,17 @@ def write_page(
     db: Db = DEFAULT_DB,
     *,
     feature_set: Annotated[str | None, Option("The feature set; by default mfcc, or else the first.", "NAME")] = None,
+    overwrite: Overwrite = False,
     **limits: Unpack[Limits],
 ) -> Path:
     """Write the context-size study, with every table and plot, as one HTML page. Return its path."""
     path = Path(out)
     if path.suffix.lower() not in (".html", ".htm"):
         raise CoarticError(f"{path} is not the name of a page; end it in .html")
+    outputs = Outputs("page", [path], overwrite=overwrite)
     with open_warehouse(db, **limits) as con:
         page = "\n".join(_page(con, choose_feature_set(con, feature_set)))
-    with replacing(path) as draft:
+    with outputs.writing_one(path) as draft:
         draft.write_text(page, encoding="utf-8")
     return path
 

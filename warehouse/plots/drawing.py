@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any, overload
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath, replacing
+from coartic.ingest.files import StrPath
+from coartic.ingest.outputs import Outputs
 from coartic.warehouse.plots.catalogue import PLOTS, drawing_function, plot_parameters
-from coartic.warehouse.runtime.options import Db, MemoryLimit, Threads
+from coartic.warehouse.runtime.options import Db, MemoryLimit, Overwrite, Threads
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, check_values, chosen, public
 from coartic.warehouse.store.builds import is_synthetic
@@ -35,6 +36,7 @@ def plot(
     db: StrPath = ...,
     *,
     out: StrPath | None = None,
+    overwrite: bool = False,
     threads: int | None = None,
     memory_limit: str | None = None,
     **options: Any,
@@ -45,6 +47,7 @@ def plot(
     db: Db = DEFAULT_DB,
     *,
     out: PlotFile = None,
+    overwrite: Overwrite = False,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
     **options: Any,
@@ -56,7 +59,7 @@ def plot(
     if name is None:
         return plot_list(out, options)
     with open_warehouse(db, threads=threads, memory_limit=memory_limit) as con:
-        return draw_plot(con, name, options, out)
+        return draw_plot(con, name, options, out, overwrite)
 
 
 def plot_list(out: StrPath | None, options: Mapping[str, Any]) -> "pl.DataFrame":
@@ -69,12 +72,13 @@ def plot_list(out: StrPath | None, options: Mapping[str, Any]) -> "pl.DataFrame"
 
 
 def draw_plot(
-    con: DuckDBPyConnection, name: str, options: Mapping[str, Any], out: StrPath | None = None
+    con: DuckDBPyConnection, name: str, options: Mapping[str, Any], out: StrPath | None = None, overwrite: bool = False
 ) -> "PlotFigure":
     """Return a plot's figure, and write it to `out` if that is given. An option that is None takes its default."""
     from coartic.warehouse.plots._style import new_figure  # imports Matplotlib, which the list does without
 
     file_format = "" if out is None else _format_of(out)
+    outputs = Outputs("plot", [] if out is None else [out], overwrite=overwrite)
     if options and not plot_parameters(name):
         raise CoarticError(f"the plot {name} has no options; leave out {', '.join(options)}")
     with new_figure(footnote="Synthetic demo speech" if is_synthetic(con) else "") as figure:
@@ -82,7 +86,7 @@ def draw_plot(
         check_values(draw, options)
         draw(**chosen(options, options.keys()))
     if out is not None:
-        with replacing(out) as draft:
+        with outputs.writing_one(out) as draft:
             draft.write_bytes(figure.to_bytes(file_format))
     return figure
 

@@ -9,11 +9,11 @@ from coartic.ingest.files import StrPath
 from coartic.warehouse.plots.drawing import draw_plot
 
 
-def plot(con: DuckDBPyConnection, name: str, out: StrPath, **options: Any) -> Path:
+def plot(con: DuckDBPyConnection, name: str, out: StrPath, *, overwrite: bool = False, **options: Any) -> Path:
     """Write a plot to a file, in the format that its suffix names."""
     if name == "scatter" and "number" in options:  # scripts written for release 0.1.0 give `figure` so
         options["figure"] = options.pop("number")
-    draw_plot(con, name, options, out)
+    draw_plot(con, name, options, out, overwrite)
     return Path(out)
 
 

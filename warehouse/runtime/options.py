@@ -19,6 +19,7 @@ Numbers = float | str | Sequence[float | str]
 
 Db = Annotated[StrPath, Option("The warehouse.", "FILE")]
 CorpusFolder = Annotated[StrPath, Argument("The folder of audio and transcripts.")]
+Overwrite = Annotated[bool, Option("Also replace files that were edited, or that coartic did not write.")]
 FeatureSetName = Annotated[str | None, Option("Use this feature set alone.", "NAME")]
 
 Threads = Annotated[int | None, Option("Threads; by default one a core.", "N", min=1, group=RUNNING)]

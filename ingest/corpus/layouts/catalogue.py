@@ -17,7 +17,7 @@ from coartic.ingest.corpus.layouts.pairing import (
     recording_name,
     stem_of,
 )
-from coartic.ingest.corpus.layouts.walk import Entry, composed, entry_of, walk
+from coartic.ingest.corpus.layouts.walk import Entry, composed, entry_of
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.labels.files import LABEL_SUFFIXES
@@ -40,11 +40,12 @@ class Catalogue:
     A list is any file that speaks of many recordings, such as `wav.scp` or a manifest. `listing` is always one.
     """
 
-    def __init__(self, root: str, encoding: str | None) -> None:
+    def __init__(self, root: str, entries: list[Entry], encoding: str | None, problems: list[Problem]) -> None:
         self.root = root
         self.encoding = encoding
-        self.problems: list[Problem] = []
-        self.entries = walk(root, self.problems)
+        self.problems = problems
+        self.notes: list[str] = []  # choices that the user should know of, and that are no faults
+        self.entries = entries
         self.sources = name_audio(root, self.entries, self.problems)
         pair_labels(root, self.entries, self.sources, self.problems)
         self.places: dict[str, Place] = {}  # by the ids that Kaldi's directories define

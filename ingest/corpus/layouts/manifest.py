@@ -1,19 +1,30 @@
 """Tables with a row for each recording, or for each speaker."""
 
 import re
+from collections import defaultdict
+from typing import NamedTuple
 
 from coartic.ingest.corpus.layouts import columns
 from coartic.ingest.corpus.layouts.catalogue import Catalogue
+from coartic.ingest.corpus.layouts.pairing import AUDIO_SUFFIXES
 from coartic.ingest.corpus.layouts.prompts import add_transcript
 from coartic.ingest.corpus.layouts.walk import Entry
 from coartic.ingest.corpus.sources import LabelSource, Source
-from coartic.ingest.errors import InputError
+from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.files import StrPath
 from coartic.ingest.labels.ctm import channel_number
 from coartic.ingest.tables import LINE, read_table
 from coartic.ingest.text import quoted
 
 _DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d{1,2}|\d{4,})$")  # 1,234 could be either, and stays as written
+
+
+class _SpeakerRow(NamedTuple):
+    """A row that was the first to give a recording its speaker."""
+
+    written: str
+    source: Source
+    line: int
 
 
 def read_manifest(catalogue: Catalogue, entry: Entry) -> None:
@@ -25,6 +36,7 @@ def read_manifest(catalogue: Catalogue, entry: Entry) -> None:
         path, *columns.MANIFEST, optional=optional, lines=True, rename=False, encoding=catalogue.encoding
     )
     from_zero = "channel" in table.columns and "0" in table["channel"]
+    speaker_rows = []
     for row in table.iter_rows(named=True):
         with catalogue.reading():
             line = row[LINE]
@@ -34,6 +46,8 @@ def read_manifest(catalogue: Catalogue, entry: Entry) -> None:
             if row.get("speaker") and source.speaker not in (None, row["speaker"]):
                 message = f"gives {source.name} a second speaker; add start and end columns to say who speaks when"
                 raise InputError(entry.path, message, line)
+            if row.get("speaker") and source.speaker is None:
+                speaker_rows.append(_SpeakerRow(row["recording"], source, line))
             source.speaker = row.get("speaker") or source.speaker
             source.split = row.get("split") or source.split
             if row.get("channel"):
@@ -45,6 +59,40 @@ def read_manifest(catalogue: Catalogue, entry: Entry) -> None:
                 add_transcript(source, row["text"], entry.path)
             if row.get("labels"):
                 _add_label_file(catalogue, source, row["labels"], entry, line)
+    if {"text", "labels", "channel", "split"}.isdisjoint(table.columns):
+        _review_speakers(catalogue, entry, speaker_rows)
+
+
+def _review_speakers(catalogue: Catalogue, entry: Entry, rows: list[_SpeakerRow]) -> None:
+    """Let a table of recordings' names and speakers rename nobody in silence: it may be an old query's result."""
+    by_folder = defaultdict(list)
+    for row in rows:
+        folder = _folder_of(row.source.name)
+        if folder and not row.written.lower().endswith(AUDIO_SUFFIXES):
+            by_folder[folder].append(row)
+    renames_any = False
+    for folder, own in by_folder.items():
+        if _is_renamed_folder(own):
+            message = f"has {own[0].written}, whose folder is now {folder}, so its speaker was not taken; "
+            message += "correct the names, or remove the table"
+            catalogue.problems.append(Problem(entry.path, own[0].line, "warning", message))
+            for row in own:
+                row.source.speaker = None
+        elif any(row.source.speaker != folder for row in own):
+            renames_any = True
+    if renames_any:
+        catalogue.notes.append(f"took speakers from {entry.path}, and not from the folders' names")
+
+
+def _is_renamed_folder(rows: list[_SpeakerRow]) -> bool:
+    """Tell whether the rows of one folder's recordings only repeat a name that it no longer has."""
+    speaker = rows[0].source.speaker
+    repeat_it = all(_folder_of(row.written) == row.source.speaker == speaker for row in rows)
+    return repeat_it and speaker not in rows[0].source.name.split("/")
+
+
+def _folder_of(name: str) -> str:
+    return name.rpartition("/")[0].rpartition("/")[2]
 
 
 def _add_label_file(catalogue: Catalogue, source: Source, written: str, entry: Entry, line: int) -> None:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath, replacing
+from coartic.ingest.files import StrPath
+from coartic.ingest.outputs import Outputs
 from coartic.ingest.phonology.lexicon import read_lexicon
 from coartic.ingest.phonology.rules.expansion import MAX_VARIANTS, expand_word
 from coartic.ingest.phonology.rules.reader import rules_for
@@ -28,13 +29,16 @@ def write_expanded(
     cap: int = MAX_VARIANTS,
     notes: bool = True,
     encoding: str | None = None,
+    overwrite: bool = False,
     mapper: Callable[..., Iterable[tuple[list[str], bool]]] = map,
 ) -> Expanded:
     """Write a line for each variant: the word, its phones and, with `notes`, a comment naming the rules behind it.
 
     `mapper` works like `map`, and may show progress.
     """
-    _check_target(Path(out), inputs=[Path(lexicon), Path(rules)])
+    outputs = Outputs("lexicon", [out], overwrite=overwrite, inputs=[lexicon, rules])
+    if Path(out).suffix.lower() == ".csv":
+        raise CoarticError(f"a lexicon is written with tabs; end {out} in .dict or .tsv")
     source = read_lexicon(lexicon, encoding)
     rule_set = rules_for(rules, source)
     has_probabilities = any(entry.probability != 1 for entries in source.entries.values() for entry in entries)
@@ -52,7 +56,7 @@ def write_expanded(
         return lines, len(variants) > limit
 
     n_variants = n_capped = 0
-    with replacing(out) as draft, draft.open("w", encoding="utf-8") as file:
+    with outputs.writing_one(out) as draft, draft.open("w", encoding="utf-8") as file:
         for lines, is_capped in mapper(expand, list(source.entries)):
             file.writelines(lines)
             n_variants += len(lines)
@@ -60,10 +64,3 @@ def write_expanded(
                 n_capped += 1
     n_base_forms = sum(map(len, source.entries.values()))
     return Expanded(len(source.entries), n_base_forms, n_variants, n_capped)
-
-
-def _check_target(out: Path, inputs: list[Path]) -> None:
-    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
-        raise CoarticError(f"{out} is an input, and would be overwritten; give --out another name")
-    if out.suffix.lower() == ".csv":
-        raise CoarticError(f"a lexicon is written with tabs; end {out} in .dict or .tsv")

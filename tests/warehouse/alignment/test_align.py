@@ -149,6 +149,14 @@ def test_only_our_own_unedited_textgrids_are_replaced(demo_corpus, transcribed, 
     assert "own label files" in cli("align", corpus, *options, "--out", corpus, "--overwrite").err
 
 
+def test_textgrids_that_the_first_release_wrote_are_replaced(transcribed, trained, tmp_path, cli):
+    corpus = one_recording(transcribed, tmp_path / "in", TRUTH[0].transcript)
+    (tmp_path / "a.TextGrid").write_text("old")
+    (tmp_path / ".coartic-align.json").write_text('{"a": "cba06b5736faf67e"}')
+    assert cli("align", corpus, "--lexicon", trained.lexicon, "--model", trained.model, "--out", tmp_path).code == 0
+    assert "ooTextFile" in (tmp_path / "a.TextGrid").read_text()
+
+
 def test_a_build_ranks_failed_and_wrong_transcripts_first(transcribed, tmp_path, capsys):
     corpus, db = shutil.copytree(transcribed, tmp_path / "corpus"), tmp_path / "w.duckdb"
     (corpus / f"{TRUTH[3].name}.txt").write_text(f"{TRUTH[3].transcript} " * 10)

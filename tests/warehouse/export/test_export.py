@@ -80,7 +80,7 @@ def test_the_command_adds_a_tier_from_a_query_and_overwrites_only_if_asked(cli, 
     assert "--overwrite" in cli(*command).err
     assert (tmp_path / "talk.TextGrid").read_text() == "mine"
     assert cli(*command, "--overwrite").code == 0
-    assert [path.name for path in tmp_path.iterdir()] == ["talk.TextGrid"]
+    assert [path.name for path in tmp_path.glob("[!.]*")] == ["talk.TextGrid"]
     assert praat_tiers(tmp_path / "talk.TextGrid")[-1][1][1] == (2_000_000, 4_000_000, "a")
 
 

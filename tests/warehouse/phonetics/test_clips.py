@@ -53,7 +53,6 @@ def test_a_moved_or_changed_corpus(tmp_path, cli):
     command = ["export", "clips", "tokens", "--db", tmp_path / "w.duckdb", "--out", tmp_path / "out"]
     assert "--corpus" in cli(*command).err and not (tmp_path / "out").exists()
     assert cli(*command, "--corpus", moved).code == 0
-    assert "--overwrite" in cli(*command, "--corpus", moved).err
     put_audio(moved / "it's a talk.wav", 0.7)
     assert "lasted 0.5 s" in cli(*command, "--corpus", moved, "--overwrite").err
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError, InputError
-from coartic.ingest.files import StrPath, plain_name, replacing, require_empty_folder
+from coartic.ingest.files import StrPath, filling, plain_name
 from coartic.ingest.text import quoted
 from coartic.warehouse.experiments.word_models.options import NBest, Paths, paths_in
 from coartic.warehouse.models.search.astar import best_strings
@@ -87,16 +87,15 @@ def export_graphs(
     **limits: Unpack[Limits],
 ) -> list[Path]:
     """Write each stored word graph as an HTK lattice, `OUT/ORIGIN/UTTERANCE.slf`, and return the files."""
-    require_empty_folder(out)
     written: dict[str, Path] = {}
-    with open_warehouse(db, **limits) as con:
+    with open_warehouse(db, **limits) as con, filling(out) as draft:
         for number, stored in enumerate(_stored_graphs(con, origin, utterance), 1):
-            path = Path(out, plain_name(stored.origin), f"{_file_stem(stored.utterance)}.slf")
+            path = Path(plain_name(stored.origin), f"{_file_stem(stored.utterance)}.slf")
             if _as_any_disk_compares(path) in written:
                 path = path.with_stem(f"{path.stem}~{number}")  # no stem has a ~ of its own
-            with replacing(path) as draft:
-                write_slf(draft, stored.utterance, stored.graph)
-            written[_as_any_disk_compares(path)] = path
+            (draft / path.parent).mkdir(exist_ok=True)
+            write_slf(draft / path, stored.utterance, stored.graph)
+            written[_as_any_disk_compares(path)] = out / path
     return list(written.values())
 
 
