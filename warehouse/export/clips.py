@@ -22,7 +22,7 @@ from coartic.ingest.outputs import Outputs
 from coartic.ingest.records import Interval, Tier
 from coartic.ingest.timing import samples_to_ticks, ticks_to_samples, to_ticks
 from coartic.warehouse.export.options import DEFAULT_MARGIN, Margin, MovedCorpus
-from coartic.warehouse.export.rows import rows_of
+from coartic.warehouse.export.rows import copy_rows, rows_of
 from coartic.warehouse.export.textgrids import recording_tiers
 from coartic.warehouse.runtime.options import Db, Limits, Overwrite
 from coartic.warehouse.runtime.progress import step
@@ -31,7 +31,6 @@ from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store.arrow import arrow_table, lent
 from coartic.warehouse.store.audio import audio_source, corpus_folder
 from coartic.warehouse.store.queries import analyst_connection
-from coartic.warehouse.store.quoting import literal
 
 _TOKEN_VIEWS = {"phone_id": "phones", "transition_id": "transitions", "word_id": "words"}
 _CLIPS = """
@@ -110,8 +109,8 @@ def export_clips(
         names = arrow_table(clip=[clip.name for clip in clips])
         with outputs.writing(), lent(con, "clip_names", names):
             _write_clips(con, outputs, folder, clips)
-            index = literal(str(outputs.draft(folder / CLIP_INDEX)))
-            con.execute(f"copy (from clip_names positional join asked_clips) to {index} (format csv)")
+            index = folder / CLIP_INDEX
+            copy_rows(con, "(from clip_names positional join asked_clips)", outputs.draft(index), "format csv", index)
     return len(clips)
 
 

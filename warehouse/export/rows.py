@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb import DuckDBPyConnection, DuckDBPyRelation, IOException
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.store.quoting import identifier
+from coartic.ingest.files import StrPath
+from coartic.warehouse.store.quoting import identifier, literal
 from coartic.warehouse.store.schema import object_names
 
 _ROWS_PER_FETCH = 8192
@@ -26,6 +28,17 @@ def rows_of(con: DuckDBPyConnection, what: str) -> DuckDBPyRelation:
     if rows is None:
         raise CoarticError("that statement returns no rows; give a view's name, or a query")
     return rows
+
+
+def copy_rows(con: DuckDBPyConnection, source: str, draft: Path, options: str, shown: StrPath) -> int:
+    """Have DuckDB write a table or a bracketed query to the draft of the file `shown`. Return the number of rows."""
+    try:
+        [(count,)] = con.execute(f"copy {source} to {literal(str(draft))} ({options})").fetchall()
+    except IOException as error:
+        if draft.name not in str(error):
+            raise
+        raise CoarticError(f"{shown} could not be written; free some space, or name another place") from error
+    return count
 
 
 def streamed(rows: DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:

@@ -14,13 +14,12 @@ from duckdb import DuckDBPyRelation
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
 from coartic.ingest.outputs import Outputs
-from coartic.warehouse.export.rows import rows_of, streamed
+from coartic.warehouse.export.rows import copy_rows, rows_of, streamed
 from coartic.warehouse.runtime.options import Db, Limits, Overwrite
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store.arrow import lent
 from coartic.warehouse.store.queries import analyst_connection
-from coartic.warehouse.store.quoting import literal
 
 _COPY_OPTIONS = {".csv": "format csv", ".tsv": "format csv, delimiter '\t'", ".parquet": "format parquet"}
 
@@ -53,9 +52,7 @@ def export_table(
             if suffix == ".xlsx":
                 return _write_workbook(rows, draft)
             with lent(con, "exported_rows", rows):
-                copy = f"copy exported_rows to {literal(str(draft))} ({_COPY_OPTIONS[suffix]})"
-                [(count,)] = con.execute(copy).fetchall()
-            return count
+                return copy_rows(con, "exported_rows", draft, _COPY_OPTIONS[suffix], out)
 
 
 def _check_size(rows: DuckDBPyRelation) -> None:

@@ -14,6 +14,7 @@ from coartic.warehouse.checks.rules import CheckResult
 # Each command, with one of the files that it writes.
 COMMANDS = {
     "speakers.csv": ["export", "speakers", "--out", "speakers.csv"],
+    "new/p.csv": ["export", "phones", "--out", "new/p.csv"],
     "new/p.xlsx": ["export", "phones", "--out", "new/p.xlsx"],
     "grids/synth_m1": ["export", "textgrids", "--out", "grids"],
     "clips/clips.csv": ["export", "clips", "from phones order by phone_id limit 2", "--out", "clips"],
@@ -64,7 +65,7 @@ def test_data_docs_leave_a_person_s_site_and_notes(cli, here):
     assert Path("mine/index.html").read_text() == Path("site/validations/listening.html").read_text() == "mine"
 
 
-@pytest.mark.parametrize("name", ["new/p.xlsx", "grids/synth_m1", "clips/clips.csv", "x.dict"])
+@pytest.mark.parametrize("name", ["new/p.csv", "new/p.xlsx", "grids/synth_m1", "clips/clips.csv", "x.dict"])
 def test_a_full_disk_gives_one_message_and_leaves_nothing(here, name):
     pytest.importorskip("resource")
     program = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300)); "
@@ -73,7 +74,7 @@ def test_a_full_disk_gives_one_message_and_leaves_nothing(here, name):
     command = [sys.executable, "-B", "-c", program, *COMMANDS[name], "--quiet"]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     [message] = run.stderr.splitlines()
-    assert message.startswith("error: ") and "File too large: '" in message and "partial" not in message
+    assert message.startswith("error: ") and name.partition("/")[0] in message and "partial" not in message
     assert snapshot(here) == before
 
 
