@@ -52,11 +52,23 @@ def read_recording(source: Source, options: CorpusOptions, needs: Literal["phone
         channel = choose_channel(source, main, speaker, recording.audio_channels, options)
         recording.voices.append(_voice(speaker, channel, group))
         speakers[main.speaker] = speaker
+    problems += _part_namesakes(recording.voices, groups, source.path)
     if info and info.channels > 1 and not all(voice.audio_channel for voice in recording.voices):
         message = f"has {info.channels} channels, which were mixed down; choose one with --audio-channel"
         problems.append(Problem(source.path, None, "warning", message))
     recording.other_tiers = [_other_tier(tier, duration, speakers) for tier in spare]
     return recording
+
+
+def _part_namesakes(voices: list[Voice], groups: list[Group], path: str) -> list[Problem]:
+    """Rename the voices of a speaker who is labelled on several channels: a recording and a speaker name one voice."""
+    names = [voice.speaker for voice in voices]
+    repeated = sorted({name for name in names if names.count(name) > 1})
+    for voice, group in zip(voices, groups, strict=True):
+        if voice.speaker in repeated:
+            voice.speaker += f"/channel {main_tier(group).audio_channel}"
+    message = "{} has labels on several channels, so each counts as a speaker; label one channel to keep them as one"
+    return [Problem(path, None, "warning", message.format(quoted(name))) for name in repeated]
 
 
 def _load(source: Source, info: AudioInfo | None, encoding: str | None, problems: list[Problem]) -> list[RawTier]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from typing import NamedTuple
 
 import duckdb
@@ -40,7 +41,8 @@ def measure_keys(con: DuckDBPyConnection, names: Collection[str], all_are_ours: 
             _stand_in(con, "view", table, "channel_number <= 2")
     for view in filter(_is_per_channel, views):
         if inputs_hold and view.name in _SCORED_ONCE:
-            _stand_in(con, "table", view.name)
+            with suppress(duckdb.OutOfMemoryException):  # it only saves time
+                _stand_in(con, "table", view.name)
         tests[view.name] = _test(con, view)
     return dict(sorted(tests.items()))
 

@@ -1,7 +1,9 @@
 import duckdb
+import numpy as np
 import pytest
+import soundfile
 
-from coartic.warehouse import check, query
+from coartic.warehouse import build, check, query
 from coartic.warehouse.checks import grain
 from coartic.warehouse.checks.views import check_definitions
 from coartic.warehouse.store.database import open_warehouse
@@ -62,3 +64,37 @@ def test_the_parts_of_a_view_hold_each_of_its_rows_once(con, name):
     counts = ", ".join(f"count(*) filter ({part})" for part in grain._parts(VIEWS[name]))
     [(whole, *parts)] = con.execute(f"select count(*), {counts} from {name}").fetchall()
     assert sum(parts) == whole > 4 * max(parts)
+
+
+def write_stereo(path):
+    path.parent.mkdir()
+    soundfile.write(path, np.random.default_rng(1).normal(0, 0.05, (16000, 2)), 16000)
+
+
+def test_a_speaker_who_is_labelled_on_two_channels_has_each_vowel_once(tmp_path):
+    write_stereo(tmp_path / "corpus/talk.wav")
+    lines = [
+        f"talk,ann,{channel},phones,{place / 10},{(place + 1) / 10},{phone}"
+        for channel in (1, 2)
+        for place, phone in enumerate(["sil", "s", "aa", "m", "iy", "sil"])
+    ]
+    (tmp_path / "corpus/labels.csv").write_text("\n".join(["recording,speaker,channel,tier,start,end,label", *lines]))
+    db = tmp_path / "w.duckdb"
+    build(tmp_path / "corpus", db, features="formants")
+    assert failures(db) == []
+    assert query("select speaker, count(*) from vowels group by all order by all", db).rows() == [
+        ("ann/channel 1", 2),
+        ("ann/channel 2", 2),
+    ]
+    assert '"ann" has labels on several channels' in query("select message from ingest_problems", db).item()
+
+
+def test_a_problem_of_a_file_that_two_recordings_share_is_listed_once(tmp_path):
+    write_stereo(tmp_path / "corpus/talk.wav")
+    (tmp_path / "corpus/wav.scp").write_text("one talk.wav\ntwo talk.wav\n")
+    (tmp_path / "corpus/phones.ctm").write_text("one 1 0 0.5 aa\ntwo 1 0.5 0.5 iy\n")
+    (tmp_path / "corpus/talk.wav").write_bytes((tmp_path / "corpus/talk.wav").read_bytes()[:-400])
+    db = tmp_path / "w.duckdb"
+    build(tmp_path / "corpus", db)
+    assert query("select count(*) from ingest_problems where message like 'is shorter%'", db).item() == 1
+    assert query("select count(*) from stored_problems where message like 'is shorter%'", db).item() == 2
