@@ -5,7 +5,7 @@ from duckdb import DuckDBPyConnection
 from coartic.warehouse.checks.grain import KeyTest, measure_keys
 from coartic.warehouse.checks.rules import CheckResult
 from coartic.warehouse.store.definitions import definitions
-from coartic.warehouse.store.replacements import Inventory
+from coartic.warehouse.store.replacements import Holdings
 
 
 def check_definitions(con: DuckDBPyConnection) -> list[CheckResult]:
@@ -13,10 +13,10 @@ def check_definitions(con: DuckDBPyConnection) -> list[CheckResult]:
 
     This must be the connection's last use: it is left with temporary stand-ins for some tables.
     """
-    inventory = Inventory(con)
-    replacements = inventory.replacements()
+    holdings = Holdings(con)
+    replacements = holdings.replacements()
     # A file of an earlier release is checked for the views that it has.
-    views = inventory.applied("view") & definitions().keys()
+    views = holdings.applied("view") & definitions().keys()
     tests = measure_keys(con, views, all_are_ours=not replacements)
     results = [_key_result(name, test) for name, test in tests.items()]
     failures = [

@@ -20,7 +20,7 @@ from coartic.warehouse.store.definitions import comment_on, script, with_depende
 from coartic.warehouse.store.quoting import identifier, literal
 
 
-class InventoryEntry(NamedTuple):
+class Holding(NamedTuple):
     """A `table`, `view`, `macro` or `table_macro`. A macro has an entry for each overload, with its body as `sql`."""
 
     kind: str
@@ -37,21 +37,21 @@ class Replacement(NamedTuple):
 
     name: str
     kind: str
-    entries: list[InventoryEntry]
+    entries: list[Holding]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name} was {'replaced' if self.entries else 'dropped'}"
 
 
-class Inventory:
+class Holdings:
     """What a file holds at this moment, beside its ledger of our definitions."""
 
     def __init__(self, con: DuckDBPyConnection, with_macros: bool = True) -> None:
         # Tables and views share one set of names, and macros have another.
-        self._entries: defaultdict[tuple[str, str], list[InventoryEntry]] = defaultdict(list)
-        for name, kind, comment, sql in con.execute(script("store/inventory"), {"with_macros": with_macros}).fetchall():
+        self._entries: defaultdict[tuple[str, str], list[Holding]] = defaultdict(list)
+        for name, kind, comment, sql in con.execute(script("store/holdings"), {"with_macros": with_macros}).fetchall():
             family = "view" if kind in ("table", "view") else "macro"
-            self._entries[family, name].append(InventoryEntry(kind, comment, sql))
+            self._entries[family, name].append(Holding(kind, comment, sql))
         ledger = con.execute("select kind, name, description, version from stored_definitions where is_current")
         self._comments = {
             (kind, name): comment_on(description, version)
@@ -88,7 +88,7 @@ class Inventory:
         if rows:
             con.execute(f"insert into stored_prints values {', '.join(rows)}")
 
-    def _ours(self, kind: str, name: str) -> InventoryEntry | None:
+    def _ours(self, kind: str, name: str) -> Holding | None:
         entries = self._entries[kind, name]
         for entry in entries:
             has_our_comment = entry.comment == self._comments[kind, name]
@@ -107,34 +107,34 @@ class Inventory:
 def require_intact(con: DuckDBPyConnection, names: Collection[str]) -> None:
     """Refuse to go on unless these views and macros, and all that they stand on, are in the file and are ours."""
     needed = {used.name: used.kind for used in with_dependencies(names)}
-    inventory = Inventory(con, with_macros="macro" in needed.values())
-    for replacement in inventory.replacements():
+    holdings = Holdings(con, with_macros="macro" in needed.values())
+    for replacement in holdings.replacements():
         if replacement.name in needed:
             raise CoarticError(
                 f"coartic's {replacement} in this warehouse, and the result depends on it; "
                 "run `coartic upgrade` to restore it"
             )
     for name in sorted(names):  # an earlier release's views do not stand on those that were added since
-        if needed[name] == "view" and not inventory.holds("view", name):
+        if needed[name] == "view" and not holdings.holds("view", name):
             raise CoarticError(f"this warehouse lacks the view {name}; run `coartic upgrade` to add it")
 
 
-def set_aside(con: DuckDBPyConnection, inventory: Inventory, replacement: Replacement) -> str:
+def set_aside(con: DuckDBPyConnection, holdings: Holdings, replacement: Replacement) -> str:
     """Keep what the user put in the place of a definition, so that ours can be made again. Return a note of it."""
     name, _, entries = replacement
     note = f"warning: coartic's {replacement}, and is now restored"
     if not entries:
         return note
     if entries[0].kind == "table":
-        return f"{note}; your table is now called {_rename_table(con, inventory, name)}"
+        return f"{note}; your table is now called {_rename_table(con, holdings, name)}"
     text = entries[0].sql if entries[0].kind == "view" else _macro_text(con, name, entries)
     con.execute("insert into stored_replacements values (?, now(), ?)", [name, text])
     return f"{note}; yours is kept in the view replaced_definitions, so that you can give it another name:\n  {text}"
 
 
-def _rename_table(con: DuckDBPyConnection, inventory: Inventory, name: str) -> str:
+def _rename_table(con: DuckDBPyConnection, holdings: Holdings, name: str) -> str:
     candidates = (f"my_{name}" if number == 1 else f"my_{name}_{number}" for number in count(1))
-    free_name = next(candidate for candidate in candidates if not inventory.holds("view", candidate))
+    free_name = next(candidate for candidate in candidates if not holdings.holds("view", candidate))
     try:
         con.execute(f"alter table {identifier(name)} rename to {identifier(free_name)}")
     except duckdb.DependencyException:
@@ -145,7 +145,7 @@ def _rename_table(con: DuckDBPyConnection, inventory: Inventory, name: str) -> s
     return free_name
 
 
-def _macro_text(con: DuckDBPyConnection, name: str, entries: list[InventoryEntry]) -> str:
+def _macro_text(con: DuckDBPyConnection, name: str, entries: list[Holding]) -> str:
     statements = []
     for kind, clause, keyword in [("macro", "select", "as"), ("table_macro", "from", "as table")]:
         if bodies := [entry.sql for entry in entries if entry.kind == kind]:

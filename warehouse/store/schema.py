@@ -12,7 +12,7 @@ from coartic.warehouse.runtime.release import RELEASE
 from coartic.warehouse.store.connections import is_shared
 from coartic.warehouse.store.definitions import SQL_ROOT, SqlFile, comment_on, definitions, with_dependencies
 from coartic.warehouse.store.quoting import identifier, literal
-from coartic.warehouse.store.replacements import Inventory, set_aside
+from coartic.warehouse.store.replacements import Holdings, set_aside
 
 MIGRATIONS = SQL_ROOT / "migrations"
 
@@ -48,18 +48,18 @@ def upgrade(con: DuckDBPyConnection, stored_format: int) -> list[str]:
         for path in sorted((MIGRATIONS / f"{version:03}").glob("*.sql")):
             con.execute(path.read_text(encoding="utf-8"))
         con.execute("insert into stored_migrations values (?, ?)", [version, RELEASE])
-    inventory = Inventory(con)
-    replacements = inventory.replacements()
+    holdings = Holdings(con)
+    replacements = holdings.replacements()
     shipped = definitions()
     # Under a name that this release has given up, a user's work can stay.
-    warnings = [set_aside(con, inventory, each) for each in replacements if each.name in shipped]
-    remade = _apply_definitions(con, inventory, {each.name for each in replacements})
+    warnings = [set_aside(con, holdings, each) for each in replacements if each.name in shipped]
+    remade = _apply_definitions(con, holdings, {each.name for each in replacements})
     if not is_shared(con):
-        inventory.record_prints(con, remade)
+        holdings.record_prints(con, remade)
     return warnings
 
 
-def _apply_definitions(con: DuckDBPyConnection, inventory: Inventory, replaced: set[str]) -> set[str]:
+def _apply_definitions(con: DuckDBPyConnection, holdings: Holdings, replaced: set[str]) -> set[str]:
     """Drop the definitions that this release lacks, and create the new, changed and replaced. Return all these."""
     rows = con.execute("select name, kind, version, definition from stored_definitions where is_current").fetchall()
     applied_texts = {name: text for name, _, _, text in rows}
@@ -75,7 +75,7 @@ def _apply_definitions(con: DuckDBPyConnection, inventory: Inventory, replaced: 
     changed = {name for name, each in shipped.items() if applied_texts.get(name) != each.text or name in replaced}
     if not changed:
         return retired
-    taken = sorted(name for name in changed - applied_texts.keys() if inventory.holds(shipped[name].kind, name))
+    taken = sorted(name for name in changed - applied_texts.keys() if holdings.holds(shipped[name].kind, name))
     if taken:
         raise CoarticError(f"this release needs the names of your own {', '.join(taken)}; rename them and run it again")
     for definition in with_dependencies(shipped):
