@@ -140,7 +140,7 @@ class Warehouse:
         """Return `(samples, rate)` from the corpus's own file: the speaker's channel, or the mix, from -1 to 1."""
         span = self._span(what, start, end, speaker)
         folder = corpus_folder(self._con, self._corpus)
-        source = audio_source(folder, span.recording, span.audio_path, span.recording_duration)
+        source = audio_source(self._con, folder, span.recording)
         extra = round(min(margin * TICKS_PER_SECOND, span.recording_duration))
         samples, rate = read_span(source, max(span.start - extra, 0), span.end + extra, span.audio_channel)
         return Audio(samples / FULL_SCALE, rate)

@@ -50,4 +50,7 @@ class CorpusOptions:
             raise CoarticError(
                 f'--audio-channel "{self.audio_channel}" is not understood; give a number from 1, or "Ann=1,Bob=2"'
             )
-        return {speaker.strip(): int(number) for speaker, _, number in pairs}
+        channels = {speaker.strip(): int(number) for speaker, _, number in pairs}
+        if len(channels) < len(pairs):
+            raise CoarticError(f'--audio-channel "{self.audio_channel}" names a speaker twice; give each one channel')
+        return channels

@@ -29,6 +29,9 @@ def read_recording(source: Source, options: CorpusOptions, needs: Literal["phone
     if needs == "phones" and not any(tier.role == "phones" for tier in tiers):
         files = [label.path for label in source.labels if not label.load]  # a list's name would not tell the recording
         raise no_phone_tier(names, files[0] if files else source.path, options)
+    if options.word_tier and not any(tier.role == "words" for tier in tiers):
+        message = f"has no tier {quoted(options.word_tier)} among {', '.join(map(quoted, names))}, so it has no words"
+        problems.append(Problem(source.labels[0].path, None, "warning", f"{message}; check --word-tier"))
     duration = samples_to_ticks(info.samples, info.rate) if info else _last_tick(tiers)
     ordered = [within(in_order(tier, problems), duration, problems) for tier in tiers if tier.role != "other"]
     groups, spare = group_tiers(ordered)
@@ -53,8 +56,12 @@ def read_recording(source: Source, options: CorpusOptions, needs: Literal["phone
         recording.voices.append(_voice(speaker, channel, group))
         speakers[main.speaker] = speaker
     problems += _part_namesakes(recording.voices, groups, source.path)
-    if info and info.channels > 1 and not all(voice.audio_channel for voice in recording.voices):
-        message = f"has {info.channels} channels, which were mixed down; choose one with --audio-channel"
+    mixed = [quoted(voice.speaker) for voice in recording.voices if not voice.audio_channel]
+    if info and info.channels > 1 and mixed:
+        message = (
+            f"has {info.channels} channels, which were mixed down for {', '.join(mixed)}; choose one with "
+            "--audio-channel"
+        )
         problems.append(Problem(source.path, None, "warning", message))
     recording.other_tiers = [_other_tier(tier, duration, speakers) for tier in spare]
     return recording

@@ -1,4 +1,4 @@
--- The token with an id, or the phone at a time in a recording. A parameter that is NULL allows any; speech is then
+-- The token with an id, or the phones at a time in a recording. A parameter that is NULL allows any; speech is then
 -- preferred to a pause, and the middle of a recording to its edges.
 with spans as (
     select phone_id as id, recording, speaker, label, start_time, end_time, if(is_pause, 2, 1) as preference
@@ -11,7 +11,7 @@ with spans as (
     from transitions
 )
 
-select recording, speaker, label, start_time, end_time, audio_path, duration, audio_channel
+select recording, speaker, label, start_time, end_time, duration, audio_channel
 from spans
 inner join stored_recordings using (recording)
 inner join stored_voices using (recording_id, speaker)
@@ -19,5 +19,7 @@ where
     coalesce(id = $id, true)
     and coalesce(recording = $recording, true)
     and coalesce(start_time <= $time and $time < end_time, true)
-order by preference, recording, abs(start_time - seconds(duration) / 2), speaker
-limit 1
+    and coalesce(speaker = $speaker, true)
+qualify preference = min(preference) over ()
+order by recording, abs(start_time - seconds(duration) / 2), speaker
+limit 10

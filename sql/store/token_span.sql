@@ -16,7 +16,7 @@ with tokens as (
     where transition_id = $id
 )
 
-select recording, recording_id, audio_path, duration, coalesce(audio_channel, 0) as audio_channel, start_tick, end_tick
+select recording, recording_id, duration, coalesce(audio_channel, 0) as audio_channel, start_tick, end_tick
 from tokens
 inner join stored_recordings using (recording_id)
 left join stored_voices using (recording_id, speaker)

@@ -172,3 +172,21 @@ def test_quiet_hides_progress_and_keeps_warnings(tmp_path, capsys, cli):
     (root / "two.wav").write_bytes(b"")
     assert "two.wav" in cli("build", "--db", db, "--quiet").err
     assert "recordings" in cli("build", "--db", db).err
+
+
+def test_an_interview_is_never_misread_in_silence(tmp_path):
+    path = write_recording(tmp_path / "corpus", "talk", Ann=WORD, Bob=WORD)
+    mono, rate = soundfile.read(path)
+    soundfile.write(path, np.stack([mono, -mono], axis=1), rate)
+    db = tmp_path / "a.duckdb"
+    with pytest.raises(CoarticError, match="names a speaker twice"):
+        build(path.parent, db, audio_channel="Ann=1,Bob=2,Ann=2")
+    told = str(build(path.parent, db, audio_channel="Ann=1,Bobby=2", word_tier="wordz"))
+    assert 'mixed down for "Bob"' in told and 'has no tier "wordz"' in told
+    with Warehouse(db) as warehouse:
+        with pytest.raises(CoarticError, match="--speaker among Ann, Bob"):
+            warehouse.plot("token", recording="talk", time=0.25)
+        assert "(Bob)" in warehouse.plot("token", recording="talk", time=0.25, speaker="Bob").get_suptitle()
+        soundfile.write(path, np.stack([-mono, mono], axis=1), rate)
+        with pytest.raises(CoarticError, match="has changed since the last build"):
+            warehouse.audio("talk", speaker="Ann")

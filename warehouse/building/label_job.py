@@ -10,12 +10,12 @@ from coartic.ingest.corpus.sources import Source
 from coartic.ingest.corpus.voices import read_recording
 from coartic.ingest.errors import Problems
 from coartic.ingest.records import Recording
-from coartic.ingest.stamps import content_stamp, sampled_digest
-from coartic.ingest.text import unreadable
+from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.building.label_rows import Identity, LabelRows
 from coartic.warehouse.building.own_labels import AlignmentPolicy, own_phones_digest
 from coartic.warehouse.building.workers import Tables
 from coartic.warehouse.store.arrow import rows_table
+from coartic.warehouse.store.audio import sound_of
 from coartic.warehouse.store.problems import problem_table
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class LabelJob:
         identity = Identity(
             recording_id=recording_id(source.name),
             stamp=self.stamps[source.name],
-            sound=_sound_of(source, recording),
+            sound=sound_of(source, recording.duration),
             own_phones=own_phones_digest(recording) if self.policy else None,
         )
         if not (self.policy and self.aligner):
@@ -80,13 +80,3 @@ class LabelJob:
         new_voices = dict(zip(places, aligned.recording.voices, strict=True))
         aligned.recording.voices = [new_voices.get(place, voice) for place, voice in enumerate(recording.voices)]
         return identity, recording, aligned
-
-
-def _sound_of(source: Source, recording: Recording) -> str:
-    """Return what tells this sound from others, whatever its file is called."""
-    if source.audio_file is None:
-        return ""
-    try:
-        return f"{recording.duration}-{sampled_digest(source.locate(source.audio_file))}"
-    except OSError as error:
-        raise unreadable(source.path, error) from None

@@ -34,11 +34,17 @@ from coartic.warehouse.store.queries import analyst_connection
 
 _TOKEN_VIEWS = {"phone_id": "phones", "transition_id": "transitions", "word_id": "words"}
 _CLIPS = """
-    select asked.rowid + 1, known.recording, audio_path, known.duration, coalesce(voices.audio_channel, 0),
+    with shared_channels as (
+        select recording_id, case when count(distinct audio_channel) = 1 then min(audio_channel) else 0 end as channel
+        from stored_voices group by recording_id
+    )
+    select asked.rowid + 1, known.recording, known.duration,
+        case when {speaker} is null then shared_channels.channel else voices.audio_channel end,
         {spans}.start_time::double, {spans}.end_time::double, coalesce({label}::varchar, '')
     from asked_clips as asked {join}
     left join stored_recordings as known on {spans}.recording = known.recording
     left join stored_voices as voices on known.recording_id = voices.recording_id and {speaker} = voices.speaker
+    left join shared_channels on known.recording_id = shared_channels.recording_id
     order by 1
 """
 
@@ -48,9 +54,8 @@ class ClipRow(NamedTuple):
 
     number: int
     recording: str
-    audio_path: str | None
     recording_ticks: int
-    audio_channel: int
+    audio_channel: int  # None if the row names a speaker whom the recording lacks
     start_time: float
     end_time: float
     label: str
@@ -100,7 +105,7 @@ def export_clips(
     folder = Path(out)
     with analyst_connection(db, **limits) as con:
         root = corpus_folder(con, corpus)
-        clips = _plan_clips(_asked_rows(con, what), root, DEFAULT_MARGIN if margin is None else margin)
+        clips = _plan_clips(con, _asked_rows(con, what), root, DEFAULT_MARGIN if margin is None else margin)
         files = [CLIP_INDEX, *(clip.name + suffix for clip in clips for suffix in (".wav", ".TextGrid"))]
         if not overwrite:
             _refuse_other_clips(folder, files)
@@ -144,7 +149,7 @@ def _asked_rows(con: DuckDBPyConnection, what: str) -> list[ClipRow]:
     return [ClipRow(*row) for row in found]
 
 
-def _plan_clips(rows: list[ClipRow], corpus: Path, margin: float) -> list[Clip]:
+def _plan_clips(con: DuckDBPyConnection, rows: list[ClipRow], corpus: Path, margin: float) -> list[Clip]:
     """Check every row and find its audio, before anything is written."""
     digits = len(str(len(rows)))
     sources: dict[str, Source] = {}
@@ -152,7 +157,7 @@ def _plan_clips(rows: list[ClipRow], corpus: Path, margin: float) -> list[Clip]:
     for row in rows:
         _check_span(row, margin)
         if row.recording not in sources:
-            sources[row.recording] = audio_source(corpus, row.recording, row.audio_path, row.recording_ticks)
+            sources[row.recording] = audio_source(con, corpus, row.recording)
         name_parts = [f"{row.number:0{digits}}", plain_name(row.recording), plain_name(row.label)]
         token = Interval(to_ticks(row.start_time), to_ticks(row.end_time), row.label or "*")
         clip = Clip(
@@ -170,6 +175,8 @@ def _plan_clips(rows: list[ClipRow], corpus: Path, margin: float) -> list[Clip]:
 def _check_span(row: ClipRow, margin: float) -> None:
     if None in (row.recording, row.start_time, row.end_time) or not 0 <= row.start_time <= row.end_time < math.inf:
         raise CoarticError(f"row {row.number} names no span of a recording in this warehouse; leave such rows out")
+    if row.audio_channel is None:
+        raise CoarticError(f"row {row.number} names a speaker whom {row.recording} lacks; spell them as `phones` does")
     is_empty = row.start_time == row.end_time and not margin
     if is_empty or to_ticks(row.start_time) >= row.recording_ticks:
         raise CoarticError(f"row {row.number} holds no sound of {row.recording}; its times must be in seconds")

@@ -112,12 +112,25 @@ def _added_tier(con: DuckDBPyConnection, place: int, name: str, query: str) -> I
         raise CoarticError(f'tier "{name}" has a time that is missing, negative or reversed; leave such rows out')
     speaker = "speaker::varchar" if "speaker" in rows.columns else "null"
     with lent(con, f"added_tier_{place}", rows):
+        _check_inside_recordings(con, name, f"added_tier_{place}")
         yield f"""
             select known.recording_id, {speaker}, {place}, {literal(name)},
                 round(added.start_time::double * {TICKS_PER_SECOND})::bigint,
                 round(added.end_time::double * {TICKS_PER_SECOND})::bigint,
                 coalesce(label::varchar, '')
             from added_tier_{place} as added inner join stored_recordings as known using (recording)"""
+
+
+def _check_inside_recordings(con: DuckDBPyConnection, tier: str, rows: str) -> None:
+    strays = con.execute(
+        f"""select recording, added.start_time, known.duration
+        from {rows} as added left join recordings as known using (recording)
+        where known.duration is null or added.start_time > known.duration limit 1"""
+    ).fetchall()
+    for recording, start_time, duration in strays:
+        if duration is None:
+            raise CoarticError(f'tier "{tier}" names the recording "{recording}"; spell it as `recordings` does')
+        raise CoarticError(f'tier "{tier}" starts at {start_time:g}, after the end of {recording}; give seconds')
 
 
 def _name_apart(recording: str, tiers: list[Tier]) -> None:

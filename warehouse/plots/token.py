@@ -45,7 +45,6 @@ class ShownToken(NamedTuple):
     label: str
     start_time: float
     end_time: float
-    audio_path: str | None
     recording_ticks: int
     audio_channel: int
 
@@ -66,6 +65,7 @@ def draw(
     id: Annotated[int | None, Option("A phone_id, word_id or transition_id.", "ID")] = None,
     recording: Annotated[str | None, Option("Instead of --id: a recording.", "NAME")] = None,
     time: Annotated[float | None, Option("With --recording: a time in the phone.", "SECONDS")] = None,
+    speaker: Annotated[str | None, Option("With --time: whose phone, where several speak.", "NAME")] = None,
     margin: Annotated[float, Option("What to show on either side.", "SECONDS", min=0)] = 0.3,
     channel: Annotated[Names | None, Option("Channels for panels of their own; by default f0.", "LIST")] = None,
     corpus: Annotated[StrPath | None, Option("The corpus, if it has moved.", "FOLDER")] = None,
@@ -74,9 +74,9 @@ def draw(
     channels = find_channels(con, channel)
     if not channels and "f0" in stored:
         channels = [stored["f0"]]
-    token = _find_token(con, id, recording, time)
+    token = _find_token(con, id, recording, time, speaker)
     shown = _with_margin(token, margin)
-    source = audio_source(corpus_folder(con, corpus), token.recording, token.audio_path, token.recording_ticks)
+    source = audio_source(con, corpus_folder(con, corpus), token.recording)
     samples, rate = read_span(source, to_ticks(shown.start), to_ticks(shown.end), token.audio_channel)
     tiers = _tiers(con, shown)
 
@@ -107,12 +107,20 @@ def draw(
     wave.set_title(key, size=8)
 
 
-def _find_token(con: DuckDBPyConnection, id: int | None, recording: str | None, time: float | None) -> ShownToken:
+def _find_token(
+    con: DuckDBPyConnection, id: int | None, recording: str | None, time: float | None, speaker: str | None
+) -> ShownToken:
     if time is not None and recording is None:
         raise CoarticError("--time needs --recording")
-    row = con.execute(script("plots/token"), {"id": id, "recording": recording, "time": time}).fetchone()
-    if row is not None:
-        return ShownToken(*row)
+    if id is not None and (recording, speaker) != (None, None):
+        raise CoarticError("--id names a token by itself; leave out --recording, --time and --speaker")
+    asked = {"id": id, "recording": recording, "time": time, "speaker": speaker}
+    tokens = [ShownToken(*row) for row in con.execute(script("plots/token"), asked).fetchall()]
+    if time is not None and len(tokens) > 1:
+        names = ", ".join(token.speaker for token in tokens)
+        raise CoarticError(f"several people speak at {time:g} s; choose with --speaker among {names}")
+    if tokens:
+        return tokens[0]
     if id is not None:
         raise CoarticError(f"no phone, word or transition has the id {id}; copy all its digits, as text")
     raise CoarticError('no phone is there; `coartic sql "from phones"` lists their recordings and times')

@@ -100,6 +100,8 @@ def _check_value(parameter: Described, value: Any) -> None:
     members = members_of(parameter.type)
     if get_origin(members[0]) is Literal and value not in get_args(members[0]):
         raise CoarticError(f'{flag} cannot be "{value}"; choose among {", ".join(get_args(members[0]))}')
+    if members == [str] and not isinstance(value, str):
+        raise CoarticError(f"{flag} must be one piece of text, not {value!r}")
     if members == [int] and not hasattr(value, "__index__"):
         raise CoarticError(f"{flag} must be a whole number, not {value!r}")
     if members == [float] and not hasattr(value, "__float__"):

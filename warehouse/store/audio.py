@@ -12,6 +12,8 @@ from coartic.ingest.audio import read_info
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import CoarticError, InputError
 from coartic.ingest.files import StrPath
+from coartic.ingest.stamps import sampled_digest
+from coartic.ingest.text import unreadable
 from coartic.ingest.timing import samples_to_ticks, to_seconds
 from coartic.warehouse.store.builds import last_build
 
@@ -36,8 +38,11 @@ def demo_folder() -> Path:
     return Path(temporary, "demo")
 
 
-def audio_source(folder: Path, recording: str, audio_path: str | None, duration: int) -> Source:
-    """Return a stored recording's audio, once it is seen to be there and as long as it was."""
+def audio_source(con: DuckDBPyConnection, folder: Path, recording: str) -> Source:
+    """Return a stored recording's audio, once it is seen to be there and to be the sound that was measured."""
+    # Format 1 has no column `sound`.
+    query = "select audio_path, duration, columns('^(sound|recording)$') from stored_recordings where recording = ?"
+    [(audio_path, duration, _, *stored_sound)] = con.execute(query, [recording]).fetchall()
     if audio_path is None:
         raise CoarticError(f"{recording} was built from imported frames, without audio")
     path = folder / audio_path
@@ -46,10 +51,23 @@ def audio_source(folder: Path, recording: str, audio_path: str | None, duration:
     source = Source(recording, str(folder), audio_path)
     info = read_info(source)
     present_duration = samples_to_ticks(info.samples, info.rate)
+    remedy = "build again, or name the right folder with --corpus"
     if present_duration != duration:
-        raise InputError(
-            path,
-            f"lasts {to_seconds(present_duration):g} s, but lasted {to_seconds(duration):g} s at the last build; "
-            "build again, or name the right folder with --corpus",
-        )
+        lengths = f"lasts {to_seconds(present_duration):g} s, but lasted {to_seconds(duration):g} s"
+        raise InputError(path, f"{lengths} at the last build; {remedy}")
+    if not sound_of(source, duration).startswith(tuple(stored_sound) or ""):
+        raise InputError(path, f"has changed since the last build; {remedy}")
     return source
+
+
+def sound_of(source: Source, duration: int) -> str:
+    """Return what tells a recording's sound from others, whatever its file is called.
+
+    For a recording from format 1, only the start of this text is stored.
+    """
+    if source.audio_file is None:
+        return ""
+    try:
+        return f"{duration}-{sampled_digest(source.locate(source.audio_file))}"
+    except OSError as error:
+        raise unreadable(source.path, error) from None

@@ -15,7 +15,6 @@ class StoredSpan(NamedTuple):
 
     recording: str
     recording_id: int
-    audio_path: str | None
     recording_duration: int
     audio_channel: int
     start: int
@@ -35,7 +34,7 @@ def recording_span(
 ) -> StoredSpan:
     """Return a recording, or its part between two times in seconds. `speaker` chooses among its channels."""
     rows = con.execute(
-        """select speaker, recording, recording_id, audio_path, duration, audio_channel, 0, duration
+        """select speaker, recording, recording_id, duration, audio_channel, 0, duration
         from stored_recordings inner join stored_voices using (recording_id) where recording = ? order by speaker""",
         [recording],
     ).fetchall()

@@ -114,3 +114,15 @@ def test_a_listed_name_cannot_leave_the_folder(tmp_path):
     build(tmp_path / "corpus", tmp_path / "x.duckdb")
     export_textgrids(tmp_path / "a/b/out", tmp_path / "x.duckdb")
     assert list(tmp_path.rglob("*.TextGrid")) == [tmp_path / "a/b/out/_/_/up.TextGrid"]
+
+
+@pytest.mark.parametrize(
+    ("row", "remedy"),
+    [("'synth_f1_001', 0.1, 0.2", "spell it as"), ("'synth_f1/synth_f1_001', 100, 200", "give seconds")],
+)
+def test_a_row_that_lies_in_no_recording_is_refused(cli, demo_db, tmp_path, row, remedy):
+    tier = f"x=from (values ({row}, 'a')) as t (recording, start_time, end_time, label)"
+    assert remedy in cli("export", "textgrids", "--tier", tier, "--out", tmp_path / "grids", "--db", demo_db).err
+    clip = "select recording, 'nobody' as speaker, start_time, end_time from phones limit 1"
+    assert "names a speaker" in cli("export", "clips", clip, "--out", tmp_path / "clips", "--db", demo_db).err
+    assert not list(tmp_path.iterdir())
