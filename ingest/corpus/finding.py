@@ -50,10 +50,8 @@ def find_corpus(root: StrPath, options: CorpusOptions | None = None, needs_audio
     sources = [source for source in sources if _is_complete(source, catalogue, needs_audio)]
     speakers = folder_speakers(source.name.rpartition("/")[0] for source in sources)
     settings = content_stamp(
-        options.phone_tier, options.word_tier, options.speaker, options.labels, options.audio_channel
+        options.phone_tier, options.word_tier, options.speaker, options.labels, options.audio_channel, options.encoding
     )
-    if options.encoding:  # only then, so that the stamps of a warehouse built without it stay current
-        settings = content_stamp(settings, options.encoding)
     for source in sources:
         source.folder = speakers[source.name.rpartition("/")[0]]
     rule = choose_rule(sources, options)

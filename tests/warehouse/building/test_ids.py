@@ -2,6 +2,7 @@
 
 import shutil
 
+import duckdb
 import numpy as np
 import pytest
 import soundfile
@@ -94,6 +95,26 @@ def test_two_speakers_keep_their_ids_when_renamed(tmp_path):
     write_recording(root, "ann/a", Bob=WORD, Carl=answer)
     assert build(root, db).gone == {}
     assert ids(db) == first
+
+
+def test_a_speaker_whom_format_1_held_on_two_channels_keeps_the_ids_of_both(tmp_path):
+    root, db = tmp_path / "corpus", tmp_path / "a.duckdb"
+    root.mkdir()
+    soundfile.write(root / "talk.wav", np.random.default_rng(1).normal(0, 0.05, (16000, 2)), 16000)
+    lines = ["recording,speaker,channel,tier,start,end,label"]
+    for channel, word in enumerate(["same", "seam"], 1):
+        lines.append(f"talk,ann,{channel},words,0.1,0.5,{word}")
+        lines += [f"talk,ann,{channel},phones,0.{at},0.{at + 1},{phone}" for at, phone in enumerate(word, 1)]
+    (root / "labels.csv").write_text("\n".join(lines))
+    build(root, db)
+    tokens = "select phone_id, audio_channel, word_id from stored_phones order by all"
+    first = rows(db, tokens)
+    with duckdb.connect(db) as con:
+        for table in ("stored_phones", "stored_words", "stored_transitions"):
+            con.execute(f"update {table} set speaker = 'ann'")
+        con.execute("update stored_recordings set stamp = ''")
+    assert build(root, db).gone == {}
+    assert rows(db, tokens) == first
 
 
 @pytest.mark.parametrize("in_place", [False, True])
