@@ -42,6 +42,10 @@ class Ledger:
         """Return the kind of each file that was ever written under a name, by its digest."""
         return self._versions.get(_key(name), {})
 
+    def digests(self, kind: OutputKind) -> dict[str, str]:
+        """Return the same for the files of one kind, whatever their names."""
+        return {digest: kind for versions in self._versions.values() for digest in versions if versions[digest] == kind}
+
     def names(self, kind: OutputKind) -> list[str]:
         return [name for name, versions in self._versions.items() if kind in versions.values()]
 

@@ -18,7 +18,8 @@ class Outputs:
     """The files that a command will write. Making one refuses, before any work, those that may not be replaced.
 
     A file may be replaced if it is empty, or an unedited output of the same kind, or with `overwrite`. A warehouse
-    and the command's `inputs` never are. `known_digests` are those of earlier outputs that no ledger lists.
+    and the command's `inputs` never are, nor is a person's file in `corpus`: a build would pass over its replacement.
+    `known_digests` are those of earlier outputs that no ledger lists.
     """
 
     def __init__(
@@ -28,11 +29,13 @@ class Outputs:
         *,
         overwrite: bool,
         inputs: Iterable[StrPath] = (),
+        corpus: StrPath | None = None,
         known_digests: Collection[str] = (),
     ) -> None:
         self._kind = kind
         self._overwrite = overwrite
         self._inputs = {_identity(Path(path)) for path in inputs if Path(path).is_file()}
+        self._corpus = Path(corpus).resolve() if corpus else None
         self._known_digests = known_digests
         self._drafts: dict[Path, Path] = {}
         self._replacements = ExitStack()
@@ -74,11 +77,17 @@ class Outputs:
             if _is_database(path):
                 raise CoarticError(f"{path} is a warehouse, and would be overwritten; give the output another name")
             target = _behind_link(path)
-            if not self._overwrite and not self._is_ours(target, ledger_of(target.parent)):
+            is_in_corpus = self._corpus and (path.parent.resolve() / path.name).is_relative_to(self._corpus)
+            if (self._overwrite and not is_in_corpus) or self._is_ours(target, ledger_of(target.parent)):
+                continue
+            if is_in_corpus:
                 raise CoarticError(
-                    f"{path} was edited, or made elsewhere, so nothing was written; "
-                    "give the output another name, or replace it with --overwrite"
+                    f"{path} is one of the corpus's own files, so nothing was written; give another --out"
                 )
+            raise CoarticError(
+                f"{path} was edited, or made elsewhere, so nothing was written; "
+                "give the output another name, or replace it with --overwrite"
+            )
 
     def _is_ours(self, path: Path, ledger: Ledger) -> bool:
         digest = digest_of(path)

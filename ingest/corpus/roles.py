@@ -110,9 +110,10 @@ def _settle_rivals(tiers: list[RawTier], options: CorpusOptions, problems: list[
             tier.starts, tier.ends, tier.labels = [], [], []  # a copy adds nothing
         else:
             tier.role = "other"
-            if role == "phones" and not options.labels and not options.phone_tier:
+            is_close_call = ranks[tier.path] == best and all(tier.path != winner.path for winner in kept)
+            if not options.labels and (not options.phone_tier if role == "phones" else is_close_call):
                 remedy = "--phone-tier" if tier.path == kept[0].path else "--labels"
-                message = f"tier {quoted(tier.name)} is kept as an ordinary tier, and the phones come from "
+                message = f"tier {quoted(tier.name)} is kept as an ordinary tier, and the {role} come from "
                 message += f"{quoted(kept[0].name)} in {kept[0].path}; choose with {remedy}"
                 problems.append(Problem(tier.path, None, "warning", message))
 

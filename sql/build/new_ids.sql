@@ -11,7 +11,8 @@ unmatched as (
     anti join matched_ids using (recording_id, token_id)
 ),
 
--- A transition is known by its two phones. Any other token that an edit took away is known if it returns unchanged.
+-- A transition is known by its two phones. Any other token that an edit took away is known if it returns unchanged,
+-- even on another speaker's tier.
 returned as (
     select unmatched.recording_id, unmatched.token_id, past.token_id as kept_id
     from unmatched
@@ -19,10 +20,13 @@ returned as (
     where
         (kind = 'transition' or (past_recording = recording_id and starts_with(unmatched.sound, past.sound)))
         and past.token_id not in (select matched_ids.kept_id from matched_ids)
-        and (kind = 'transition' or (past.speaker, past.tier) = (unmatched.speaker, unmatched.tier))
+        and past.tier = unmatched.tier
     qualify
-        row_number() over (partition by recording_id, unmatched.token_id order by gone_in_build desc, kept_id) = 1
-        and row_number() over (partition by kept_id order by unmatched.token_id) = 1
+        row_number() over (
+            partition by recording_id, unmatched.token_id
+            order by past.speaker != unmatched.speaker, gone_in_build desc, kept_id
+        ) = 1
+        and row_number() over (partition by kept_id order by past.speaker != unmatched.speaker, unmatched.token_id) = 1
 ),
 
 taken as (

@@ -36,4 +36,4 @@ create or replace temp macro token_id(recording_id, tier, kind, tick) as
 (md5_number_upper(concat_ws('/', recording_id, kind, tick, tier)) >> 1)::bigint;
 
 -- The recordings that wait for the aligner.
-create temp table staged_unaligned (recording varchar, duration bigint, sample_rate integer)
+create temp table staged_unaligned (recording varchar, duration bigint, sample_rate integer, sound varchar)

@@ -28,10 +28,14 @@ _ID_COLUMNS = {
 
 
 class Kept(NamedTuple):
-    """`retaken` holds the recordings whose name now stands for other speech; `resounded`, those with any new sound."""
+    """`resounded` holds the recordings with any new sound.
+
+    In `retaken` are those of them whose name now stands for other speech; in `unmoved`, those with the same labels.
+    """
 
     retaken: set[int]
     resounded: set[int]
+    unmoved: set[int]
     n_relabelled: int
 
 
@@ -52,7 +56,7 @@ def retire(con: DuckDBPyConnection, recording_ids: Collection[int], build_number
 def keep_ids(con: DuckDBPyConnection, recording_ids: Collection[int], build_number: int) -> Kept:
     """Settle the ids of the recordings that were just stored."""
     if not recording_ids or build_number == 1:
-        return Kept(set(), set(), 0)
+        return Kept(set(), set(), set(), 0)
     con.execute(script("build/live_tokens"))
     con.execute("create temp table matched_ids (recording_id bigint, token_id bigint, kept_id bigint)")
     with lent(con, "read_recordings", arrow_table(recording_id=np.fromiter(recording_ids, np.int64))):
@@ -69,17 +73,17 @@ def keep_ids(con: DuckDBPyConnection, recording_ids: Collection[int], build_numb
 
 
 def count_gone(con: DuckDBPyConnection, build_number: int) -> dict[str, int]:
-    """Count the phones, words and intervals of other tiers that the last build had and this one has not."""
-    query = """select kind, count(*) from stored_past_tokens
-        where gone_in_build = ? and kind != 'transition' and label != '' and tier != 'utterances'
-        group by kind order by count(*) desc, kind"""
+    """Count the tokens of each kind that the last build had and this one has not."""
+    query = """select if(kind = 'phone' and label = '', 'pause', kind) as name, count(*) from stored_past_tokens
+        where gone_in_build = ?
+        group by name order by list_position(['phone', 'pause', 'word', 'interval', 'transition'], name)"""
     return dict(con.execute(query, [build_number]).fetchall())
 
 
 def _match(con: DuckDBPyConnection) -> tuple[Kept, list[int]]:
     """Fill `matched_ids`, and return the ids of the earlier recordings whose tokens were renamed with them."""
     if not con.execute("from stored_past_tokens where is_latest limit 1").fetchall():
-        return Kept(set(), set(), 0), []
+        return Kept(set(), set(), set(), 0), []
     from coartic.warehouse.building.takes import load_takes, pair_takes  # loads Numba
 
     old = load_takes(con, "(select * rename (past_recording as recording_id) from stored_past_tokens where is_latest)")
@@ -93,7 +97,9 @@ def _match(con: DuckDBPyConnection) -> tuple[Kept, list[int]]:
         }
         insert(con, "matched_ids", ids)
     resounded = {key for key in old.keys() & new.keys() if not new[key].has_sound_of(old[key])}
-    kept = Kept(resounded - matches.keys(), resounded, sum(match.n_relabelled for match in matches.values()))
+    unmoved = {key for key in resounded if new[key].has_labels_of(old[key])}
+    n_relabelled = sum(match.n_relabelled for match in matches.values())
+    kept = Kept(resounded - matches.keys(), resounded, unmoved, n_relabelled)
     return kept, [match.old_recording for key, match in matches.items() if match.old_recording != key]
 
 

@@ -54,12 +54,12 @@ class LabelJob:
                 rows.add(identity, source, aligned.recording)
                 rows.add_alignment(identity.recording_id, aligned)
             elif self.policy and self.policy.voices_to_align(recording):
-                unaligned.append((source.name, recording.duration, recording.sample_rate))
+                unaligned.append((source.name, recording.duration, recording.sample_rate, identity.sound))
             else:
                 rows.add(identity, source, recording)
         return [
             *rows.tables(),
-            ("staged_unaligned", rows_table(["recording", "duration", "sample_rate"], unaligned)),
+            ("staged_unaligned", rows_table(["recording", "duration", "sample_rate", "sound"], unaligned)),
             ("stored_problems", problem_table("labels", [(None, problem) for problem in skipped])),
         ]
 

@@ -15,6 +15,7 @@ from coartic.warehouse.building.kernel_loading import load_kernels
 from coartic.warehouse.building.label_job import LabelJob, recording_id
 from coartic.warehouse.building.own_labels import AlignmentPolicy
 from coartic.warehouse.building.state import Build
+from coartic.warehouse.building.summary import some_recordings
 from coartic.warehouse.runtime.parallel import batches
 from coartic.warehouse.runtime.progress import counted
 from coartic.warehouse.runtime.release import RELEASE
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 _RECORDINGS_TO_READ = 320  # in one job
 _RECORDINGS_TO_ALIGN = 25
-_USABLE = "(select recording, duration, sample_rate from stored_recordings union all from staged_unaligned)"
+_USABLE = "(select recording, duration, sample_rate, sound from stored_recordings union all from staged_unaligned)"
 
 
 def read_labels(build: Build) -> None:
@@ -39,7 +40,7 @@ def read_labels(build: Build) -> None:
     current = {name for name, stamp in stored.items() if wanted.get(name) == stamp} - _to_change_sides(build)
     _remove(build, stored.keys() - current)
     _stage(build, [name for name in wanted if name not in current])
-    build.guard.check(awaited=[recording_id(name) for name in _unaligned(con)])
+    build.guard.check(_USABLE)
 
     rates = con.execute(f"select sample_rate, sum(duration) from {_USABLE} where sample_rate > 0 group by all")
     build.analysis_rate = build.settings.analysis_rate or choose_rate(rates.fetchall())
@@ -94,6 +95,8 @@ def store_tokens(build: Build) -> None:
     delete_recordings(con, build.guard.dropped())
     if kept.retaken:
         build.changes.append(f"gave new ids to {counted(len(kept.retaken), 'recording')} whose speech is another")
+    if unmoved := [name for name in build.read if recording_id(name) in kept.unmoved]:
+        build.changes.append(f"check that the old labels fit the new sound of {some_recordings(unmoved)}")
     if kept.n_relabelled:
         build.changes.append(f"kept the id of {counted(kept.n_relabelled, 'relabelled token')}")
 

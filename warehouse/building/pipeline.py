@@ -18,7 +18,7 @@ from coartic.warehouse.building.settings import (
 )
 from coartic.warehouse.building.state import Build, Requests
 from coartic.warehouse.building.steps import run_steps
-from coartic.warehouse.building.summary import Summary, recording_names, summarise
+from coartic.warehouse.building.summary import Summary, summarise
 from coartic.warehouse.building.workers import Workers, local_workers
 from coartic.warehouse.runtime.options import ALIGNING, RUNNING, Db, MemoryLimit, Threads
 from coartic.warehouse.runtime.progress import say
@@ -78,10 +78,9 @@ def build(
         if forgotten := forgotten_options(last.settings if last else {}, settings):
             state.changes.append(f"forgot {' '.join(forgotten)}")
         state.changes += found.catalogue.notes
-        names_before = recording_names(con)
         run_steps(state)
         record_build(con, folder, state.analysis_rate, settings.to_json())
-        summary = summarise(state, remembered_options(inherited, given, settings), names_before)
+        summary = summarise(state, remembered_options(inherited, given, settings))
     save_model(state)
     return summary
 

@@ -1,8 +1,10 @@
 """The settings that decide a warehouse's contents. A build keeps the last build's, except those that it is given."""
 
 import json
+import os
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -131,6 +133,7 @@ def choose_settings(
         if given.get("model") and Path(given["model"]).exists():
             raise CoarticError(f"--retrain would replace {given['model']}; give --model a new name, or leave it out")
         settings.pop("model", None)
+    _require_files({name: value for name, value in settings.items() if given.get(name) is None})
     settings |= {name: _as_stored(name, value, root) for name, value in given.items() if value is not None}
     chosen = Settings(**settings)
     if (realign or (retrain and remembered.get("model"))) and not chosen.aligning.is_on:
@@ -138,6 +141,16 @@ def choose_settings(
     if retrain and not chosen.aligning.is_on:
         raise CoarticError("--retrain needs something to align; give --lexicon, --graphemes or --phone-strings")
     return chosen
+
+
+def _require_files(remembered: Mapping[str, Any]) -> None:
+    for name in (*_FILES, *_NAMES_OR_FILES):
+        path = Path(remembered.get(name) or "")
+        if name != "model" and path.is_absolute() and not path.exists():  # a model is trained if it is missing
+            raise CoarticError(
+                f"the last build's {flag_of(name)}, {path}, is not there; give {flag_of(name)} with its new place, "
+                "or forget the last build's settings with --defaults"
+            )
 
 
 def remembered_options(remembered: Mapping[str, Any], given: Mapping[str, Any], settings: Settings) -> list[str]:
@@ -173,13 +186,15 @@ def _is_default(name: str, value: Any) -> bool:
 
 
 def follow_corpus(settings: Mapping[str, Any], old_root: str, new_root: Path) -> dict[str, Any]:
-    """Return the settings of a corpus that may have moved, with the files that lay inside it at their new places."""
+    """Return the settings of a corpus that may have moved, with the files that moved with it at their new places."""
     followed = dict(settings)
     for name in (*_FILES, *_NAMES_OR_FILES):
-        if settings.get(name) and Path(settings[name]).is_relative_to(old_root):
-            moved = new_root.absolute() / Path(settings[name]).relative_to(old_root)
-            if moved.exists():
-                followed[name] = str(moved)
+        path = Path(settings.get(name) or "")
+        if path.is_absolute() and (path.is_relative_to(old_root) or not path.exists()):
+            with suppress(ValueError):  # it lay on another drive
+                moved = os.path.normpath(new_root.absolute() / os.path.relpath(path, old_root))
+                if Path(moved).exists():
+                    followed[name] = moved
     return followed
 
 

@@ -1,6 +1,7 @@
 """What a build tells its user at the end."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
@@ -36,6 +37,7 @@ _ALIGNED = """
 class Summary:
     """What the warehouse holds after a build, and what the build changed. Printed, it is what the command shows."""
 
+    is_rebuild: bool
     is_synthetic: bool
     recordings: int
     hours: float
@@ -48,7 +50,7 @@ class Summary:
     missing_words: Counter[str]
     remembered: list[str]  # the options that came from the last build
     changes: list[str]  # what was dropped or redone
-    gone: dict[str, int]  # the phones, words and intervals that the last build had and this one has not
+    gone: dict[str, int]  # by kind, the tokens that the last build had and this one has not
     problems: Problems
 
     def __repr__(self) -> str:
@@ -63,21 +65,19 @@ class Summary:
             "features": ", ".join(self.feature_sets),
             "aligned": self.alignment,
             "remembered": " ".join(self.remembered),
-            "changes": ("\n" + " " * _INDENT).join(self.changes),
+            "changes": ("\n" + " " * _INDENT).join(self.changes) or (self.is_rebuild and "none"),
             "tokens gone": gone and f"{gone}; notes of yours on them now match no token",
             "problems": self.problems.tally() + self.problems.listing('coartic sql "from ingest_problems"'),
         }
         return "\n".join(f"{name:<{_INDENT}}{value}" for name, value in lines.items() if value)
 
 
-def summarise(build: Build, remembered: list[str], names_before: set[str]) -> Summary:
+def summarise(build: Build, remembered: list[str]) -> Summary:
     con = build.con
     [(recordings, hours, speakers, phones, transitions, speaker_rules)] = con.execute(_TOTALS).fetchall()
     missing = con.execute("select word, n_tokens from missing_words order by n_tokens desc, word").fetchall()
-    changes = build.changes
-    if build.last:
-        changes = [*_changed_recordings(build, names_before), *changes] or ["none"]
     return Summary(
+        is_rebuild=build.last is not None,
         is_synthetic=is_synthetic(con),
         recordings=recordings,
         hours=hours,
@@ -89,25 +89,27 @@ def summarise(build: Build, remembered: list[str], names_before: set[str]) -> Su
         alignment=_describe_alignment(con) if build.settings.aligning.is_on else "",
         missing_words=Counter(dict(missing)),
         remembered=remembered,
-        changes=changes,
+        changes=[*_changed_recordings(build), *build.changes] if build.last else build.changes,
         gone=count_gone(con, build.number),
         problems=stored_problems(con),
     )
 
 
-def recording_names(con: DuckDBPyConnection) -> set[str]:
-    return {name for (name,) in con.execute("select recording from stored_recordings").fetchall()}
+def some_recordings(names: Collection[str]) -> str:
+    """Count recordings, and name the first few."""
+    shown = ", ".join(sorted(names)[:_NAMES_SHOWN]) + (", ..." if len(names) > _NAMES_SHOWN else "")
+    return f"{counted(len(names), 'recording')}: {shown}"
 
 
-def _changed_recordings(build: Build, before: set[str]) -> list[str]:
-    now = recording_names(build.con)
-    groups = {"dropped": before - now, "added": now - before, "redid the labels of": before & now & build.read}
-    lines = []
-    for verb, names in groups.items():
-        if names:
-            shown = ", ".join(sorted(names)[:_NAMES_SHOWN]) + (", ..." if len(names) > _NAMES_SHOWN else "")
-            lines.append(f"{verb} {counted(len(names), 'recording')}: {shown}")
-    return lines
+def _changed_recordings(build: Build) -> list[str]:
+    turnover = build.guard.turnover()
+    groups = {
+        "dropped": turnover.dropped,
+        "added": turnover.added,
+        "found new names for": turnover.renamed,
+        "redid the labels of": turnover.kept & build.read,
+    }
+    return [f"{verb} {some_recordings(names)}" for verb, names in groups.items() if names]
 
 
 def _describe_alignment(con: DuckDBPyConnection) -> str:

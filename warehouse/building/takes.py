@@ -15,6 +15,7 @@ from coartic.warehouse.models.token_matching import TokenRun, count_steady, matc
 from coartic.warehouse.store.arrow import to_numpy
 
 _STEADY_SHARE = 0.6  # of a take's tokens; chance gives a retake about a third
+_ALIKE = 0.5  # of a tier's tokens
 
 
 class TierKey(NamedTuple):
@@ -35,6 +36,12 @@ class Take:
 
     def has_sound_of(self, earlier: "Take") -> bool:
         return self.sound.startswith(earlier.sound)
+
+    def has_labels_of(self, earlier: "Take") -> bool:
+        """Tell whether every label and boundary is as it was."""
+        return self.tiers.keys() == earlier.tiers.keys() and all(
+            all(map(np.array_equal, tier.run, earlier.tiers[key].run)) for key, tier in self.tiers.items()
+        )
 
     @property
     def n_tokens(self) -> int:
@@ -114,17 +121,17 @@ def _match_take(old_recording: int, old: Take, new: Take) -> TakeMatch:
 
 
 def _paired_tiers(old: Take, new: Take) -> list[tuple[TierKey, TierKey]]:
-    """Pair tiers of one kind by name. Since speakers and tiers get renamed, their tokens are the better evidence."""
+    """Pair tiers of one kind by name and tokens. Since speakers and tiers get renamed, tokens alone beat a name."""
     candidates = []
     for old_key, new_key in product(old.tiers, new.tiers):
         if old_key.kind != new_key.kind:
             continue
         if _is_only_tier(old_key, old) and _is_only_tier(new_key, new) and old_key.tier == new_key.tier:
-            candidates.append((1.0, True, old_key, new_key))
+            candidates.append((True, 1.0, old_key, new_key))
             continue
         likeness = _likeness(old.tiers[old_key].run, new.tiers[new_key].run)
-        if old_key == new_key or likeness > 0.5:
-            candidates.append((likeness, old_key == new_key, old_key, new_key))
+        if old_key == new_key or likeness > _ALIKE:
+            candidates.append((old_key == new_key and likeness > _ALIKE, likeness, old_key, new_key))
     pairs: dict[TierKey, TierKey] = {}
     for *_, old_key, new_key in sorted(candidates, reverse=True):
         if old_key not in pairs and new_key not in pairs.values():

@@ -22,6 +22,7 @@ from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Option, public
 from coartic.warehouse.store.arrow import lent
+from coartic.warehouse.store.builds import last_build
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.queries import analyst_connection
 from coartic.warehouse.store.quoting import literal
@@ -52,7 +53,8 @@ def export_textgrids(
                 f'no recording matches "{recordings or "*"}"; `coartic sql "from recordings"` lists them'
             )
         paths = mirrored_paths(out, names, ".TextGrid")
-        outputs = Outputs("textgrid", paths.values(), overwrite=overwrite)
+        last = last_build(con)
+        outputs = Outputs("textgrid", paths.values(), overwrite=overwrite, corpus=last.corpus if last else None)
         added = [
             stack.enter_context(_added_tier(con, place, name, query))
             for place, (name, query) in enumerate(queries.items(), _FIRST_ADDED_PLACE)

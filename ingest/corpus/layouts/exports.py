@@ -33,8 +33,11 @@ def find_exports(root: str, entries: Iterable[Entry]) -> dict[Entry, str]:
     for folder, files in by_folder.items():
         ledger = Ledger(Path(root, folder))
         clips = _indexed_clips(Path(root, folder, CLIP_INDEX)) if CLIP_INDEX in files else set()
+        textgrids = ledger.digests("textgrid")
         for name, entry in files.items():
             versions = ledger.versions(name) if ledger else {}
+            if not versions and entry.suffix == ".textgrid":
+                versions = textgrids  # it may have been renamed with its recording
             if "clip" in versions.values() or (clips and composed(name) in clips):
                 exports[entry] = "clip"
             elif versions and (kind := _unedited_kind(Path(root, entry.path), versions)):

@@ -56,7 +56,7 @@ def test_the_aligner_stays_until_asked_or_the_speech_doubles_and_ids_outlast_it(
     summary = build(root, db)
     assert "as the speech has doubled" in " ".join(summary.changes) and summary.gone == {}
     assert {token[:3] for token in first} < {token[:3] for token in rows(db, TOKENS)}
-    assert build(root, db).changes == ["none"]
+    assert build(root, db).changes == []
 
 
 def test_a_recordings_own_phones_win_unless_realigned_and_win_again_once_edited(whole, root, db):
@@ -69,7 +69,7 @@ def test_a_recordings_own_phones_win_unless_realigned_and_win_again_once_edited(
     assert n_aligned() == 4 and {token[:3] for token in rows(db, TOKENS)} == first
 
     assert build(root, db, realign=True).alignment.startswith("8 recordings, 4 in place of their own")
-    assert build(root, db, realign=True).changes == build(root, db).changes == ["none"]
+    assert build(root, db, realign=True).changes == build(root, db).changes == []
     (root / "synth_f1/synth_f1_002.TextGrid").touch()
     grid = root / "synth_f1/synth_f1_001.TextGrid"
     grid.write_text(grid.read_text().replace('"N"', '"NG"'))
@@ -122,3 +122,14 @@ def test_a_model_file_that_has_gone_is_not_replaced_by_training(root, db, tmp_pa
     (tmp_path / "english.npz").unlink()
     with pytest.raises(CoarticError, match="is not there"):
         build(root, tmp_path / "b.duckdb")
+
+
+def test_a_remembered_lexicon_follows_a_moved_project_and_is_named_when_lost(root, db, tmp_path):
+    lexicon = (root / "lexicon.dict").rename(tmp_path / "lexicon.dict")
+    with pytest.raises(CoarticError, match=r"the last build's --lexicon, .* is not there"):
+        build(root, db)
+    build(root, db, lexicon=lexicon)
+    (tmp_path / "moved").mkdir()
+    for path in (root, lexicon):
+        path.rename(tmp_path / "moved" / path.name)
+    assert build(tmp_path / "moved/corpus", db).remembered == [f"--lexicon {tmp_path}/moved/lexicon.dict"]

@@ -8,6 +8,9 @@ import pytest
 import soundfile
 
 from coartic.ingest.demo import write_demo
+from coartic.ingest.labels.textgrid import write_textgrid
+from coartic.ingest.records import Interval, Tier
+from coartic.ingest.timing import to_ticks
 from coartic.warehouse import CoarticError, build, check
 from tests.warehouse.tiny_corpus import WORD, contents, rows, write_recording
 
@@ -47,18 +50,18 @@ def test_moved_boundaries_keep_every_id(root, db):
 def test_a_phone_that_takes_anothers_place_takes_no_id_of_its_past(root, db):
     first, first_transitions = ids(db), transition_ids(db)
     write_recording(root, "ann/a", [("sil", 0.1), ("s", 0.1), ("m", 0.2), ("i", 0.1), ("sil", 0.1)])
-    assert build(root, db).gone == {"phone": 1}
+    assert build(root, db).gone == {"phone": 1, "transition": 2}
     assert ids(db) == {phone: first[phone] for phone in "smi"}
     assert transition_ids(db)["mi"] == first_transitions["mi"]
     assert transition_ids(db)["sm"] not in first_transitions.values()
 
     write_recording(root, "ann/a", [("sil", 0.1), ("s", 0.1), ("u", 0.03), ("m", 0.17), ("i", 0.1), ("sil", 0.1)])
-    assert build(root, db).gone == {}
+    assert build(root, db).gone == {"transition": 1}
     assert ids(db)["u"] not in first.values()
     assert all(result.passed for result in check(db))
 
     write_recording(root, "ann/a", WORD)
-    assert build(root, db).gone == {"phone": 1}
+    assert build(root, db).gone == {"phone": 1, "transition": 2}
     assert (ids(db), transition_ids(db)) == (first, first_transitions)
 
 
@@ -75,7 +78,7 @@ def test_ids_outlast_a_broken_file_and_follow_a_renamed_one(root, db):
     first = ids(db)
     labels = (root / "ann/a.TextGrid").read_bytes()
     (root / "ann/a.TextGrid").write_bytes(labels[:300])
-    assert build(root, db).gone == {"phone": 4}
+    assert build(root, db).gone == {"phone": 4, "pause": 2, "transition": 3}
     assert build(root, db).gone == {}
     (root / "ann/a.TextGrid").write_bytes(labels)
     for path in root.glob("ann/a.*"):
@@ -84,6 +87,52 @@ def test_ids_outlast_a_broken_file_and_follow_a_renamed_one(root, db):
     build(root, db)
     assert ids(db, "ann/z") == first
     assert not set(ids(db).values()) & set(first.values())
+
+
+def test_renaming_every_recording_drops_none(root, db):
+    first = rows(db, "select phone_id from phones order by all")
+    for folder in list(root.iterdir()):
+        folder.rename(folder.with_name(f"speaker_{folder.name}"))
+    summary = build(root, db)
+    assert summary.changes[0].startswith("found new names for 3 recordings: speaker_ann/a")
+    assert rows(db, "select phone_id from phones order by all") == first
+
+
+def test_new_sound_under_old_labels_is_pointed_out(root, db):
+    sound, rate = soundfile.read(root / "ann/a.wav")
+    soundfile.write(root / "ann/a.wav", np.r_[np.zeros(rate), sound], rate)
+    assert "check that the old labels fit the new sound of 1 recording: ann/a" in build(root, db).changes
+
+
+def test_a_turn_that_is_given_to_the_other_speaker_keeps_its_ids(tmp_path):
+    root, db = tmp_path / "corpus", tmp_path / "a.duckdb"
+    turn, answer = [("k", 0.1), ("u", 0.1)], [("n", 0.1), ("o", 0.2)]
+    write_recording(root, "ann/a", Ann=[*WORD, *turn], Bob=[("sil", 0.8), *answer])
+    build(root, db)
+    first = ids(db)
+    write_recording(root, "ann/a", Ann=WORD, Bob=[("sil", 0.6), *turn, *answer])
+    build(root, db)
+    assert ids(db) == first
+
+
+def test_a_second_transcript_that_differs_is_reported_and_takes_no_ids(root, db):
+    def write_turns(path, last_word):
+        turns = [Interval(to_ticks(at / 5), to_ticks((at + 1) / 5), word) for at, word in enumerate(["so", "be"])]
+        turns.append(Interval(to_ticks(0.4), to_ticks(0.6), last_word))
+        phones = [Tier("phones", [Interval(0, to_ticks(0.6), "a")])]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_textgrid(path, [Tier("utterances", turns), *phones], to_ticks(0.6))
+
+    for path in (root / "ann/a.TextGrid", root / "grids/ann/a.TextGrid"):
+        write_turns(path, "it")
+    build(root, db)
+    utterances = "select interval_id from intervals where tier = 'utterances' order by start_time"
+    first = rows(db, utterances)
+    write_turns(root / "ann/a.TextGrid", "in")
+    assert "the utterances come from" in build(root, db).problems.listing()
+    write_turns(root / "ann/a.TextGrid", "it")
+    build(root, db)
+    assert rows(db, utterances) == first
 
 
 def test_two_speakers_keep_their_ids_when_renamed(tmp_path):

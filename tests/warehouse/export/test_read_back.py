@@ -7,7 +7,7 @@ import pytest
 from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.ledger import LEDGER
-from coartic.warehouse import build, export_clips, export_table, export_textgrids
+from coartic.warehouse import CoarticError, build, export_clips, export_table, export_textgrids
 from tests.warehouse.tiny_corpus import contents, rows, write_recording
 
 NAMES = ["ann/a1", "ann/a2", "bob/b1"]
@@ -59,6 +59,22 @@ def test_a_folder_of_clips_builds(corpus, db, tmp_path):
     export_clips("from phones where phone = 'a'", corpus / "doubtful", db)
     build(corpus / "doubtful", tmp_path / "clips.duckdb", strict=True)
     assert rows(tmp_path / "clips.duckdb", "select count(*) from phones where phone = 'a'") == [(3,)]
+
+
+def test_an_export_never_replaces_the_labels_of_its_corpus(corpus, db):
+    export_textgrids(corpus / "grids", db)
+    export_textgrids(corpus / "grids", db)
+    edit(corpus / "grids/ann/a1.TextGrid")
+    for folder in (corpus, corpus / "grids"):
+        with pytest.raises(CoarticError, match="is one of the corpus's own files"):
+            export_textgrids(folder, db, overwrite=True)
+
+
+def test_an_export_that_is_renamed_with_its_recording_stays_an_export(corpus, db):
+    export_textgrids(corpus / "grids", db)
+    for path in list(corpus.glob("**/a1.*")):
+        path.rename(path.with_stem("z"))
+    assert labels_of(corpus)["ann/z"] == ["ann/z.TextGrid"]
 
 
 def test_textgrids_and_tables_are_read_once_edited_or_named(corpus, db):
