@@ -132,5 +132,6 @@ def _other_tier(tier: RawTier, duration: int, speakers: dict[str | None, str]) -
     if not all(-LATEST_TICK <= start <= end <= LATEST_TICK for start, end, _ in intervals):
         raise InputError(tier.path, f"tier {quoted(tier.name)} has impossible or reversed times; correct them")
     if tier.speaker is None or tier.speaker in speakers:
-        return Tier(tier.name, intervals, tier.speaker and speakers[tier.speaker])
+        name = "other utterances" if tier.name == "utterances" else tier.name  # that name is for the voices' own
+        return Tier(name, intervals, tier.speaker and speakers[tier.speaker])
     return Tier(tier.name if tier.name == tier.speaker else f"{tier.speaker} - {tier.name}", intervals)

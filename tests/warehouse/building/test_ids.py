@@ -130,6 +130,7 @@ def test_a_second_transcript_that_differs_is_reported_and_takes_no_ids(root, db)
     first = rows(db, utterances)
     write_turns(root / "ann/a.TextGrid", "in")
     assert "the utterances come from" in build(root, db).problems.listing()
+    assert rows(db, utterances) == first
     write_turns(root / "ann/a.TextGrid", "it")
     build(root, db)
     assert rows(db, utterances) == first
