@@ -11,8 +11,15 @@ from duckdb import DuckDBPyConnection
 from coartic.warehouse.store.definitions import SqlFile, with_dependencies
 from coartic.warehouse.store.quoting import identifier, literal
 
-# These, and what stands on them, repeat the same joins for each channel: on all channels they take most of the time.
-_PER_CHANNEL = {"frame_values", "normalised_frame_values", "level_fits"}
+# These, and what stands on them, repeat the same joins for each frame or channel, which takes most of the time.
+_COSTLY = {"frame_values", "level_fits", "normalised_frame_values", "phone_frames"}
+_SAMPLE_SECONDS = 1800
+# A join is likeliest to double rows in a recording with several voices, so those come first.
+_SAMPLE = """
+    select recording_id from stored_recordings
+    inner join (select recording_id, count(*) as n_voices from stored_voices group by all) using (recording_id)
+    qualify seconds(sum(duration) over (order by n_voices desc, recording_id) - duration) < ?
+"""
 # Many views stand on these, and would each score every level again.
 _SCORED_ONCE = {"dynamic_errors", "transition_errors"}
 _N_PARTS = 16
@@ -25,30 +32,42 @@ class KeyTest(NamedTuple):
     n_repeated: int = 0
     recordings: tuple[str, ...] = ()
     error: str | None = None
+    is_sampled: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return not self.n_repeated and not self.error
 
 
 def measure_keys(con: DuckDBPyConnection, names: Collection[str], all_are_ours: bool) -> dict[str, KeyTest]:
     """Test the named views as the file has them, on a connection that is then closed.
 
-    The views that treat each channel alike are tested last. Their inputs (frames, fits, scales, channels and each
-    level's keys) have then been tested whole, and if those hold, two channels show any repeat that all would.
+    The costly views are tested last, on a sample of the recordings. Their inputs (frames, fits, scales, channels and
+    each level's keys) have then been tested whole, and if those hold, two channels show any repeat that all would.
     """
     views = [each for each in with_dependencies(names) if each.name in names]
-    tests = {view.name: _test(con, view) for view in views if not _is_per_channel(view)}
-    inputs_hold = all_are_ours and all(test == KeyTest() for test in tests.values())
-    if inputs_hold:
-        for table in ("stored_channels", "stored_fits"):
-            _stand_in(con, "view", table, "channel_number <= 2")
-    for view in filter(_is_per_channel, views):
+    tests = {view.name: _test(con, view) for view in views if not _is_costly(view)}
+    inputs_hold = all_are_ours and all(test.passed for test in tests.values())
+    _take_sample(con, "channel_number <= 2" if inputs_hold else "true")
+    for view in filter(_is_costly, views):
         if inputs_hold and view.name in _SCORED_ONCE:
             with suppress(duckdb.OutOfMemoryException):  # it only saves time
                 _stand_in(con, "table", view.name)
-        tests[view.name] = _test(con, view)
+        tests[view.name] = _test(con, view)._replace(is_sampled=True)
     return dict(sorted(tests.items()))
 
 
-def _is_per_channel(view: SqlFile) -> bool:
-    return any(used.name in _PER_CHANNEL for used in with_dependencies([view.name]))
+def _is_costly(view: SqlFile) -> bool:
+    return any(used.name in _COSTLY for used in with_dependencies([view.name]))
+
+
+def _take_sample(con: DuckDBPyConnection, channels: str) -> None:
+    ids = [recording_id for (recording_id,) in con.execute(_SAMPLE, [_SAMPLE_SECONDS]).fetchall()]
+    in_sample = f"recording_id in (select unnest({ids}::bigint[]))"
+    _stand_in(con, "view", "stored_channels", channels)
+    _stand_in(con, "table", "stored_fits", f"{channels} and {in_sample}")
+    for table in ("stored_frames", "stored_phones", "stored_transitions"):
+        _stand_in(con, "view", table, in_sample)
 
 
 def _stand_in(con: DuckDBPyConnection, kind: str, name: str, condition: str = "true") -> None:

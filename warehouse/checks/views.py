@@ -28,6 +28,8 @@ def check_definitions(con: DuckDBPyConnection) -> list[CheckResult]:
 def _key_result(name: str, test: KeyTest) -> CheckResult:
     key = definitions()[name].key
     rule = f"one row for each {', '.join(key)}" if key else "one row at most"
+    if test.is_sampled:
+        rule += " (in a sample)"
     if test.error:
         rule = f"can be read ({test.error})"
-    return CheckResult(name, rule, test == KeyTest(), list(test.recordings))
+    return CheckResult(name, rule, test.passed, list(test.recordings))

@@ -23,12 +23,23 @@ def test_each_view_has_one_result(demo_db):
     assert ("states", "one row for each phone_id, state", True, []) in results
 
 
-def test_a_repeat_is_found_in_every_view(tmp_path):
+def test_a_repeat_is_found_in_every_view(monkeypatch):
+    monkeypatch.setattr(grain, "_take_sample", lambda con, channels: None)
     with duckdb.connect() as con:
         for name, view in VIEWS.items():
             columns = ", ".join(f'null as "{column}"' for column in [*view.key, "other"])
             con.execute(f"create view {name} as select {columns} from range(2)")
-        assert grain.measure_keys(con, VIEWS, all_are_ours=False) == dict.fromkeys(VIEWS, grain.KeyTest(1))
+        tests = grain.measure_keys(con, VIEWS, all_are_ours=False)
+    assert {name: test.n_repeated for name, test in tests.items()} == dict.fromkeys(VIEWS, 1)
+
+
+def test_the_sample_of_the_costly_views_is_never_empty(own_db, monkeypatch):
+    monkeypatch.setattr(grain, "_SAMPLE_SECONDS", 0.001)
+    with duckdb.connect(own_db) as con:
+        con.execute("insert into stored_frames from stored_frames")
+    failed = {result.table: result for result in check(own_db) if not result.passed}
+    assert failed["phone_frames"].rule.endswith("(in a sample)")
+    assert len(failed["phone_frames"].recordings) == 1 < len(failed["frames"].recordings)
 
 
 def test_a_repeat_in_the_last_channel_alone_fails_the_views_that_show_it(own_db):
