@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from coartic.ingest import limits
 from coartic.ingest.errors import CoarticError, InputError
@@ -75,6 +75,11 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     for number, match in enumerate(re.finditer(r".*\n?", text), 1):
         if line := match[0].strip():
             yield number, line
+
+
+def first_few(items: Sequence[str], limit: int) -> str:
+    """Return the start of a list as a message shows it, with dots if there is more."""
+    return ", ".join(items[:limit]) + (", ..." if len(items) > limit else "")
 
 
 def quoted(text: str, width: int = 60) -> str:

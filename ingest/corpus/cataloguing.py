@@ -10,6 +10,7 @@ from coartic.ingest.corpus.layouts.walk import Entry, walk
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import Problem
+from coartic.ingest.text import first_few
 
 _NAMES_SHOWN = 3
 
@@ -95,5 +96,5 @@ def _described(paths: list[str]) -> str:
     places = list(dict.fromkeys("".join(path.partition("/")[:2]) for path in paths))
     if len(paths) <= _NAMES_SHOWN:
         places = paths
-    shown = ", ".join(places[:_NAMES_SHOWN]) + (", ..." if len(places) > _NAMES_SHOWN else "")
+    shown = first_few(places, _NAMES_SHOWN)
     return f"{len(paths):,} {'file' if len(paths) == 1 else 'files'} that coartic exported ({shown})"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from coartic.ingest.text import first_few
 from coartic.warehouse.runtime.progress import counted, warn
 
 _SHOWN = 8
@@ -15,10 +16,8 @@ def describe_missing(counts: Counter[str]) -> str:
     """Return one line about the words, or nothing if there are none."""
     if not counts:
         return ""
-    listed = ", ".join(f"{word} ({count:,})" for word, count in commonest_first(counts)[:_SHOWN])
-    return f"{counted(len(counts), 'word')}, aligned as spoken noise: {listed}" + (
-        ", ..." if len(counts) > _SHOWN else ""
-    )
+    listed = first_few([f"{word} ({count:,})" for word, count in commonest_first(counts)], _SHOWN)
+    return f"{counted(len(counts), 'word')}, aligned as spoken noise: {listed}"
 
 
 def warn_of_missing(counts: Counter[str]) -> None:

@@ -14,7 +14,6 @@ from coartic.ingest.errors import CoarticError, InputError, Problems
 from coartic.ingest.files import require_writable
 from coartic.ingest.phonology.labels import role_of_labels
 from coartic.ingest.phonology.phonesets import load_phone_set
-from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.alignment.front_end import front_end, loud_frames
 from coartic.warehouse.alignment.lag import measure_lag
 from coartic.warehouse.alignment.networks import NOISE, PAUSE, speech_phones, utterance_network
@@ -107,14 +106,6 @@ def train_on_corpus(
     if seconds < _SCANT_SECONDS:
         warn(f"warning: {seconds:.0f} s is little to train on, so times are rough; add audio, or give a --model")
     return model
-
-
-def training_stamp(sources: Sequence[Source], options: AlignOptions) -> str:
-    """Digest all that a model trained on these recordings depends on."""
-    files = [(source.name, source.audio_stamp, source.label_stamp) for source in sources]
-    phone_set = options.phone_set
-    classes = Path(phone_set).read_bytes() if phone_set and Path(phone_set).is_file() else phone_set
-    return content_stamp(files, load_speller(options).stamp, classes)
 
 
 def train_phone_model(

@@ -21,7 +21,6 @@ from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.corpus.sources import LabelSource, Source
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
-from coartic.ingest.phonology.rules.reader import find_rules
 from coartic.ingest.stamps import content_stamp, file_stamp, sampled_digest
 from coartic.warehouse.runtime.signatures import flag_of, parameters_of
 from coartic.warehouse.store.results import VARIANTS
@@ -124,6 +123,8 @@ class Provenance:
         """Return the inputs that are single files. A table of transcriptions is one."""
         files = self._paths(_INPUT_FILES)
         if "rules" in self.options and "rules" not in files:
+            from coartic.ingest.phonology.rules.reader import find_rules  # every build imports this module
+
             files["rules"] = find_rules(self.options["rules"])
         corpus = Path(self.options["corpus"])
         return files | {"table": corpus} if corpus.is_file() else files

@@ -146,7 +146,7 @@ def choose_settings(
 def _require_files(remembered: Mapping[str, Any]) -> None:
     for name in (*_FILES, *_NAMES_OR_FILES):
         path = Path(remembered.get(name) or "")
-        if name != "model" and path.is_absolute() and not path.exists():  # a model is trained if it is missing
+        if name != "model" and path.is_absolute() and not path.exists():  # the aligner's step judges a lost model
             raise CoarticError(
                 f"the last build's {flag_of(name)}, {path}, is not there; give {flag_of(name)} with its new place, "
                 "or forget the last build's settings with --defaults"

@@ -1,11 +1,7 @@
 """The steps that analyse what has been stored: the phone set, the trees, the held-out study and trajectories."""
 
-from coartic.warehouse.analyses.clusterings.catalogue import refresh_clusterings, set_aligner_tree
-from coartic.warehouse.analyses.clusterings.statistics import load_tokens
-from coartic.warehouse.analyses.clusterings.tree_level import settle_tree_level
 from coartic.warehouse.analyses.heldout.limits import check_phone_count
 from coartic.warehouse.analyses.phone_set import speech_phones, store_phone_set
-from coartic.warehouse.analyses.trajectories import fit_requested
 from coartic.warehouse.building.state import Build
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.store.connections import limited
@@ -13,6 +9,8 @@ from coartic.warehouse.store.feature_sets import feature_set_names
 from coartic.warehouse.store.tables import HELDOUT_TABLES, clear
 
 _LEAST_BYTES = 1_000_000_000  # that the held-out study leaves to DuckDB
+
+# Each analysis is imported by its own step, which an unchanged rebuild skips.
 
 
 def describe_phones(build: Build) -> None:
@@ -22,6 +20,10 @@ def describe_phones(build: Build) -> None:
 
 
 def grow_trees(build: Build) -> None:
+    from coartic.warehouse.analyses.clusterings.catalogue import refresh_clusterings, set_aligner_tree
+    from coartic.warehouse.analyses.clusterings.statistics import load_tokens
+    from coartic.warehouse.analyses.clusterings.tree_level import settle_tree_level
+
     with step("Growing trees"):
         refresh_clusterings(build.con, load_tokens(build.con), build.workers.threads)
         set_aligner_tree(build.con, build.aligner.model.hmm.tree if build.aligner else None)
@@ -38,7 +40,8 @@ def study_heldout(build: Build) -> None:
             build.changes.append("dropped the held-out study")
         return
     build.note_redone("redid the held-out study")
-    from coartic.warehouse.analyses.heldout.study import store_heldout  # loads kernels that few builds need
+    from coartic.warehouse.analyses.clusterings.statistics import load_tokens
+    from coartic.warehouse.analyses.heldout.study import store_heldout
 
     tokens = load_tokens(con)
     # The study's arrays need room that DuckDB would fill with cached frames.
@@ -49,5 +52,7 @@ def study_heldout(build: Build) -> None:
 
 
 def refit_trajectories(build: Build) -> None:
+    from coartic.warehouse.analyses.trajectories import fit_requested
+
     if n_fits := fit_requested(build.con):
         build.note_redone(f"fitted {n_fits:,} trajectories again")

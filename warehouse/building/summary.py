@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import Problems
+from coartic.ingest.text import first_few
 from coartic.warehouse.alignment.missing_words import describe_missing
 from coartic.warehouse.building.ids import count_gone
 from coartic.warehouse.building.state import Build
@@ -97,8 +98,7 @@ def summarise(build: Build, remembered: list[str]) -> Summary:
 
 def some_recordings(names: Collection[str]) -> str:
     """Count recordings, and name the first few."""
-    shown = ", ".join(sorted(names)[:_NAMES_SHOWN]) + (", ..." if len(names) > _NAMES_SHOWN else "")
-    return f"{counted(len(names), 'recording')}: {shown}"
+    return f"{counted(len(names), 'recording')}: {first_few(sorted(names), _NAMES_SHOWN)}"
 
 
 def _changed_recordings(build: Build) -> list[str]:
