@@ -12,7 +12,7 @@ from coartic.ingest.files import StrPath
 from coartic.ingest.timing import TICKS_PER_SECOND
 from coartic.warehouse.plots.catalogue import plot_parameters
 from coartic.warehouse.plots.drawing import PlotFile, PlotName, draw_plot, plot_list
-from coartic.warehouse.runtime.options import FeatureSetName, Limits, Overwrite
+from coartic.warehouse.runtime.options import FeatureSetName, Limits, Overwrite, StudiedChannels
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store import queries
@@ -80,9 +80,14 @@ class Warehouse:
         return queries.run_query(self._con, self.path, sql, parameters, write)
 
     @public
-    def report(self, name: ReportName = None, *, feature_set: FeatureSetName = None) -> "pl.DataFrame":
+    def report(
+        self, name: ReportName = None, *, feature_set: FeatureSetName = None, channels: StudiedChannels = None
+    ) -> "pl.DataFrame":
         """Return a report's rows, or with no name the list of reports."""
-        return queries.report() if name is None else queries.report_rows(self._con, name, feature_set).pl()
+        if name is None:
+            return queries.report()
+        with queries.narrowed_report(self._con, name, feature_set, channels) as rows:
+            return rows.pl()
 
     @overload
     def plot(self, name: None = None) -> "pl.DataFrame": ...

@@ -2,5 +2,5 @@
 select feature_set, channel, level, n_transitions, mse
 from channel_errors
 left join channels using (feature_set, channel)
-where reference != 'static'
+where reference != 'static' and coalesce(list_contains(getvariable('study_channels')::varchar[], channel), true)
 order by feature_set, channel_number, mse

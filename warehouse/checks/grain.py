@@ -12,7 +12,14 @@ from coartic.warehouse.store.definitions import SqlFile, with_dependencies
 from coartic.warehouse.store.quoting import identifier, literal
 
 # These, and what stands on them, repeat the same joins for each frame or channel, which takes most of the time.
-_COSTLY = {"frame_values", "level_fits", "normalised_frame_values", "phone_frames"}
+_COSTLY = {
+    "frame_values",
+    "heldout_level_errors",
+    "level_fits",
+    "neighbour_sums",
+    "normalised_frame_values",
+    "phone_frames",
+}
 _SAMPLE_SECONDS = 1800
 # A join is likeliest to double rows in a recording with several voices, so those come first.
 _SAMPLE = """
@@ -21,7 +28,7 @@ _SAMPLE = """
     qualify seconds(sum(duration) over (order by n_voices desc, recording_id) - duration) < ?
 """
 # Many views stand on these, and would each score every level again.
-_SCORED_ONCE = {"dynamic_errors", "transition_errors"}
+_SCORED_ONCE = {"coarticulation_profiles", "dynamic_errors", "transition_errors"}
 _N_PARTS = 16
 _NOT_THE_VIEWS_FAULT = (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.InterruptException)
 

@@ -9,7 +9,7 @@ from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
 from coartic.warehouse.cli.adapter import options_of
 from coartic.warehouse.cli.formats import Format, RowFormat, print_rows
-from coartic.warehouse.runtime.options import Overwrite
+from coartic.warehouse.runtime.options import Names, Overwrite
 from coartic.warehouse.runtime.progress import say, warn
 from coartic.warehouse.runtime.signatures import Argument, Option
 
@@ -45,7 +45,7 @@ def sql(
 @options_of("report")
 def report(
     form: RowFormat = Format.TABLE,
-    html: Annotated[StrPath | None, Option("Write the context-size study as one page.", "FILE")] = None,
+    html: Annotated[StrPath | None, Option("Write the findings and the whole study as one page.", "FILE")] = None,
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
@@ -66,7 +66,7 @@ def report(
         _print_report(name, form, **options)
 
 
-def _print_report(name: str, form: Format, feature_set: str | None, **options: Any) -> None:
+def _print_report(name: str, form: Format, feature_set: str | None, channels: Names | None, **options: Any) -> None:
     from coartic.warehouse.store import queries
     from coartic.warehouse.store.builds import is_synthetic
     from coartic.warehouse.store.database import open_warehouse
@@ -75,8 +75,8 @@ def _print_report(name: str, form: Format, feature_set: str | None, **options: A
     definition = queries.find_report(name)
     with open_warehouse(**options) as con:
         say(definition.description + (" The speech is the synthetic demo." if is_synthetic(con) else ""))
-        relation = queries.report_rows(con, name, feature_set)
-        rows = con.execute(relation.sql_query()).fetchall()  # fetching from a relation would bind it twice more
+        with queries.narrowed_report(con, name, feature_set, channels) as relation:
+            rows = con.execute(relation.sql_query()).fetchall()  # fetching from a relation would bind it twice more
         print_rows(relation.columns, rows, form)
         sys.stdout.flush()
         if not rows:

@@ -1,8 +1,6 @@
-"""The context-size study as one HTML page that needs no other file."""
+"""The findings on coarticulation, and the context-size study, as one HTML page that needs no other file."""
 
-import base64
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 from typing import Annotated, Unpack
@@ -12,25 +10,36 @@ from duckdb import DuckDBPyConnection
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
 from coartic.ingest.outputs import Outputs
-from coartic.warehouse import plots
-from coartic.warehouse.runtime.cells import cell_text
-from coartic.warehouse.runtime.options import Db, Limits, Overwrite
-from coartic.warehouse.runtime.progress import step
+from coartic.warehouse.page.findings import Finding, findings_in, findings_in_layers
+from coartic.warehouse.page.methods import SOURCE, TERMS, methods_paragraph
+from coartic.warehouse.page.parts import Part, Parts, prose
+from coartic.warehouse.runtime.options import Db, FeatureSetName, Limits, Overwrite, StudiedChannels, names_in
+from coartic.warehouse.runtime.progress import each_warning_once, step
 from coartic.warehouse.runtime.release import DEFAULT_DB, RELEASE
-from coartic.warehouse.runtime.signatures import Argument, Option, public
+from coartic.warehouse.runtime.signatures import Argument, public
 from coartic.warehouse.store import queries
 from coartic.warehouse.store.builds import is_synthetic
 from coartic.warehouse.store.database import open_warehouse
-from coartic.warehouse.store.feature_sets import choose_feature_set
-from coartic.warehouse.store.quoting import literal
+from coartic.warehouse.store.feature_sets import choose_feature_set, feature_set_names
+from coartic.warehouse.store.replacements import require_intact
+from coartic.warehouse.store.results import STUDY_RESULTS, doubtful_results
+from coartic.warehouse.store.schema import object_names
+from coartic.warehouse.store.study_scope import describe_unshared, layers_by_model, studied_sets, studying
 
-# Each section's reports and plots, in order.
+# Each section's reports and plots, in order. A plot is drawn for each feature set, except a model's many layers.
 SECTIONS = {
-    "Context sizes": [("report", "levels"), ("plot", "diphone"), ("report", "global-mse")],
+    "Coarticulation": [
+        ("report", "coarticulation"),
+        ("report", "coarticulation-profile"),
+        ("report", "coarticulation-channels"),
+        ("report", "coarticulation-speakers"),
+    ],
+    "Context sizes": [("report", "levels"), ("plot", "diphone"), ("report", "global-mse"), ("report", "definiteness")],
     "Diphones": [("plot", "scatter"), ("report", "correlations"), ("report", "biphone-wins")],
     "Broad classes": [("report", "from-class"), ("report", "to-class"), ("plot", "class-errors")],
     "Held out": [
         ("plot", "learning-curves"),
+        ("report", "context-gains"),
         ("report", "heldout"),
         ("report", "heldout-contexts"),
         ("plot", "trajectory"),
@@ -38,12 +47,13 @@ SECTIONS = {
     "Trees": [("report", "clusterings"), ("plot", "tree"), ("report", "tree-questions")],
     "Phones": [("report", "phone-set")],
 }
-_OPEN_ROWS = 32  # a longer table scrolls
 _STYLE = """
 body { font: 16px/1.5 system-ui, "DejaVu Sans", sans-serif; color: #1a1a1a; background: #fff; max-width: 62rem;
   margin: 0 auto; padding: 1rem 1rem 4rem; overflow-wrap: anywhere }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }
 nav a { margin-right: 1rem; display: inline-block }
+dt { font-weight: bold; margin-top: .5rem }
+li { margin: .35rem 0 }
 figure { margin: 1.75rem 0 }
 figcaption { margin-bottom: .5rem }
 img { max-width: 100%; height: auto }
@@ -61,6 +71,14 @@ _CORPUS = """
     select (select corpus from builds order by build desc limit 1), count(*), sum(duration) / 3600,
         (select count(*) from speakers) from recordings
 """
+# Several parts stand on each of these views. A temporary table of its name serves them all from one computing.
+_SHARED_VIEWS = (
+    "dynamic_diphone_errors",
+    "heldout_mse_by_level",
+    "context_gains",
+    "coarticulation_profiles",
+    "definite_transitions",
+)
 
 
 @public
@@ -68,110 +86,124 @@ def write_page(
     out: Annotated[StrPath, Argument("The .html file.")],
     db: Db = DEFAULT_DB,
     *,
-    feature_set: Annotated[str | None, Option("The feature set; by default mfcc, or else the first.", "NAME")] = None,
+    feature_set: FeatureSetName = None,
+    channels: StudiedChannels = None,
     overwrite: Overwrite = False,
     **limits: Unpack[Limits],
 ) -> Path:
-    """Write the context-size study, with every table and plot, as one HTML page. Return its path."""
+    """Write the findings in every feature set, with each table and plot, as one HTML page. Return its path."""
     path = Path(out)
     if path.suffix.lower() not in (".html", ".htm"):
         raise CoarticError(f"{path} is not the name of a page; end it in .html")
     outputs = Outputs("page", [path], overwrite=overwrite)
-    with open_warehouse(db, **limits) as con:
-        page = "\n".join(_page(con, choose_feature_set(con, feature_set)))
+    with open_warehouse(db, **limits) as con, studying(con, feature_set, channels), each_warning_once():
+        choose_feature_set(con)  # refuses a warehouse with no frames
+        page = "\n".join(_Page(con, feature_set, bool(names_in(channels))).lines())
     with outputs.writing_one(path) as draft:
         draft.write_text(page, encoding="utf-8")
     return path
 
 
-def _page(con: DuckDBPyConnection, feature_set: str) -> Iterator[str]:
-    yield from _opening(con, feature_set)
-    yield from _sections(con, feature_set)
-    yield _footer(con)
+class _Page:
+    def __init__(self, con: DuckDBPyConnection, feature_set: str | None, has_own_channels: bool) -> None:
+        self.con = con
+        self.views = object_names(con)
+        self.is_upgraded = "coarticulation" in self.views
+        names = studied_sets(con) if self.is_upgraded else [feature_set] if feature_set else feature_set_names(con)
+        self.feature_sets = sorted(names, key=lambda name: (name != "mfcc", name.rpartition(":")[0], len(name)))
+        self.models = layers_by_model(names)
+        layers = {name for of_model in self.models.values() for name in of_model.values()}
+        self.drawn_sets = [name for name in self.feature_sets if name not in layers]
+        with_units = {
+            name for (name,) in con.execute("select feature_set from channels where unit not null").fetchall()
+        }
+        self.sets_with_units = [name for name in self.drawn_sets if name in with_units]
+        [(n_speakers,)] = con.execute("select count(*) from speakers").fetchall()
+        self.sets_by_speaker = self.drawn_sets if n_speakers > 1 else []
+        self.parts = Parts(con, self.feature_sets)
+        self.sections = {heading: self._parts_of(listed) for heading, listed in SECTIONS.items()}
+        if has_own_channels:  # the build stored those errors for the default ones
+            del self.sections["Held out"]
 
-
-def _opening(con: DuckDBPyConnection, feature_set: str) -> Iterator[str]:
-    [(corpus, recordings, hours, speakers)] = con.execute(_CORPUS).fetchall()
-    title = escape(f"Context sizes in {'the synthetic demo' if is_synthetic(con) else Path(corpus or '').name}")
-    yield '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-    yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
-    yield f'<title>{title}</title><link rel="icon" href="data:,"><style>{_STYLE}</style></head><body><h1>{title}</h1>'
-    yield f"<p>Recordings: {recordings:,}. Hours: {hours:.2f}. Speakers: {speakers:,}."
-    yield f"Features: {escape(feature_set)}.</p>"
-    yield "<p>Each transition is fitted with a stable part, a ramp and a stable part. A level makes groups of"
-    yield "transitions share their stable values. Errors are mean squares, in units of the speaker's variance.</p>"
-    links = " ".join(f'<a href="#s{number}">{heading}</a>' for number, heading in enumerate(SECTIONS))
-    yield f"<nav>{links}</nav><main>"
-
-
-def _sections(con: DuckDBPyConnection, feature_set: str) -> Iterator[str]:
-    with step("Writing the page", len(SECTIONS)) as advance:
-        # Nearly every part stands on this view. A temporary table of its name serves them all from one scoring.
-        shared = "dynamic_diphone_errors"
-        con.execute(f"create temp table {shared} as select * from {shared} where feature_set = {literal(feature_set)}")
-        for number, (heading, parts) in enumerate(SECTIONS.items()):
-            yield f'<section id="s{number}"><h2>{heading}</h2>'
-            contents = [_part(con, kind, name, feature_set) for kind, name in parts]
-            yield from dict.fromkeys(contents)  # parts that are missing for one reason give it once
-            yield "</section>"
+    def lines(self) -> Iterator[str]:
+        with step("Writing the page", len(self.sections) + 2) as advance:
+            self._compute_shared_views()
             advance(1)
+            figures = {name: self._opening_figures(name) for name in (*self.drawn_sets, *self.models)}
+            advance(1)
+            sections = {}
+            for heading, parts in self.sections.items():
+                # Parts that are missing for one reason give it once.
+                sections[heading] = list(dict.fromkeys(map(self.parts.html, parts)))
+                advance(1)
+        terms = "".join(f"<dt>{term}</dt><dd>{prose(meaning)}</dd>" for term, meaning in TERMS.items())
+        sections = {"Findings": list(self._findings(figures)), "Terms": [f"<dl>{terms}</dl>"], **sections}
+        if self.is_upgraded:
+            methods = methods_paragraph(self.con, self.feature_sets)
+            sections["Methods"] = [f'<p id="methods">{escape(methods)}</p>', f'<p class="note">{escape(SOURCE)}</p>']
+        yield from self._opening()
+        links = " ".join(f'<a href="#s{number}">{heading}</a>' for number, heading in enumerate(sections))
+        yield f"<nav>{links}</nav><main>"
+        for number, (heading, contents) in enumerate(sections.items()):
+            yield from (f'<section id="s{number}"><h2>{heading}</h2>', *contents, "</section>")
+        yield self._footer()
 
+    def _parts_of(self, listed: list[tuple[str, str]]) -> list[Part]:
+        is_wanted = {"coarticulation-channels": self.sets_with_units, "coarticulation-speakers": self.sets_by_speaker}
+        parts = []
+        for kind, name in listed:
+            if kind == "plot":
+                parts += [Part(name, "feature_set", each) for each in self.drawn_sets]
+            elif is_wanted.get(name, True):
+                parts.append(Part(name))
+        return parts
 
-def _footer(con: DuckDBPyConnection) -> str:
-    names = [name for parts in SECTIONS.values() for kind, name in parts if kind == "report"]
-    versions = {view: version for name in names for view, version in queries.versions_used(con, name).items()}
-    listed = ", ".join(f"{view} v{version}" for view, version in sorted(versions.items()))
-    return f"</main><footer>Written by coartic {RELEASE} from {listed}.</footer></body></html>\n"
+    def _compute_shared_views(self) -> None:
+        sets_of = dict.fromkeys(_SHARED_VIEWS, self.feature_sets)
+        sets_of |= {"channel_coarticulation": self.sets_with_units, "speaker_coarticulation": self.sets_by_speaker}
+        shared = [view for view, names in sets_of.items() if names and view in self.views]
+        require_intact(self.con, shared)
+        for view in shared:
+            with studying(self.con, sets_of[view]):
+                self.con.execute(f"create temp table {view} as from {view}")
 
+    def _opening_figures(self, name: str) -> list[str]:
+        if name in self.models:
+            return [self.parts.html(Part("layers", "model", name))]
+        figures = (self.parts.html(Part(plot, "feature_set", name)) for plot in ("coarticulation", "resistance"))
+        return list(dict.fromkeys(figures))
 
-def _part(con: DuckDBPyConnection, kind: str, name: str, feature_set: str) -> str:
-    try:
-        if kind == "report":
-            caption = queries.find_report(name).description
-            content = _table(con, name, feature_set)
-        else:
-            caption = plots.describe_plot(name)
-            image = base64.b64encode(plots.render_plot(con, name, "svg", feature_set=feature_set)).decode()
-            content = f'<img alt="{escape(caption)}" src="data:image/svg+xml;base64,{image}">'
-    except CoarticError as error:
-        return f'<p class="note">Not shown: {_prose(str(error))}.</p>'
-    return f"<figure><figcaption>{_prose(caption)}</figcaption>{content}</figure>"
+    def _findings(self, figures: dict[str, list[str]]) -> Iterator[str]:
+        if not self.is_upgraded:
+            yield "<p>This warehouse is from an earlier release. Run <code>coartic upgrade</code> for its findings.</p>"
+            return
+        yield "<p>Brackets hold 95% intervals. The next section defines the terms.</p>"
+        stale = [str(each) for each in doubtful_results(self.con) if each.result in STUDY_RESULTS.values()]
+        for note in filter(None, [describe_unshared(self.con), *stale]):
+            yield f"<p><b>Note:</b> {escape(note)}</p>"
+        for name, shown in figures.items():
+            if name in self.models:
+                found = findings_in_layers(self.con, name, self.models[name])
+            else:
+                found = findings_in(self.con, name, name in self.sets_with_units, name in self.sets_by_speaker)
+            yield f"<h3>In {escape(name)}</h3><ul>{''.join(map(self._item, found))}</ul>"
+            yield from shown
 
+    def _item(self, finding: Finding) -> str:
+        link = self.parts.link(finding.evidence)
+        return f"<li>{escape(finding.text)}{link and f' See {link}.'}</li>"
 
-def _table(con: DuckDBPyConnection, name: str, feature_set: str) -> str:
-    relation = queries.report_rows(con, name)
-    if "feature_set" in relation.columns:
-        relation = relation.filter(f"coalesce(feature_set = {literal(feature_set)}, true)")
-        relation = relation.select("* exclude feature_set")
-    rows = relation.fetchall()
-    if not rows:
-        raise CoarticError(queries.find_report(name).fields.get("if_empty", f"the report {name} has no rows"))
-    columns = [
-        _column_cells(heading, values)
-        for heading, *values in zip(relation.columns, *rows, strict=True)
-        if any(value is not None for value in values)
-    ]
-    head, *lines = [f"<tr>{''.join(cells)}</tr>" for cells in zip(*columns, strict=True)]
-    body = "\n".join(lines)
-    table = f'<table id="{name}"><thead>{head}</thead><tbody>{body}</tbody></table>'
-    if len(rows) > _OPEN_ROWS:
-        return f'<div class="rows long" tabindex="0">{table}</div><p class="note">{len(rows):,} rows</p>'
-    return f'<div class="rows" tabindex="0">{table}</div>'
+    def _opening(self) -> Iterator[str]:
+        [(corpus, recordings, hours, speakers)] = self.con.execute(_CORPUS).fetchall()
+        name = "the synthetic demo" if is_synthetic(self.con) else Path(corpus or "").name
+        title = escape(f"Coarticulation in {name}")
+        yield '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        yield f'<title>{title}</title><link rel="icon" href="data:,"><style>{_STYLE}</style></head>'
+        yield f"<body><h1>{title}</h1><p>Recordings: {recordings:,}. Hours: {hours:.2f}. Speakers: {speakers:,}.</p>"
 
-
-def _column_cells(heading: str, values: Sequence[object]) -> list[str]:
-    """Return a column's HTML cells, its heading first."""
-    is_numeric = any(type(value) in (int, float) for value in values)
-    style = ' class="number"' if is_numeric else ""
-    return [f'<th scope="col"{style}>{escape(heading)}</th>', *(f"<td{style}>{_cell(value)}</td>" for value in values)]
-
-
-def _cell(value: object) -> str:
-    if type(value) is float:
-        return f"{value:.4f}" if abs(value) < 100 else f"{value:,.0f}"
-    return f"{value:,}" if type(value) is int else escape(cell_text(value))
-
-
-def _prose(text: str) -> str:
-    """Return text as HTML, with what stands between backticks as code."""
-    return re.sub("`([^`]*)`", r"<code>\1</code>", escape(text))
+    def _footer(self) -> str:
+        names = [part.name for parts in self.sections.values() for part in parts if part.option is None]
+        versions = {view: version for name in names for view, version in queries.versions_used(self.con, name).items()}
+        listed = ", ".join(f"{view} v{version}" for view, version in sorted(versions.items()))
+        return f"</main><footer>Written by coartic {RELEASE} from {listed}.</footer></body></html>\n"

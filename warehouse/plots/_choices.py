@@ -17,6 +17,7 @@ DrawnChannels = Annotated[Names | None, Option("The channels; by default the fir
 OneSpeaker = Annotated[str | None, Option("This speaker alone.", "NAME")]
 
 NO_HELDOUT = "this warehouse has no held-out study; add it with `coartic build CORPUS --heldout`"
+TOO_FEW_CONTEXTS = "no phone recurs in enough contexts to tell its neighbours' effects; build a larger corpus"
 _DEFAULT_CHANNELS = 6
 
 

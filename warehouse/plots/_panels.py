@@ -1,10 +1,11 @@
-"""Lays out a figure's panels. Sizes are in inches."""
+"""Lays out a figure's panels and legend. Sizes are in inches."""
 
 import math
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 MAX_COLUMNS = 3
 
@@ -50,3 +51,11 @@ def channel_panels(figure: Figure, channels: Sequence[str], time_label: str) -> 
     for axes in panels[-MAX_COLUMNS:]:
         axes.set_xlabel(time_label)
     return dict(zip(channels, panels, strict=True))
+
+
+def add_legend(figure: Figure, title: str, entries: dict[str, Line2D]) -> None:
+    # Labels are set afterwards, since a legend drops those that start with an underscore.
+    legend = figure.legend(entries.values(), [" "] * len(entries), loc="outside right center")
+    legend.set_title(title)
+    for text, label in zip(legend.get_texts(), entries, strict=True):
+        text.set_text(label)

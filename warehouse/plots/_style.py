@@ -16,6 +16,9 @@ from matplotlib.transforms import Bbox
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 
+DIRECTION_COLOURS = {"carry_over": "C0", "anticipation": "C1", "both": "C2"}
+DIRECTION_NAMES = {"carry_over": "phone before", "anticipation": "phone after", "both": "both neighbours"}
+
 # DejaVu Sans ships with Matplotlib and covers IPA; the others serve for scripts that it lacks.
 FALLBACK_FONTS = (
     "Noto Sans", "Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "PingFang SC", "Microsoft YaHei",

@@ -9,14 +9,17 @@ from coartic.warehouse.runtime.signatures import Described, parameters_of
 # The plot `class-errors` is drawn by the module `class_errors`, and so on.
 PLOTS = {
     "class-errors": "A heat map of the error of the transitions from each broad class to each other.",
+    "coarticulation": "How much the phone before and the phone after explain, through a phone and beyond it.",
     "confusions": "What one system of an experiment took each phone or word for.",
     "diphone": "A diphone's tracks, with their mean and deviation and the lines fitted to them.",
+    "layers": "The use of context in each layer of a neural model, beside the other feature sets.",
     "learning-curves": "Each level's held-out error against the share of training data, with 95% intervals.",
     "locus": (
         "Locus equations: F2 at the onset of one speaker's vowels against F2 at their midpoints, for each consonant."
     ),
     "polynomials": "The polynomial trajectory of one channel for each phone or word: with F0, the tones.",
     "rejection": "String error against the share of strings rejected for low confidence, from `experiment digits`.",
+    "resistance": "How far each phone gives way to its neighbours, and how hard it pushes them.",
     "scatter": "Each diphone's error at one level against another: the paper's Figures 1 to 4.",
     "time-context": (
         "Classification rate, mean posterior and mean rank of the canonical phones, as the nets' window grows."

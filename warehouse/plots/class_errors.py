@@ -8,9 +8,11 @@ from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._choices import DrawnSet
+from coartic.warehouse.runtime.options import StudiedChannels
 from coartic.warehouse.runtime.signatures import Option
 from coartic.warehouse.store.feature_sets import choose_feature_set
 from coartic.warehouse.store.quoting import literal
+from coartic.warehouse.store.study_scope import studying
 
 Level = Literal["none", "triphone", "tree", "biphone", "monophone", "broad_class"]
 BY_SONORITY = ("pause", "stop", "affricate", "fricative", "nasal", "trill", "approximant", "diphthong", "vowel")
@@ -23,12 +25,15 @@ def draw(
     *,
     level: Annotated[Level, Option("The level whose error is shown.")] = "biphone",
     feature_set: DrawnSet = None,
+    channels: StudiedChannels = None,
 ) -> None:
-    pairs = con.execute(
-        f"""select first_class, second_class, mse, n_transitions from class_pair_errors
-        where level = {literal(level)} and feature_set = ? order by first_class, second_class""",
-        [choose_feature_set(con, feature_set)],
-    ).fetchall()
+    feature_set = choose_feature_set(con, feature_set)
+    with studying(con, feature_set, channels):
+        pairs = con.execute(
+            f"""select first_class, second_class, mse, n_transitions from class_pair_errors
+            where level = {literal(level)} and feature_set = ? order by first_class, second_class""",
+            [feature_set],
+        ).fetchall()
     if not pairs:
         raise CoarticError("this feature set has no fitted transitions to draw")
     present = {name for first, second, _, _ in pairs for name in (first, second)}

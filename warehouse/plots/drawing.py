@@ -27,7 +27,12 @@ if TYPE_CHECKING:
 FORMATS = ("png", "svg", "pdf")
 
 # What these plots draw is stored by a build, and exclusions can outdate it.
-_STUDY_VIEWS = {"learning-curves": ["heldout_errors"], "trajectory": ["heldout_errors"], "tree": ["tree_nodes"]}
+_STUDY_VIEWS = {
+    "layers": ["heldout_errors"],
+    "learning-curves": ["heldout_errors"],
+    "trajectory": ["heldout_errors"],
+    "tree": ["tree_nodes"],
+}
 
 PlotName = Annotated[str | None, Argument("The plot; leave it out to list them.")]
 PlotFile = Annotated[StrPath | None, Option("Also write it to a .png, .svg or .pdf file.", "FILE")]

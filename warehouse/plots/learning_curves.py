@@ -10,6 +10,7 @@ from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._choices import NO_HELDOUT, DrawnSet
 from coartic.warehouse.runtime.signatures import Option
 from coartic.warehouse.store.feature_sets import choose_feature_set
+from coartic.warehouse.store.study_scope import studying
 
 # Each level's colour, and its marker and line.
 LINES = {
@@ -36,7 +37,9 @@ def draw(
     ] = "all",
     feature_set: DrawnSet = None,
 ) -> None:
-    rows = con.execute(_CURVES, [choose_feature_set(con, feature_set), contexts]).fetchall()
+    feature_set = choose_feature_set(con, feature_set)
+    with studying(con, feature_set):
+        rows = con.execute(_CURVES, [feature_set, contexts]).fetchall()
     if not rows:
         has_study = con.execute("select 1 from heldout_errors limit 1").fetchall()
         raise CoarticError(f"no transition has such contexts ({contexts})" if has_study else NO_HELDOUT)

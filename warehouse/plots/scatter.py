@@ -10,8 +10,10 @@ from matplotlib.figure import Figure
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._choices import DrawnSet
 from coartic.warehouse.plots._panels import count_columns, panel_grid
+from coartic.warehouse.runtime.options import StudiedChannels
 from coartic.warehouse.runtime.signatures import Option
 from coartic.warehouse.store.feature_sets import choose_feature_set
+from coartic.warehouse.store.study_scope import studying
 
 Level = Literal["triphone", "tree", "biphone", "monophone"]
 # The level set against biphone, and whether only the diphones where biphone beats tree are shown.
@@ -28,10 +30,13 @@ def draw(
     x: Annotated[Level | None, Option("The level across; by default biphone.")] = None,
     y: Annotated[Level | None, Option("The level up; by default triphone.")] = None,
     feature_set: DrawnSet = None,
+    channels: StudiedChannels = None,
 ) -> None:
     if figure and (x or y):
         raise CoarticError("give either --figure, or --x and --y")
-    diphones = con.sql(_DIPHONES, params=[choose_feature_set(con, feature_set)]).fetchnumpy()
+    feature_set = choose_feature_set(con, feature_set)
+    with studying(con, feature_set, channels):
+        diphones = con.sql(_DIPHONES, params=[feature_set]).fetchnumpy()
     if not len(diphones["first_phone"]):
         raise CoarticError("no diphone has the 10 transitions that this plot needs; build a larger corpus")
     sheet.set_size_inches((4.8, 4.8) if figure or x or y else (8.5, 8.5))

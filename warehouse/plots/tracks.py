@@ -20,7 +20,7 @@ from coartic.warehouse.plots._choices import (
 )
 from coartic.warehouse.plots._fitting import FEWEST_FOR_MEAN
 from coartic.warehouse.plots._mean_track import mean_track
-from coartic.warehouse.plots._panels import panel_grid
+from coartic.warehouse.plots._panels import add_legend, panel_grid
 from coartic.warehouse.plots._style import COLOURS
 from coartic.warehouse.runtime.options import Names
 from coartic.warehouse.runtime.progress import counted
@@ -117,7 +117,7 @@ def draw(
                 lines[group] = _draw_mean(axes, means[drawn][group], number)
         axes.set(xlabel="Share of the duration", ylabel=drawn.label(unit), xlim=(0, 1))
         _fit_to_means(axes, list(means[drawn].values()))
-    _add_legend(figure, by, {f"{group} ({sizes[group]:,})": lines[group] for group in groups})
+    add_legend(figure, by, {f"{group} ({sizes[group]:,})": lines[group] for group in groups})
     n_small = sum(size < min_tokens for size in sizes.values())
     omitted = {
         f"of under {min_tokens} tokens": n_small,
@@ -172,11 +172,3 @@ def _fit_to_means(axes: Axes, tracks: list[np.ndarray]) -> None:
         edges += [np.nanmin(mean) - usual, np.nanmax(mean) + usual]
     if edges and (padding := 0.06 * np.ptp(edges)):
         axes.set_ylim(min(edges) - padding, max(edges) + padding)
-
-
-def _add_legend(figure: Figure, title: str, entries: dict[str, Line2D]) -> None:
-    # Labels are set afterwards, since a legend drops those that start with an underscore.
-    legend = figure.legend(entries.values(), [" "] * len(entries), loc="outside right center")
-    legend.set_title(title)
-    for text, label in zip(legend.get_texts(), entries, strict=True):
-        text.set_text(label)

@@ -21,6 +21,9 @@ Db = Annotated[StrPath, Option("The warehouse.", "FILE")]
 CorpusFolder = Annotated[StrPath, Argument("The folder of audio and transcripts.")]
 Overwrite = Annotated[bool, Option("Also replace files that were edited, or that coartic did not write.")]
 FeatureSetName = Annotated[str | None, Option("Use this feature set alone.", "NAME")]
+StudiedChannels = Annotated[
+    Names | None, Option("Study these channels; by default F1 to F3 of formants, and all of any other set.", "LIST")
+]
 
 Threads = Annotated[int | None, Option("Threads; by default one a core.", "N", min=1, group=RUNNING)]
 MemoryLimit = Annotated[

@@ -3,12 +3,14 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 from coartic.ingest.errors import Problems
 
 Advance = Callable[[float], None]
 
 _is_quiet = False
+_already_shown: ContextVar[set[str] | None] = ContextVar("already_shown", default=None)
 
 
 def set_quiet(quiet: bool = True) -> bool:
@@ -30,8 +32,22 @@ def say(message: str) -> None:
 
 def warn(message: str) -> None:
     """Tell the user something that bears on a result, even when asked to be quiet."""
+    if (shown := _already_shown.get()) is not None:
+        if message in shown:
+            return
+        shown.add(message)
     with suppress(BrokenPipeError):  # the work goes on, though nobody reads of it
         print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def each_warning_once() -> Iterator[None]:
+    """For work of many parts, which may each have the same thing to say."""
+    token = _already_shown.set(set())
+    try:
+        yield
+    finally:
+        _already_shown.reset(token)
 
 
 def warn_of(problems: Problems, where_to_see_all: str = "") -> None:

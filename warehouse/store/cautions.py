@@ -12,6 +12,7 @@ from coartic.warehouse.store.definitions import definitions, with_dependencies
 from coartic.warehouse.store.feature_sets import how_to_add
 from coartic.warehouse.store.results import STUDY_RESULTS, warn_if_stale
 from coartic.warehouse.store.schema import object_names
+from coartic.warehouse.store.study_scope import describe_unshared, is_study
 from coartic.warehouse.store.vowel_rules import warn_of_idle_rules
 
 _SET_OF_CHANNEL = {"f0": "f0", "f1": "formants", "cpp": "voice", "intensity": "intensity"}
@@ -32,6 +33,7 @@ def caution_query(con: DuckDBPyConnection, sql: str, write: bool = False) -> Non
             has_channel(con, "intensity", "`fave_vowels` may measure a diphthong before it grows loud")
         if words & {"vowel_class", "vowel_overlaps", "overlap_scores"} or (write and "vowel_rules" in words):
             warn_of_idle_rules(con)
+        warn_of_unshared(con, names)
         warn_of_stale_study(con, names)
         if write and "corrections" in words:
             warn_of_unapplied(con)
@@ -74,6 +76,11 @@ def has_channel(con: DuckDBPyConnection, channel: str, consequence: str) -> bool
     if is_imported:
         warn(f'warning: {_SET_OF_CHANNEL[channel]} was not built, so the imported set "{serving}" stands in for it')
     return True
+
+
+def warn_of_unshared(con: DuckDBPyConnection, names: Collection[str]) -> None:
+    if is_study(names) and (note := describe_unshared(con)):
+        warn(note)
 
 
 def warn_of_stale_study(con: DuckDBPyConnection, names: Collection[str]) -> bool:

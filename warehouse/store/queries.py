@@ -11,17 +11,17 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
-from coartic.warehouse.runtime.options import Db, FeatureSetName, Limits
+from coartic.warehouse.runtime.options import Db, FeatureSetName, Limits, Names, StudiedChannels, names_in
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store import cautions
 from coartic.warehouse.store.connections import is_read_only, writable
 from coartic.warehouse.store.database import explained, open_warehouse
 from coartic.warehouse.store.definitions import SQL_ROOT, SqlFile, with_dependencies
-from coartic.warehouse.store.feature_sets import choose_feature_set
 from coartic.warehouse.store.quoting import literal
 from coartic.warehouse.store.replacements import require_intact
 from coartic.warehouse.store.results import warn_if_stale
+from coartic.warehouse.store.study_scope import is_study, studying
 from coartic.warehouse.store.vowel_rules import warn_of_idle_rules
 
 if TYPE_CHECKING:
@@ -44,15 +44,20 @@ def query(
 
 @public
 def report(
-    name: ReportName = None, db: Db = DEFAULT_DB, *, feature_set: FeatureSetName = None, **limits: Unpack[Limits]
+    name: ReportName = None,
+    db: Db = DEFAULT_DB,
+    *,
+    feature_set: FeatureSetName = None,
+    channels: StudiedChannels = None,
+    **limits: Unpack[Limits],
 ) -> "pl.DataFrame":
     """Return a report's rows, or with no name the list of reports."""
     import polars as pl
 
     if name is None:
         return pl.DataFrame(report_list(), schema=["report", "description"], orient="row")
-    with open_warehouse(db, **limits) as con:
-        return report_rows(con, name, feature_set).pl()
+    with open_warehouse(db, **limits) as con, narrowed_report(con, name, feature_set, channels) as rows:
+        return rows.pl()
 
 
 @contextmanager
@@ -113,11 +118,31 @@ def find_report(name: str) -> SqlFile:
     return found
 
 
-def report_rows(con: DuckDBPyConnection, name: str, feature_set: str | None = None) -> DuckDBPyRelation:
+@contextmanager
+def narrowed_report(
+    con: DuckDBPyConnection, name: str, feature_set: str | None, channels: Names | None
+) -> Iterator[DuckDBPyRelation]:
+    """Yield a report's rows for one feature set, or for some channels. They must be fetched inside the block."""
+    definition = find_report(name)
+    if names_in(channels) and "if_channels" in definition.fields:
+        raise CoarticError(f'the report "{name}" takes no --channels, since {definition.fields["if_channels"]}')
+    if names_in(channels) and not is_study(definition.uses):
+        raise CoarticError(f'the report "{name}" does not add up channels; leave out --channels')
+    with studying(con, feature_set, channels):
+        rows = report_rows(con, name)
+        if feature_set is not None:
+            if "feature_set" not in rows.columns:
+                raise CoarticError(f'the report "{name}" does not depend on a feature set; leave out --feature-set')
+            rows = rows.filter(f"feature_set = {literal(feature_set)}")
+        yield rows
+
+
+def report_rows(con: DuckDBPyConnection, name: str) -> DuckDBPyRelation:
     definition = find_report(name)
     require_intact(con, definition.uses)
     rows = con.sql(definition.body)
     cautions.warn_of_channels(con, definition.uses)
+    cautions.warn_of_unshared(con, definition.uses)
     if "outliers" in definition.uses:
         cautions.warn_of_unjudged(con)
     if "vowel_overlaps" in definition.uses:
@@ -127,11 +152,7 @@ def report_rows(con: DuckDBPyConnection, name: str, feature_set: str | None = No
     is_stale = "result" in definition.fields and warn_if_stale(con, definition.fields["result"])
     if is_stale or cautions.warn_of_stale_study(con, definition.uses):
         rows = rows.project("*, true as is_stale")  # so that a saved copy says so too
-    if feature_set is None:
-        return rows
-    if "feature_set" not in rows.columns:
-        raise CoarticError(f'the report "{name}" does not depend on a feature set; leave out --feature-set')
-    return rows.filter(f"feature_set = {literal(choose_feature_set(con, feature_set))}")
+    return rows
 
 
 def versions_used(con: DuckDBPyConnection, name: str) -> dict[str, int]:

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- One row for each pooled transition of any level: its error with dynamic references from the other four folds.
 -- An unseen key backs off to the monophone, then to the speaker's mean. It needs no `--heldout` build.
 create or replace macro heldout_level_errors(keys) as table
@@ -12,6 +12,7 @@ with groups as materialized (
 members as not materialized (
     select * from normalised_fits
     inner join groups using (feature_set, transition_id)
+    semi join studied_channels using (feature_set, channel_number)
 ),
 
 sums as (

@@ -1,5 +1,5 @@
--- version: 1
--- One row for each pooled transition of a level: its error over frames and channels.
+-- version: 2
+-- One row for each pooled transition of a level: its error over frames and studied channels.
 create or replace macro level_errors(keys, reference := 'dynamic') as table
 select
     feature_set,
@@ -9,4 +9,5 @@ select
     sum(sse) / sum(n_frames::double) as mse,
     max(start_members) = 1 or max(end_members) = 1 as is_alone
 from level_fits(keys, reference := reference)
+semi join studied_channels using (feature_set, channel_number)
 group by feature_set, transition_id

@@ -18,5 +18,7 @@ select sets.feature_set, transition_id, transitions.speaker, start_key, end_key,
 from numbered
 inner join stored_transitions as transitions using (transition_id)
 anti join excluded_transitions using (transition_id)
-inner join stored_feature_sets as sets on coalesce(numbered.feature_set = sets.feature_set, true)
+anti join unshared_transitions using (transition_id)
+inner join (select distinct feature_set from studied_channels) as sets
+    on coalesce(numbered.feature_set = sets.feature_set, true)
 where transitions.is_pooled

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: feature_set, clustering
 -- One row for each clustering and feature set: its row of Table I, with dynamic references.
 -- clustering: The clustering's name.
@@ -16,6 +16,7 @@ with named_keys as ( -- noqa: ST03
 errors as (
     select feature_set, transition_id, start_key, end_key, sum(sse) / sum(n_frames) as mse
     from level_fits('named_keys')
+    semi join studied_channels using (feature_set, channel_number)
     group by all
 )
 

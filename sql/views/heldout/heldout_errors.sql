@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: feature_set, transition_id, train_share, level
 -- One row for each feature set, transition, share of training data and level: its error when its fold is left out of
 -- training. `coartic build --heldout` fills it.
@@ -14,4 +14,4 @@ select
     unnest(['monophone', 'broad_class', 'biphone', 'triphone', 'backoff', 'tree', 'predicted', 'predicted_timing'])
         as level,
     unnest([monophone, broad_class, biphone, triphone, backoff, tree, predicted, predicted_timing]) as mse
-from stored_heldout_errors
+from studied_heldout_rows()

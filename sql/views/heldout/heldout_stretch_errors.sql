@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: feature_set, train_share, contexts, stretch_number, level
 -- One row for each feature set, stretch, share of training data, kind of context and level. Stretches are the units
 -- of the study's confidence intervals, since the transitions within one are not independent.
@@ -9,7 +9,7 @@
 -- predicted_total: That sum for the `predicted` level.
 with kinds as (
     select *, context_kind(training_tokens) as kind
-    from stored_heldout_errors
+    from studied_heldout_rows()
 ),
 
 sums as (

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: feature_set, level, reference, channel
 -- One row for each feature set, channel, level and kind of reference: the error pooled over transitions.
 with levels as (
@@ -24,6 +24,8 @@ with levels as (
     from level_fits('broad_class_keys', reference := 'static')
     union all select 'none', 'own', feature_set, channel_number, n_frames, sse
     from normalised_fits
+    semi join studied_channels using (feature_set)
+    anti join unshared_transitions using (transition_id)
 ),
 
 pooled as (

@@ -1,6 +1,6 @@
--- version: 1
+-- version: 2
 -- key: feature_set, level, transition_id
--- One row for each feature set, pooled transition and level: its error over frames and channels, with dynamic
+-- One row for each feature set, pooled transition and level: its error over frames and studied channels, with dynamic
 -- references, or for `none` its own. The study stands on this view, which plans in half the time of
 -- `transition_errors`.
 -- is_alone: Whether it is the only member of its group, on either side.
@@ -13,6 +13,8 @@ with levels as (
     union all
     select 'none', 'own', feature_set, transition_id, sum(sse), sum(n_frames)::bigint, sum(sse) / sum(n_frames), true
     from normalised_fits
+    semi join studied_channels using (feature_set, channel_number)
+    anti join unshared_transitions using (transition_id)
     group by feature_set, transition_id
 )
 

@@ -13,6 +13,7 @@ from coartic.warehouse.store.arrow import arrow_table, blob_values, lent, to_num
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.frames import channels_of
 from coartic.warehouse.store.quoting import literal
+from coartic.warehouse.store.study_scope import studied_places
 
 # How a neighbouring pause, and neighbouring unknown speech, are stored.
 PAUSE_SYMBOL = "sil"
@@ -98,7 +99,9 @@ def sum_states(
     else:
         batches = _stored_moments(con, feature_set, scales.shape[2])
     width = scales.shape[2]
-    channels = np.linspace(0, width - 1, min(width, MAX_CHANNELS)).round().astype(np.int64)
+    own_width = len(channels_of(con, feature_set))  # any deltas follow in the same order
+    studied = np.flatnonzero(np.isin(np.arange(width) % own_width, studied_places(con, feature_set)))
+    channels = studied[np.linspace(0, len(studied) - 1, min(len(studied), MAX_CHANNELS)).round().astype(np.int64)]
     rows_per_part = N_STATES * len(tokens.triphones)
     is_used = tokens.is_pooled & (parts != LEFT_OUT)
     # The kernel skips negative rows, and all the states of an unused token get one.

@@ -42,11 +42,12 @@ class CrossValidation:
         self._timing = np.stack([transitions.boundary, transitions.first_half, transitions.second_half], axis=1)
         self._predictions: ByTrainingSet = {}
 
-    def start_block(self, fits: Fits) -> None:
-        """Move on to the fits of the next block of channels."""
+    def start_block(self, fits: Fits, is_studied: np.ndarray) -> None:
+        """Move on to the fits of the next block of channels. All are predicted, and the studied ones are scored."""
         self._fits = fits
+        self._scored = fits._replace(stable_frames=fits.stable_frames * is_studied)
         self._targets = [prediction_targets(self.transitions, fits, side) for side in (START, END)]
-        fitted_channels = np.count_nonzero(fits.stable_frames[START], axis=1)
+        fitted_channels = np.count_nonzero(self._scored.stable_frames[START], axis=1)
         self.n_values += self.transitions.n_frames * fitted_channels
 
     def score_fold(self, fold: int) -> None:
@@ -87,7 +88,7 @@ class CrossValidation:
                 end_references=ends,
                 n_frames=self.transitions.n_frames,
                 timing=self._timing,
-                stable_frames=self._fits.stable_frames[START],
+                stable_frames=self._scored.stable_frames[START],
                 speakers=self.transitions.speaker_code,
                 scales=scales,
                 out=errors,
@@ -120,6 +121,6 @@ class CrossValidation:
             start_references=starts,
             end_references=ends,
             n_frames=self.transitions.n_frames,
-            **self._fits._asdict(),
+            **self._scored._asdict(),
             out=errors,
         )

@@ -29,6 +29,7 @@ from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.store.arrow import insert, to_numpy
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.frames import BATCH_VALUES, StoredFrames, StreamKey, channels_of
+from coartic.warehouse.store.study_scope import studied_places
 
 # Up to here, the predictor has an effect for every pair of symbols. That costs the cube of their number.
 MAX_UNGROUPED_SYMBOLS = 82  # 80 phones, the pause and unknown speech
@@ -46,7 +47,8 @@ def store_heldout(
     if not len(transitions):
         return
     scales = load_scales(con, feature_set)
-    blocks = _channel_blocks(len(channels_of(con, feature_set)), len(transitions))
+    is_studied = np.isin(np.arange(len(channels_of(con, feature_set))), studied_places(con, feature_set))
+    blocks = _channel_blocks(len(is_studied), len(transitions))
     with step(f"Held-out study of {feature_set}", len(blocks) * (FOLDS + len(transitions.sides))) as advance:
         predictors = _predictors(transitions, symbols, phones)
         clusters = _fold_clusters(con, feature_set, tokens, phones, transitions, threads)
@@ -57,7 +59,7 @@ def store_heldout(
         jobs += [partial(validation.fit_all, side) for side in (START, END)]
         final_fits = []
         for block in blocks:
-            validation.start_block(load_fits(con, feature_set, transitions, block))
+            validation.start_block(load_fits(con, feature_set, transitions, block), is_studied[block])
             results = []
             for result in parallel_map(lambda job: job(), jobs, threads):
                 results.append(result)

@@ -1,0 +1,34 @@
+-- version: 1
+-- One row for each cell of `neighbour_tokens` and direction. It numbers the phone (`target`), the phone with what may
+-- shift it (`source`), and the phone with what is held fixed (`control`).
+create or replace macro neighbour_cases(tokens) as table
+with cells as (
+    select
+        cell, group_key, phone, stress, before, after, fifth,
+        avg(duration) as duration, avg(before_duration) as before_duration, avg(after_duration) as after_duration
+    from query_table(tokens)
+    group by all
+),
+
+directed as (
+    select
+        *, 'carry_over' as direction, before.phone as neighbour, [before] as varied, [after] as fixed,
+        1 as first_point, 15 as last_point, after_duration as other_duration
+    from cells
+    where before.is_neighbour
+    union all
+    select *, 'anticipation', after.phone, [after], [before], -5, 9, before_duration
+    from cells
+    where after.is_neighbour
+    union all
+    select *, 'both', null, [before, after], [], 1, 9, null
+    from cells
+    where fifth is not null and before.is_neighbour and after.is_neighbour
+)
+
+select
+    cell, group_key, phone, direction, neighbour, first_point, last_point, duration, other_duration,
+    (dense_rank() over (order by direction, group_key, phone, stress))::integer as target,
+    (dense_rank() over (order by direction, group_key, phone, stress, varied))::integer as source,
+    (dense_rank() over (order by direction, group_key, phone, stress, fixed, fifth))::integer as control
+from directed

@@ -1,0 +1,38 @@
+-- version: 1
+-- One row for each profile in a relation like `coarticulation_profiles`: its midpoint, and its reach.
+create or replace macro summarise_profiles(profiles) as table
+with points as (
+    select * from query_table(profiles)
+    union all by name
+    select null as group_key, null as channel, null as shift, null as shift_low, null as shift_high where false
+),
+
+lines as (
+    select
+        feature_set, group_key, channel, phone, direction,
+        max(points) filter (position = 0.5) as middle,
+        max(points) filter (position in (-0.5, 1.5)) as beyond,
+        list(points order by case when direction = 'anticipation' then -position else position end)
+        filter (effect is not null) as measured
+    from points
+    group by all
+),
+
+listed as (
+    select *, case when middle.effect is not null and direction != 'both' then measured end as line
+    from lines
+)
+
+select
+    feature_set, group_key, channel, phone, direction,
+    middle.n_tokens,
+    middle.effect, middle.effect_low, middle.effect_high,
+    middle.shift, middle.shift_low, middle.shift_high,
+    middle.push, middle.push_low, middle.push_high,
+    beyond.effect as across, beyond.effect_low as across_low, beyond.effect_high as across_high,
+    reach_of([point.distance for point in line], [point.effect for point in line]) as reach,
+    reach_of([point.distance for point in line], [point.effect_low for point in line]) as reach_low,
+    reach_of([point.distance for point in line], [point.effect_high for point in line]) as reach_high,
+    reach = line[-1].distance as reaches_further
+from listed
+where middle is not null

@@ -1,0 +1,17 @@
+-- version: 1
+-- key: feature_set, channel, phone, direction
+-- One row for each studied channel, phone and direction: `coarticulation` in that channel alone, and in its own unit.
+-- phone: The phone, or NULL for all together.
+-- shift: How far a neighbour typically moves the midpoint, in `unit`: a root mean square.
+-- shift_low: The lower end of its 95% interval.
+-- shift_high: The upper end.
+-- unit: The channel's unit, if any.
+select
+    feature_set, channel, phone, direction, n_tokens,
+    effect, effect_low, effect_high,
+    shift, shift_low, shift_high, unit,
+    reach, reach_low, reach_high, reaches_further,
+    across, across_low, across_high,
+    push, push_low, push_high
+from coarticulation_by('whole_corpus', by_channel := true)
+left join stored_channels using (feature_set, channel)
