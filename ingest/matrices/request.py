@@ -10,7 +10,7 @@ from coartic.ingest.features.sets import BASE_NAMES
 from coartic.ingest.files import StrPath
 from coartic.ingest.timing import TICKS_PER_MS
 
-_SHAPE = re.compile(r"(\w[\w.-]*)=(.+?)((?:, ?(?:\w+=[^,/]*|transposed))*)")
+_SHAPE = re.compile(r"(\w[\w.-]*(?::\d+)?)=(.+?)((?:, ?(?:\w+=[^,/]*|transposed))*)")
 _MILLISECONDS = re.compile(r"(\d{1,5}(?:\.\d*)?) ?(?:ms)?")
 
 

@@ -62,9 +62,8 @@ class Parts:
         anchor = f"{kind.lower()}-{number}"
         self._links[part] = f'<a href="#{anchor}">{kind} {number}</a>'
         caption = re.sub(r"^(Table [IV]+|Equation \d):", r"After the paper's \1:", caption)
-        return (
-            f'<figure id="{anchor}"><figcaption><b>{kind} {number}.</b> {prose(caption)}</figcaption>{content}</figure>'
-        )
+        heading = f"<figcaption><strong>{kind} {number}.</strong> {prose(caption)}</figcaption>"
+        return f'<figure id="{anchor}">{heading}{content}</figure>'
 
 
 def _table(con: DuckDBPyConnection, name: str, feature_sets: Sequence[str]) -> str:

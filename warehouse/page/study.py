@@ -180,7 +180,7 @@ class _Page:
         yield "<p>Brackets hold 95% intervals. The next section defines the terms.</p>"
         stale = [str(each) for each in doubtful_results(self.con) if each.result in STUDY_RESULTS.values()]
         for note in filter(None, [describe_unshared(self.con), *stale]):
-            yield f"<p><b>Note:</b> {escape(note)}</p>"
+            yield f"<p><strong>Note:</strong> {escape(note)}</p>"
         for name, shown in figures.items():
             if name in self.models:
                 found = findings_in_layers(self.con, name, self.models[name])

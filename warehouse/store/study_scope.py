@@ -49,10 +49,11 @@ def studied_sets(con: DuckDBPyConnection) -> list[str]:
     return [name for (name,) in con.execute("select distinct feature_set from studied_channels order by 1").fetchall()]
 
 
-def studied_places(con: DuckDBPyConnection, feature_set: str) -> list[int]:
-    """Return the places, from 0, of a feature set's studied channels."""
-    query = "select channel_number - 1 from studied_channels where feature_set = ? order by all"
-    return [place for (place,) in con.execute(query, [feature_set]).fetchall()]
+def studied_mask(con: DuckDBPyConnection, feature_set: str) -> list[bool]:
+    """Tell, for each channel of a feature set, whether it is studied."""
+    query = """select slot is not null from stored_channels
+        left join studied_channels using (feature_set, channel_number) where feature_set = ? order by channel_number"""
+    return [is_studied for (is_studied,) in con.execute(query, [feature_set]).fetchall()]
 
 
 def layers_by_model(feature_sets: Collection[str]) -> dict[str, dict[int, str]]:

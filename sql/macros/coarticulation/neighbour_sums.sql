@@ -1,6 +1,6 @@
 -- version: 1
 -- One row for each cell of `neighbour_tokens`, point and studied channel (`slot`): the sum of its tokens' values, each
--- less the speaker's mean for the phone. `points` are tenths of the phone; those below 0 or above 10 lie in a neighbour.
+-- less the speaker's mean for the phone. `points` are tenths of the phone; those outside 0 to 10 lie in a neighbour.
 create or replace macro neighbour_sums(tokens, points) as table
 with sides as (
     select cell, group_key, unnest([before_id, phone_id, after_id]) as phone_id, unnest([-1, 0, 1]) as side
@@ -22,8 +22,8 @@ wanted as (
         cell, own_sound, point::tinyint as point, feature_set, recording_id, audio_channel,
         ceil((start_tick - first_tick) / step_ticks)::integer as first_frame,
         ceil((end_tick - first_tick) / step_ticks)::integer - 1 as last_frame,
-        round((start_tick + (point / 10 - side) * (end_tick - start_tick) - first_tick) / step_ticks)::integer as nearest,
-        least(greatest(nearest, first_frame), last_frame) as frame
+        start_tick + (point / 10 - side) * (end_tick - start_tick) as tick,
+        least(greatest(round((tick - first_tick) / step_ticks)::integer, first_frame), last_frame) as frame
     from spans
     inner join unnest(points) as asked (point) on side = floor(point / 10)
     cross join (from stored_feature_sets semi join studied_channels using (feature_set))

@@ -1,4 +1,4 @@
--- version: 2
+-- version: 3
 -- Numbers the groups of a level. `keys` names a table, view or CTE with a row for each transition: `transition_id`,
 -- `start_key` and `end_key`, of any types, and `feature_set` if the keys differ between feature sets.
 create or replace macro level_groups(keys) as table

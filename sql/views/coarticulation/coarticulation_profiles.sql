@@ -5,7 +5,7 @@
 -- phone: The phone, or NULL for all together.
 -- position: The point, from 0 at the phone's start to 1 at its end. Those outside lie in the phone on its other side.
 -- distance: Mean seconds from the boundary with the neighbour.
--- effect: The share of the variance that the neighbour explains. Chance can take it below 0; NULL with too few contexts.
+-- effect: The share of the variance that the neighbour explains. It is NULL with too few contexts.
 -- push: The share that this phone explains at that point of its own neighbours.
 select
     feature_set, phone, direction, position, distance, n_tokens,

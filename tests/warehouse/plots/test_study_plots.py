@@ -89,11 +89,16 @@ def test_the_page_in_a_browser(heldout_db, tmp_path):
         page.on("console", lambda message: faults.append(message.text))
         page.goto(address)
         assert (fetched, faults) == ([address], [])
-        assert page.title() == "Context sizes in demo"
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 300)") == [True] * 6
-        assert page.locator("table").count() == 11
+        assert page.title() == "Coarticulation in demo"
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 300)") == [True] * 8
+        assert page.locator("table").count() == 16
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
         error = report("levels", heldout_db).filter(level="tree")["heldout_mse"].item()
         assert f"{error:.4f}" in page.locator("#levels tr", has_text="tree").inner_text()
+        whole = report("coarticulation", heldout_db).row(0, named=True)
+        assert f"{100 * whole['carry_over']:.1f}% (" in page.locator("li").first.inner_text()
+        assert "too small" in page.locator("li").first.inner_text()
+        assert "1,113 phone tokens" in page.locator("#methods").inner_text()
+        assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
         page.click("nav >> text=Trees")
         assert page.evaluate("scrollY") > 2000

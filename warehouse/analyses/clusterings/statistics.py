@@ -13,7 +13,7 @@ from coartic.warehouse.store.arrow import arrow_table, blob_values, lent, to_num
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.frames import channels_of
 from coartic.warehouse.store.quoting import literal
-from coartic.warehouse.store.study_scope import studied_places
+from coartic.warehouse.store.study_scope import studied_mask
 
 # How a neighbouring pause, and neighbouring unknown speech, are stored.
 PAUSE_SYMBOL = "sil"
@@ -91,6 +91,7 @@ def sum_states(
     from coartic.warehouse.models.sums import add_states  # loads Numba, which an imported clustering does without
 
     scales = load_scales(con, feature_set)
+    is_studied = studied_mask(con, feature_set)
     if with_deltas:
         from coartic.warehouse.analyses.clusterings.delta_moments import delta_moments  # loads the feature kernels
 
@@ -99,8 +100,7 @@ def sum_states(
     else:
         batches = _stored_moments(con, feature_set, scales.shape[2])
     width = scales.shape[2]
-    own_width = len(channels_of(con, feature_set))  # any deltas follow in the same order
-    studied = np.flatnonzero(np.isin(np.arange(width) % own_width, studied_places(con, feature_set)))
+    studied = np.flatnonzero(np.resize(is_studied, width))  # any deltas follow in the same order
     channels = studied[np.linspace(0, len(studied) - 1, min(len(studied), MAX_CHANNELS)).round().astype(np.int64)]
     rows_per_part = N_STATES * len(tokens.triphones)
     is_used = tokens.is_pooled & (parts != LEFT_OUT)

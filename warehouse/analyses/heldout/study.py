@@ -28,8 +28,8 @@ from coartic.warehouse.runtime.parallel import parallel_map
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.store.arrow import insert, to_numpy
 from coartic.warehouse.store.definitions import script
-from coartic.warehouse.store.frames import BATCH_VALUES, StoredFrames, StreamKey, channels_of
-from coartic.warehouse.store.study_scope import studied_places
+from coartic.warehouse.store.frames import BATCH_VALUES, StoredFrames, StreamKey
+from coartic.warehouse.store.study_scope import studied_mask
 
 # Up to here, the predictor has an effect for every pair of symbols. That costs the cube of their number.
 MAX_UNGROUPED_SYMBOLS = 82  # 80 phones, the pause and unknown speech
@@ -47,7 +47,7 @@ def store_heldout(
     if not len(transitions):
         return
     scales = load_scales(con, feature_set)
-    is_studied = np.isin(np.arange(len(channels_of(con, feature_set))), studied_places(con, feature_set))
+    is_studied = np.array(studied_mask(con, feature_set))
     blocks = _channel_blocks(len(is_studied), len(transitions))
     with step(f"Held-out study of {feature_set}", len(blocks) * (FOLDS + len(transitions.sides))) as advance:
         predictors = _predictors(transitions, symbols, phones)
