@@ -2,6 +2,7 @@
 
 from coartic.ingest.demo import write_demo
 from coartic.warehouse import build, connect, query, report
+from tests.benchmarks import corpora
 from tests.coarticulation import demo_pulls, shuffle_contexts
 
 REPORTS = ("coarticulation-profile", "coarticulation-speakers", "coarticulation-channels", "definiteness")

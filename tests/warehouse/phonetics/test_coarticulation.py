@@ -1,5 +1,6 @@
 """`coarticulation` against planted shifts, brute force and shuffled contexts."""
 
+import re
 from collections import defaultdict
 from itertools import product
 
@@ -13,6 +14,7 @@ from coartic.ingest.timing import TICKS_PER_MS
 from coartic.warehouse import Warehouse, build, connect, plot, report
 from coartic.warehouse.page.findings import findings_in, findings_in_layers
 from tests.coarticulation import demo_pulls, shuffle_contexts
+from tests.shared import ROOT
 
 PHONES = list("aeiouslmnk")
 STEP_MS = 10
@@ -135,6 +137,11 @@ def test_the_demos_planted_pulls_are_recovered(tracks_db):
         (on_vowels, _), (on_consonants, _) = demo_pulls(con)
     assert on_vowels == pytest.approx(0.07, abs=0.015)
     assert on_consonants == pytest.approx(0.20, abs=0.03)
+
+
+def test_the_queries_of_the_manual_give_rows(tracked):
+    queries = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "coarticulation.md").read_text("utf-8"), re.DOTALL)
+    assert [bool(tracked.execute(query).fetchall()) for query in queries] == [True] * 3
 
 
 def test_groups_and_channels_of_ones_own(planted_db):
