@@ -74,6 +74,8 @@ def lasting_digest(values):
 def summarise_view(con, view, digest=lasting_digest):
     """Count the rows, add up the size of each column of numbers, and digest each column of ids or text."""
     measures = {"rows": "count(*)"}
+    if view.startswith("heldout_"):  # the frozen results have no such level
+        view = f"(from {view} where level != 'refitted_tree')"
     for column, kind, *_ in con.execute(f"describe from {view}").fetchall():
         if column == "ipa":  # the frozen results spell the demo's AH0 and ER0 as their stressed vowels
             measures[column] = digest("translate(ipa, 'əɚ', 'ʌɝ')")

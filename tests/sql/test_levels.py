@@ -98,6 +98,45 @@ def test_views_match_errors_recomputed_from_frames(demo_db, transitions, level, 
     )
 
 
+def test_diphone_spreads_are_those_of_the_diphones_with_enough_transitions(demo_db, transitions):
+    by_level = {}
+    for level in ("biphone", "monophone"):
+        diphones = defaultdict(list)
+        for (context, *_), error in zip(transitions, squared_errors(transitions, level, "dynamic"), strict=True):
+            diphones[context[1:3]].append(error)
+        by_level[level] = np.array([np.concatenate(own).mean() for own in diphones.values() if len(own) >= 3])
+    own = by_level["monophone"]
+    expected = len(own), own.mean(), own.std(ddof=1), np.corrcoef(own, by_level["biphone"])[0, 1]
+    assert report("diphone-spreads", demo_db).filter(level="monophone", min_transitions=3).row(0)[3:] == pytest.approx(
+        expected, rel=1e-4
+    )
+
+
+def test_the_papers_preset_gives_a_triphone_one_reference_until_it_is_undone(demo_corpus, tmp_path):
+    build(demo_corpus / "synth_f1", db := tmp_path / "paper.duckdb", preset="paper")
+    fits = rows(
+        db,
+        """select (before_phone, first_phone, second_phone, channel_number), start_level, start_frames,
+            (first_phone, second_phone, after_phone, channel_number), end_level, end_frames,
+            n_frames, sse, start_residual, end_residual
+        from normalised_fits inner join transitions using (transition_id)""",
+    )
+    sums = defaultdict(lambda: np.zeros(2))
+    for fit in fits:
+        for key, level, frames in (fit[:3], fit[3:6]):
+            sums[key] += level * frames, frames
+    total = 0
+    for start_key, start, start_frames, end_key, end, end_frames, n_frames, sse, *residuals in fits:
+        shifts = np.divide(*sums[start_key]) - start, np.divide(*sums[end_key]) - end
+        ramp = np.clip((np.arange(n_frames) - start_frames + 1) / (n_frames - start_frames - end_frames + 1), 0, 1)
+        total += sse + ((shifts[0] * (1 - ramp) + shifts[1] * ramp) ** 2).sum() - 2 * np.dot(shifts, residuals)
+    state = """select (select sum(sse) from dynamic_errors where level = 'whole_triphone'),
+        (select bool_or(first_phone = 'sil') from transitions), (select recipe ->> 'with_deltas' from clusterings)"""
+    assert rows(db, state) == [(pytest.approx(total, rel=1e-6), True, "true")]
+    build(db=db, preset="default")
+    assert rows(db, state) == [(None, False, "false")]
+
+
 def test_share_of_transitions_alone_in_a_group(demo_db, transitions):
     starts, ends = zip(*(KEYS["triphone"](context) for context, *_ in transitions), strict=True)
     alone = [starts.count(start) == 1 or ends.count(end) == 1 for start, end in zip(starts, ends, strict=True)]

@@ -100,7 +100,7 @@ def store_tokens(build: Build) -> None:
     con = build.con
     con.execute(f"set variable analysis_rate = {build.analysis_rate:d}")
     con.execute(script("build/tokens"))
-    if build.settings.pause_transitions:
+    if build.settings.fits_pauses:
         con.execute(script("build/pause_transitions"))
     con.execute("drop table staged_phones; drop table sequenced_phones")
     # A recording that has lost its labels keeps its old tokens in store, as one that is gone does.
@@ -119,7 +119,7 @@ def store_tokens(build: Build) -> None:
 
 def _recipe(build: Build) -> str:
     aligning = build.settings.aligning
-    return content_stamp(RELEASE, build.settings.pause_transitions, aligning.is_on, aligning.has_lexicon)
+    return content_stamp(RELEASE, build.settings.fits_pauses, aligning.is_on, aligning.has_lexicon)
 
 
 def _file_stamps(build: Build, names: Collection[str]) -> dict[str, str]:

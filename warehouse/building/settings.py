@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
@@ -71,6 +71,13 @@ class SettingKeywords(AligningKeywords, total=False):
         int | None, Option("The fewest frames in each stable part of a fit; 1 by default.", "N", group=_MEASURING)
     ]
     pause_transitions: Annotated[bool | None, Option("Also fit transitions into and out of pauses.", group=_MEASURING)]
+    preset: Annotated[
+        Literal["default", "paper"] | None,
+        Option(
+            "`paper` follows the context-size paper: transitions with pauses, its tree, and a level `whole_triphone`.",
+            group=_MEASURING,
+        ),
+    ]
     heldout: Annotated[bool | None, Option("Also store the held-out study and the predicted level.", group=_MEASURING)]
     speaker_table: Annotated[StrPath | None, Option("A table of speaker attributes.", "FILE", group=READING)]
 
@@ -85,6 +92,7 @@ class Settings:
     moments_band: str | None = None
     min_stable: int = 1
     pause_transitions: bool = False
+    preset: str = "default"
     phone_set: str | None = None
     pitch_floor: float | None = None
     pitch_ceiling: float | None = None
@@ -125,6 +133,10 @@ class Settings:
             )
         if self.moments_band:
             band_in(self.moments_band)
+
+    @property
+    def fits_pauses(self) -> bool:
+        return self.pause_transitions or self.preset == "paper"
 
     @property
     def band(self) -> Band | None:

@@ -92,7 +92,7 @@ STEPS = (
         "trees",
         ("stored_clusterings", *tables.CLUSTER_TABLES),
         study.grow_trees,
-        _of_steps(*_MEASURED, "aligner", "feature sets"),
+        _of_steps(*_MEASURED, "aligner", "feature sets", setting="preset"),
         as_a_whole=True,
     ),
     Step(

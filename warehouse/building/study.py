@@ -39,7 +39,7 @@ def grow_trees(build: Build) -> None:
     from coartic.warehouse.analyses.clusterings.tree_level import settle_tree_level
 
     with step("Growing trees"):
-        refresh_clusterings(build.con, load_tokens(build.con), build.workers.threads)
+        refresh_clusterings(build.con, load_tokens(build.con), build.workers.threads, build.settings.preset)
         own = build.aligner_model.own if build.aligner_model else None
         set_aligner_tree(build.con, own.hmm.tree if own else None)
     if has_phones(build.con):

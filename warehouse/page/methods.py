@@ -33,7 +33,8 @@ TERMS = {
     "Level": (
         "A grouping of transitions that share their stable values, or references: by one phone (`monophone`), by both "
         "(`biphone`), by both and the next one out (`triphone`), by clusters of triphones (`tree`), or by the phones' "
-        "classes. `none` is each transition's own fit, and `predicted` borrows from similar phones."
+        "classes. `none` is each transition's own fit, and `predicted` borrows from similar phones. It aims at "
+        "the value that best fits all of a token's frames, and so does `refitted_tree`."
     ),
     "Error, MSE": "The mean squared distance of the frames from a level's lines, in units of the speaker's variance.",
     "Held out": (

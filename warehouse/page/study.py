@@ -35,7 +35,12 @@ SECTIONS = {
         ("report", "coarticulation-speakers"),
     ],
     "Context sizes": [("report", "levels"), ("plot", "diphone"), ("report", "global-mse"), ("report", "definiteness")],
-    "Diphones": [("plot", "scatter"), ("report", "correlations"), ("report", "biphone-wins")],
+    "Diphones": [
+        ("plot", "scatter"),
+        ("report", "correlations"),
+        ("report", "diphone-spreads"),
+        ("report", "biphone-wins"),
+    ],
     "Broad classes": [("report", "from-class"), ("report", "to-class"), ("plot", "class-errors")],
     "Held out": [
         ("plot", "learning-curves"),

@@ -19,6 +19,7 @@ LINES = {
     "triphone": ("C0", "^-"),
     "backoff": ("C5", "v-"),
     "tree": ("C3", "D-"),
+    "refitted_tree": ("C3", "D--"),
     "predicted_timing": ("C1", "o--"),
     "predicted": ("C1", "o-"),
 }
@@ -45,7 +46,10 @@ def draw(
         raise CoarticError(f"no transition has such contexts ({contexts})" if has_study else NO_HELDOUT)
     axes = figure.subplots()
     for level, (colour, style) in LINES.items():
-        share, mean, low, high = np.array([point for name, *point in rows if name == level]).T
+        points = [point for name, *point in rows if name == level]
+        if not points:  # an earlier release stored fewer levels
+            continue
+        share, mean, low, high = np.array(points).T
         axes.plot(share, mean, style, color=colour, markersize=4, label=level)
         axes.fill_between(share, low, high, color=colour, alpha=0.18, linewidth=0)
     axes.set_xscale("log", base=2)

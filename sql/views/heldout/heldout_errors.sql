@@ -5,13 +5,19 @@
 -- train_share: The share of the other folds' stretches that the references came from.
 -- contexts: `unseen` if training lacks one of its two triphones, `rare` if it has 1 or 2 tokens of one, else `seen`.
 -- stretch_number: The stretch that it lies in, as in `stretch_folds`.
-select
-    feature_set,
-    transition_id,
-    stretch_number,
-    train_share,
-    context_kind(training_tokens) as contexts,
-    unnest(['monophone', 'broad_class', 'biphone', 'triphone', 'backoff', 'tree', 'predicted', 'predicted_timing'])
-        as level,
-    unnest([monophone, broad_class, biphone, triphone, backoff, tree, predicted, predicted_timing]) as mse
-from studied_heldout_rows()
+with listed as (
+    select
+        feature_set,
+        transition_id,
+        stretch_number,
+        train_share,
+        context_kind(training_tokens) as contexts,
+        unnest(heldout_levels()) as level,
+        unnest([monophone, broad_class, biphone, triphone, backoff, tree, refitted_tree, predicted, predicted_timing])
+            as mse
+    from studied_heldout_rows()
+)
+
+select feature_set, transition_id, stretch_number, train_share, contexts, level, mse
+from listed
+where mse is not null

@@ -2,7 +2,7 @@
 -- key: feature_set, level, train_share, contexts
 -- One row for each feature set, level, share of training data and kind of context: the error on folds that training
 -- never saw, with dynamic references. `coartic build --heldout` fills it.
--- level: As in `mse_by_level`, or `backoff`, `predicted`, or `predicted_timing` (its break points predicted too).
+-- level: As in `mse_by_level`, or `backoff`, `refitted_tree`, `predicted` or `predicted_timing`.
 -- train_share: The share of the other folds' stretches that the references came from.
 -- contexts: `all`, or as in `heldout_errors`: `seen`, `rare` or `unseen`.
 -- mse_low: The lower end of the mean's 95% interval, with stretches as units.

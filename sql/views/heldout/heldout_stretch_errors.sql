@@ -21,21 +21,18 @@ sums as (
         count(*) as n_transitions,
         sum(predicted) as predicted_total,
         [
-            sum(monophone), sum(broad_class), sum(biphone), sum(triphone), sum(backoff), sum(tree), sum(predicted),
-            sum(predicted_timing)
+            sum(monophone), sum(broad_class), sum(biphone), sum(triphone), sum(backoff), sum(tree),
+            sum(refitted_tree), sum(predicted), sum(predicted_timing)
         ] as totals
     from kinds
     group by feature_set, train_share, stretch_number, rollup (kind)
+),
+
+listed as (
+    select *, unnest(heldout_levels()) as level, unnest(totals) as total
+    from sums
 )
 
-select
-    feature_set,
-    train_share,
-    contexts,
-    stretch_number,
-    unnest(['monophone', 'broad_class', 'biphone', 'triphone', 'backoff', 'tree', 'predicted', 'predicted_timing'])
-        as level,
-    n_transitions,
-    unnest(totals) as total,
-    predicted_total
-from sums
+select feature_set, train_share, contexts, stretch_number, level, n_transitions, total, predicted_total
+from listed
+where total is not null

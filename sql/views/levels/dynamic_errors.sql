@@ -6,6 +6,7 @@
 -- is_alone: Whether it is the only member of its group, on either side.
 with levels as (
     select 'triphone' as level, 'dynamic' as reference, * from level_errors('triphone_keys', reference := 'dynamic')
+    union all select 'whole_triphone', 'dynamic', * from whole_triphone_errors()
     union all select 'tree', 'dynamic', * from level_errors('tree_keys', reference := 'dynamic')
     union all select 'biphone', 'dynamic', * from level_errors('biphone_keys', reference := 'dynamic')
     union all select 'monophone', 'dynamic', * from level_errors('monophone_keys', reference := 'dynamic')

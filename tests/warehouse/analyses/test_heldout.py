@@ -122,6 +122,7 @@ def test_predicted_wins_where_context_effects_are_planted(studied):
     query = "select level, mse_mean from heldout_mse_by_level where train_share = 1 and contexts = 'all'"
     errors = dict(studied.execute(query).fetchall())
     assert min(errors, key=errors.get) == "predicted"
+    assert errors["predicted"] < errors["refitted_tree"] < errors["tree"]
     assert errors["predicted"] < errors["predicted_timing"] < errors["monophone"]
     table = dict(studied.execute("select level, mse_mean from mse_by_level where reference = 'dynamic'").fetchall())
     assert all(errors[level] > table[level] for level in table)

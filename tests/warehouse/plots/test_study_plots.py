@@ -91,7 +91,7 @@ def test_the_page_in_a_browser(heldout_db, tmp_path):
         assert (fetched, faults) == ([address], [])
         assert page.title() == "Coarticulation in demo"
         assert page.evaluate("[...document.images].map(image => image.naturalWidth > 300)") == [True] * 8
-        assert page.locator("table").count() == 16
+        assert page.locator("table").count() == 17
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
         error = report("levels", heldout_db).filter(level="tree")["heldout_mse"].item()
         assert f"{error:.4f}" in page.locator("#levels tr", has_text="tree").inner_text()

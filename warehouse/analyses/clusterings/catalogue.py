@@ -86,11 +86,11 @@ def drop_clustering(con: DuckDBPyConnection, name: str) -> None:
     forget_choice_of(con, name)
 
 
-def refresh_clusterings(con: DuckDBPyConnection, tokens: PhoneTokens, threads: int = 1) -> None:
+def refresh_clusterings(con: DuckDBPyConnection, tokens: PhoneTokens, threads: int = 1, preset: str = DEFAULT) -> None:
     """Give each feature set its default tree, and apply every clustering to the phones as they now are."""
     _delete(con, DEFAULT)
     for feature_set in feature_set_names(con):
-        _insert(con, DEFAULT, "grown", TreeRecipe()._asdict(), feature_set)
+        _insert(con, DEFAULT, "grown", PRESETS[preset]._asdict(), feature_set)
     for table in CLUSTER_TABLES:
         con.execute(f"delete from {table}")
     # A tree whose feature set has gone stays empty until that set is built again.

@@ -8,11 +8,14 @@ import numpy as np
 from coartic.warehouse.analyses.heldout.transitions import END, START, Fits, Transitions, prediction_targets
 from coartic.warehouse.models.predictor.kernels import add_errors, add_timed_errors
 from coartic.warehouse.models.predictor.model import Fitted, Predictor
-from coartic.warehouse.models.predictor.references import grouped_references, moments_of
+from coartic.warehouse.models.predictor.references import grouped_references, moments_of, tree_references
 
 FOLDS = 5
 SHARES = (0.125, 0.25, 0.5, 1.0)
-LEVELS = ("monophone", "broad_class", "biphone", "triphone", "backoff", "tree", "predicted", "predicted_timing")
+LEVELS = (
+    *("monophone", "broad_class", "biphone", "triphone", "backoff", "tree"),
+    *("refitted_tree", "predicted", "predicted_timing"),
+)
 # Steps that the prior variances take at each share. The shares are nested, so each goes on from the one before.
 UPDATES = (1, 1, 0, 1)
 FINAL_UPDATES = 3
@@ -105,7 +108,7 @@ class CrossValidation:
         return self.predictors[side].fit(moments, variances, updates)
 
     def _grouped_references(self, side: int, rows: np.ndarray, clusters: np.ndarray) -> dict[str, np.ndarray]:
-        return grouped_references(
+        references = grouped_references(
             self.transitions.sides[side],
             rows,
             levels=self._fits.levels[side],
@@ -113,6 +116,12 @@ class CrossValidation:
             classes=self._classes,
             clusters=clusters,
         )
+        # The tree is also given the predictor's target, so that the two compare like with like.
+        targets, weights = (np.ascontiguousarray(both[:, : self._fits.sse.shape[1]]) for both in self._targets[side])
+        refitted = tree_references(
+            self.transitions.sides[side], rows, targets=targets, weights=weights, clusters=clusters
+        )
+        return references | {"refitted_tree": refitted}
 
     def _add_errors(self, rows: np.ndarray, starts: np.ndarray, ends: np.ndarray, errors: np.ndarray) -> None:
         add_errors(

@@ -24,7 +24,7 @@ class Side(NamedTuple):
 
 
 class _Means(NamedTuple):
-    """For each triphone: a mean of each channel, and the frames and the tokens that stand behind it."""
+    """For each triphone: a mean of each channel, and the weight and the tokens that stand behind it."""
 
     values: np.ndarray
     weights: np.ndarray
@@ -63,14 +63,11 @@ def grouped_references(
 
     `classes` numbers each symbol's broad class, and `clusters` each triphone's cluster in a tree, or is -1.
     """
-    means, weights = _weighted_means(side.triphone_of, rows, levels, stable_frames, len(side.triphones))
-    triphones = _Means(means, weights, side.token_counts(rows))
+    triphones = _triphone_means(side, rows, levels, stable_frames)
     phone, near, _ = side.triphones.T
     n_symbols = len(classes)
     biphones = triphones.pooled_by(phone * n_symbols + near)
     class_pairs = triphones.pooled_by(classes[phone] * n_symbols + classes[near])
-    # The triphones of a phone that has no tree share a negative key.
-    tied = triphones.pooled_by(np.where(clusters < 0, -1 - phone, clusters))
     monophone = triphones.pooled_by(phone).values
     biphone = biphones.or_else(monophone)
     return {
@@ -79,12 +76,31 @@ def grouped_references(
         "biphone": biphone,
         "triphone": triphones.or_else(biphone),
         "backoff": triphones.or_else(biphones.or_else(monophone, MIN_SEEN), MIN_SEEN),
-        "tree": tied.or_else(monophone),
+        "tree": _tied(triphones, phone, clusters).or_else(monophone),
     }
+
+
+def tree_references(
+    side: Side, rows: np.ndarray, *, targets: np.ndarray, weights: np.ndarray, clusters: np.ndarray
+) -> np.ndarray:
+    """Return the tree's references as `grouped_references` does, but as means of any targets."""
+    triphones = _triphone_means(side, rows, targets, weights)
+    phone = side.triphones[:, 0]
+    return _tied(triphones, phone, clusters).or_else(triphones.pooled_by(phone).values)
+
+
+def _triphone_means(side: Side, rows: np.ndarray, values: np.ndarray, weights: np.ndarray) -> _Means:
+    means, totals = _weighted_means(side.triphone_of, rows, values, weights, len(side.triphones))
+    return _Means(means, totals, side.token_counts(rows))
+
+
+def _tied(triphones: _Means, phone: np.ndarray, clusters: np.ndarray) -> _Means:
+    """The triphones of a phone that has no tree share a negative key."""
+    return triphones.pooled_by(np.where(clusters < 0, -1 - phone, clusters))
 
 
 def _weighted_means(
     groups: np.ndarray, rows: np.ndarray, values: np.ndarray, weights: np.ndarray, n_groups: int
 ) -> tuple[np.ndarray, np.ndarray]:
     weight, total = moments_of(groups, rows, values, weights, n_groups)[:2]
-    return (total / np.maximum(weight, 1)).astype(np.float32), weight.astype(np.float32)
+    return (total / np.maximum(weight, 1e-30)).astype(np.float32), weight.astype(np.float32)
