@@ -78,7 +78,7 @@ clean:
 .venv/installed-dev: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(PIP_DEV) $(TORCH)
-	$(PIP_DEV) --editable ".[dev,cluster,hybrid]"
+	$(PIP_DEV) --editable ".[dev,cluster,hybrid,neural]"
 	touch .venv/installed $@
 
 $(OLD_DUCKDB): | .venv/installed-dev

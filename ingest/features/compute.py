@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
-from itertools import pairwise
 
 import numpy as np
 
+from coartic.ingest.features.overlap import piece_ranges
 from coartic.ingest.features.piece import Piece
 from coartic.ingest.features.registry import TIME_MODIFIERS
 from coartic.ingest.features.sets import FeatureSet, SpeakerSettings, check_settings
@@ -47,7 +47,8 @@ def compute_frames(
         loudest = loudest_sample(samples) if len(samples) and any(features.adapts for features in results) else 0
     for group in by_timing.values():
         timing = group[0]
-        for wanted, with_margins in _piece_ranges(len(results[timing]), timing.step_ms):
+        most, margin = (int(seconds * 1000 / timing.step_ms) for seconds in (PIECE_SECONDS, MARGIN_SECONDS))
+        for wanted, with_margins in piece_ranges(len(results[timing]), most, margin):
             piece = Piece(
                 samples=samples,
                 centres=timing.centres(with_margins),
@@ -63,17 +64,6 @@ def compute_frames(
             for features, frames in _measure_all(group, piece):
                 results[features][wanted.start : wanted.stop] = frames[lead : lead + len(wanted)]
     return [results[features] for features in feature_sets]
-
-
-def _piece_ranges(count: int, step_ms: float) -> Iterator[tuple[range, range]]:
-    """Yield the frames of each piece, without and with its margins."""
-    if count == 0:
-        return
-    per_second = 1000 / step_ms
-    pieces = int(count / per_second / PIECE_SECONDS) + 1
-    margin = int(MARGIN_SECONDS * per_second)
-    for start, stop in pairwise(count * n // pieces for n in range(pieces + 1)):
-        yield range(start, stop), range(max(start - margin, 0), min(stop + margin, count))
 
 
 def _measure_all(feature_sets: list[FeatureSet], piece: Piece) -> Iterator[tuple[FeatureSet, np.ndarray]]:

@@ -15,6 +15,10 @@ WINDOW_MS = 25
 BASE_NAMES = BASE_SETS.keys()
 
 
+class UnknownFeatureSet(CoarticError):
+    """A name that is none of the built-in sets."""
+
+
 class SpeakerSettings(NamedTuple):
     """The search ranges of `f0` and `formants`, in Hz."""
 
@@ -131,7 +135,7 @@ def feature_set(name: str, rate: int, step_ms: float = 5, band: Band | None = No
     """Describe a set such as `mfcc` or `mfcc+deltas`, for audio at an analysis rate. `band` is for `moments`."""
     base_name, *asked = (part.strip() for part in name.lower().split("+"))
     if base_name not in BASE_SETS:
-        raise CoarticError(f'unknown feature set "{name}"; choose among {", ".join(BASE_SETS)}')
+        raise UnknownFeatureSet(f'unknown feature set "{name}"; choose among {", ".join(BASE_SETS)}')
     if rate < limits.ANALYSIS_RATES.start or not 1 <= step_ms <= 100:
         raise CoarticError(
             f"features need an analysis rate of {limits.ANALYSIS_RATES.start} Hz or more, and a step of 1 to 100 ms"

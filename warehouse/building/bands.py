@@ -59,7 +59,7 @@ class BandwidthJob:
 
 def choose_band(build: Build, problems: Problems) -> CorpusBand | None:
     """Take the band that was asked for, or else the widest that the recordings share, and warn of any that lack it."""
-    is_needed = any(feature_set(name, build.analysis_rate).band for name in build.settings.features)
+    is_needed = any(feature_set(name, build.analysis_rate).band for name in build.settings.built_in_features)
     reaches = _reaches(build) if is_needed else []
     if not reaches:
         return None

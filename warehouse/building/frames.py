@@ -8,14 +8,16 @@ import pyarrow as pa
 
 from coartic.ingest.errors import Problems
 from coartic.ingest.features.sets import FeatureSet
+from coartic.ingest.timing import TICKS_PER_SECOND
 from coartic.warehouse.building.bands import choose_band
 from coartic.warehouse.building.feature_sources import find_feature_sets
 from coartic.warehouse.building.frame_job import FrameJob
 from coartic.warehouse.building.ids import retire
+from coartic.warehouse.building.neural.layer_frames import layer_frames
 from coartic.warehouse.building.sonorants import phone_features
 from coartic.warehouse.building.staleness import FrameWork, find_frame_work
 from coartic.warehouse.building.state import Build
-from coartic.warehouse.building.streams import Stream
+from coartic.warehouse.building.streams import FromModel, Stream
 from coartic.warehouse.building.study import describe_phones
 from coartic.warehouse.runtime.parallel import batches
 from coartic.warehouse.runtime.progress import counted
@@ -28,6 +30,7 @@ from coartic.warehouse.store.problems import replace_problems
 from coartic.warehouse.store.tables import FIT_TABLES, FRAME_TABLES, clear, delete_feature_set, delete_recordings
 
 _JOB_VALUES = 1_000_000  # frames times channels: large enough to hide a job's overhead, small enough to stay in cache
+_NEURAL_JOB_TICKS = 120 * TICKS_PER_SECOND  # a model is slow to fill a job, and progress shows only as jobs end
 _JOBS_PER_QUERY = 40  # one query fetches the spans of many jobs, since each query scans whole tables
 
 
@@ -36,7 +39,9 @@ def declare_feature_sets(build: Build) -> None:
     con = build.con
     problems = Problems()
     band = choose_band(build, problems)
-    build.feature_sets = find_feature_sets(build.corpus, build.settings, build.analysis_rate, problems, band)
+    build.feature_sets = find_feature_sets(
+        build.corpus, build.settings, build.analysis_rate, problems, band, build.layers
+    )
     replace_problems(con, "imports", problems)
     for name in sorted(set(feature_set_names(con)) - {entry.features.name for entry in build.feature_sets}):
         delete_feature_set(con, name)
@@ -106,8 +111,11 @@ def _jobs(build: Build, streams: list[Stream]) -> Iterator[FrameJob]:
     features_by_phone = phone_features(build.phone_set)
 
     def n_values(stream: Stream) -> float:
-        return stream.duration * sum(values_per_tick[name] for name in stream.stale)
+        is_neural = any(isinstance(stale.supply, FromModel) for stale in stream.stale.values())
+        least = _JOB_VALUES / _NEURAL_JOB_TICKS if is_neural else 0
+        return stream.duration * max(sum(values_per_tick[name] for name in stream.stale), least)
 
+    layers = layer_frames(build, streams)
     for group in batches(streams, n_values, _JOB_VALUES * _JOBS_PER_QUERY):
         with wanted_streams(con, [(stream.recording_id, stream.audio_channel) for stream in group]):
             phones = con.sql(script("build/phone_spans")).to_arrow_table()
@@ -116,7 +124,7 @@ def _jobs(build: Build, streams: list[Stream]) -> Iterator[FrameJob]:
         for batch in batches(_with_kept_frames(stored, group), n_values, _JOB_VALUES):
             end = first + len(batch)
             yield FrameJob(
-                streams=batch,
+                streams=[replace(stream, layers=next(layers)) for stream in batch],
                 feature_sets=feature_sets,
                 phones=_rows_between(phones, first, end),
                 transitions=_rows_between(transitions, first, end),

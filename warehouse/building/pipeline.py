@@ -9,6 +9,7 @@ from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
 from coartic.warehouse.building.aligning import save_model
 from coartic.warehouse.building.guard import Guard
+from coartic.warehouse.building.neural.forward_job import unload_models
 from coartic.warehouse.building.settings import (
     SettingKeywords,
     choose_settings,
@@ -78,7 +79,10 @@ def build(
         if forgotten := forgotten_options(last.settings if last else {}, settings):
             state.changes.append(f"forgot {' '.join(forgotten)}")
         state.changes += found.catalogue.notes
-        run_steps(state)
+        try:
+            run_steps(state)
+        finally:
+            unload_models()
         record_build(con, folder, state.analysis_rate, settings.to_json())
         summary = summarise(state, remembered_options(inherited, given, settings))
     save_model(state)

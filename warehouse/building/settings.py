@@ -12,7 +12,16 @@ from typing import Annotated, Any
 
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.features.sets import BASE_NAMES, Band, SpeakerSettings, band_in, check_settings, feature_set
+from coartic.ingest.features.neural.names import model_of, model_requests, stored_items
+from coartic.ingest.features.sets import (
+    BASE_NAMES,
+    Band,
+    SpeakerSettings,
+    UnknownFeatureSet,
+    band_in,
+    check_settings,
+    feature_set,
+)
 from coartic.ingest.files import StrPath
 from coartic.ingest.limits import ANALYSIS_RATES
 from coartic.ingest.matrices.request import anchored
@@ -23,6 +32,7 @@ from coartic.warehouse.runtime.signatures import Option, flag_of
 
 _MEASURING = "Measuring"
 _ADAPTS = "By default it adapts to each speaker."
+_COMPONENTS = 12  # as many as the cepstra c1 to c12
 
 _FILES = ("speaker_table", "lexicon", "extra_lexicon", "grapheme_table", "model")
 _NAMES_OR_FILES = ("phone_set", "rules")
@@ -36,8 +46,17 @@ class SettingKeywords(AligningKeywords, total=False):
         Names | None,
         Option(
             f"Among {', '.join(BASE_NAMES)}, each with optional +deltas or +smooth; by default mfcc. "
+            "Or a neural model's name on Hugging Face, or its folder, with layers: facebook/wav2vec2-base-960h:0-12. "
             "Sets left out of the list are dropped.",
             "LIST",
+            group=_MEASURING,
+        ),
+    ]
+    components: Annotated[
+        int | None,
+        Option(
+            f"The principal components kept of each neural layer; {_COMPONENTS} by default. 0 keeps the layer whole.",
+            "N",
             group=_MEASURING,
         ),
     ]
@@ -80,6 +99,7 @@ class Settings:
     """The keywords above, as they are stored: checked, and with paths that hold from any working folder."""
 
     features: Sequence[str] = ("mfcc",)
+    components: int = _COMPONENTS
     frames: Sequence[str] = ()
     analysis_rate: int | None = None
     moments_band: str | None = None
@@ -112,8 +132,14 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_settings(self.pitch_floor, self.pitch_ceiling, self.formant_ceiling)
-        for name in self.features:
-            feature_set(name, 16000)
+        try:
+            for name in self.built_in_features:
+                feature_set(name, 16000)
+        except UnknownFeatureSet as error:
+            raise CoarticError(f"{error}, or name a neural model as OWNER/NAME:LAYERS or ./FOLDER:LAYERS") from None
+        model_requests(self.features)
+        if self.components < 0:
+            raise CoarticError("--components must be 1 or more, or 0 to keep each layer whole")
         if not self.features and not self.frames:
             raise CoarticError("--features is empty; name a feature set, such as mfcc")
         if self.min_stable < 1:
@@ -125,6 +151,10 @@ class Settings:
             )
         if self.moments_band:
             band_in(self.moments_band)
+
+    @property
+    def built_in_features(self) -> list[str]:
+        return [item for item in self.features if not model_of(item)]
 
     @property
     def band(self) -> Band | None:
@@ -161,7 +191,7 @@ def choose_settings(
     for name in LABEL_LISTS.keys() & settings.keys():  # a label that is given a new kind loses its last one
         settings[name] = list_text(label for label in labels_in(settings[name]) if label not in renamed) or None
     _require_files({name: value for name, value in settings.items() if given.get(name) is None})
-    settings |= {name: _as_stored(name, value, root) for name, value in given.items() if value is not None}
+    settings |= {name: _as_stored(name, value, root, remembered) for name, value in given.items() if value is not None}
     chosen = Settings(**settings)
     if (realign or (retrain and remembered.get("model"))) and not chosen.aligning.is_on:
         chosen = replace(chosen, phone_strings=True)
@@ -218,18 +248,29 @@ def follow_corpus(settings: Mapping[str, Any], old_root: str, new_root: Path) ->
     """Return the settings of a corpus that may have moved, with the files that moved with it at their new places."""
     followed = dict(settings)
     for name in (*_FILES, *_NAMES_OR_FILES):
-        path = Path(settings.get(name) or "")
-        if path.is_absolute() and (path.is_relative_to(old_root) or not path.exists()):
-            with suppress(ValueError):  # it lay on another drive
-                moved = os.path.normpath(new_root.absolute() / os.path.relpath(path, old_root))
-                if Path(moved).exists():
-                    followed[name] = moved
+        if settings.get(name):
+            followed[name] = _followed(settings[name], old_root, new_root)
+    if "features" in settings:
+        followed["features"] = [
+            item.replace(model, _followed(model, old_root, new_root), 1) if (model := model_of(item)) else item
+            for item in settings["features"]
+        ]
     return followed
 
 
-def _as_stored(name: str, value: Any, root: Path) -> Any:
+def _followed(name: str, old_root: str, new_root: Path) -> str:
+    path = Path(name)
+    if path.is_absolute() and (path.is_relative_to(old_root) or not path.exists()):
+        with suppress(ValueError):  # it lay on another drive
+            moved = os.path.normpath(new_root.absolute() / os.path.relpath(path, old_root))
+            if Path(moved).exists():
+                return moved
+    return name
+
+
+def _as_stored(name: str, value: Any, root: Path, remembered: Mapping[str, Any]) -> Any:
     if name == "features":
-        return names_in(value)
+        return stored_items(names_in(value), remembered.get("features", ()))
     if name in LABEL_LISTS:
         return list_text(labels_in(value)) or None
     if name == "frames":
@@ -239,6 +280,6 @@ def _as_stored(name: str, value: Any, root: Path) -> Any:
         return str(Path(value).absolute())
     if name in SpeakerSettings._fields:
         return float(value)
-    if name in ("analysis_rate", "min_stable"):
+    if name in ("analysis_rate", "min_stable", "components"):
         return int(value)
     return value if isinstance(value, bool) else str(value)

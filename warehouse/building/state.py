@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from coartic.ingest.corpus.finding import Corpus
 from coartic.ingest.corpus.sources import Source
+from coartic.ingest.features.neural.description import SpeechModel
 from coartic.ingest.features.sets import SpeakerSettings
 from coartic.ingest.phonology.phonesets import PhoneSet
 from coartic.warehouse.building.feature_sources import FeatureEntry
@@ -45,6 +46,7 @@ class Build:
 
     # Each is set by one step, for those after it.
     aligner_model: "AlignerModel | None" = field(init=False)  # if any recording is, or was, aligned
+    layers: list[tuple[SpeechModel, int]] = field(init=False)  # of neural models, that are feature sets
     analysis_rate: int = field(init=False)
     phone_set: PhoneSet = field(init=False)
     feature_sets: list[FeatureEntry] = field(init=False)

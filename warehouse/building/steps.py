@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.building import aligning, corrections, frames, labels, listing, results, speakers, stops, study
+from coartic.warehouse.building.neural import bases, models
 from coartic.warehouse.building.state import Build
 from coartic.warehouse.store import tables
 from coartic.warehouse.store.arrow import insert
@@ -44,6 +45,7 @@ def _of_steps(*names: str, setting: str | None = None) -> Stamp:
 _MEASURED = ("tokens", "phone set", "frames", "corrections")
 
 STEPS = (
+    Step("models", ("stored_speech_models",), models.find_models, _of_rows("stored_speech_models", "digest")),
     Step("listing", ("stored_speakers", "stored_splits"), listing.store_listing, listing.stamp),
     Step("labels", tables.LABEL_TABLES, labels.read_labels, labels.stamp),
     Step("aligner", ("stored_aligner",), aligning.prepare_aligner, aligning.stamp),
@@ -67,6 +69,7 @@ STEPS = (
         _of_rows("stored_channels as one", "one"),
     ),
     Step("speakers", ("stored_speaker_ranges",), speakers.adapt_speakers, _of_rows("stored_speaker_ranges", "stamp")),
+    Step("components", ("stored_bases",), bases.settle_bases, _of_rows("stored_bases", "stamp")),
     Step(
         "frames",
         (*tables.FRAME_TABLES, *tables.FIT_TABLES),

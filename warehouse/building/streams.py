@@ -64,6 +64,23 @@ class FromFiles(NamedTuple):
         return self.matrix.read(analysis.stream.duration)
 
 
+class FromModel(NamedTuple):
+    """A neural model has made the frames before the stream's own job starts."""
+
+    stamp: str
+    feature_set: str
+
+    @property
+    def to_compute(self) -> list[FeatureSet]:
+        return []
+
+    def frames(self, analysis: "Analysis") -> np.ndarray:
+        layers = analysis.stream.layers
+        if isinstance(layers, UnreadableAudio):
+            raise layers
+        return layers[self.feature_set]
+
+
 class Stale(NamedTuple):
     """A feature set whose fits are stale for one stream. `supply` is None where the stored frames still hold."""
 
@@ -84,6 +101,7 @@ class Stream:
     turns: list[tuple[str, int, int]]  # speaker, start and end, where several speak and no phones tell when
     stale: dict[str, Stale]  # by feature set
     kept: dict[str, np.ndarray] = field(default_factory=dict)  # the stored frames that still hold, once loaded
+    layers: dict[str, np.ndarray] | UnreadableAudio = field(default_factory=dict)  # neural frames, once made
 
 
 class _Adaptation(NamedTuple):

@@ -49,6 +49,21 @@ class Workers:
         future: Future[Tables] = self.executor.submit(job.run)
         return future.result
 
+    def results(self, jobs: Iterable[Job], *, is_python_bound: bool = False) -> Iterator[tuple[int, Tables]]:
+        """Yield each job's size and tables in order, starting only as many jobs as keep the workers busy."""
+        running: deque[tuple[int, Callable[[], Tables]]] = deque()
+
+        def finish_oldest() -> tuple[int, Tables]:
+            size, wait = running.popleft()
+            return size, wait()
+
+        for job in jobs:
+            running.append((job.size, self.start(job)))
+            while len(running) > self.jobs_ahead(is_python_bound):
+                yield finish_oldest()
+        while running:
+            yield finish_oldest()
+
     def load(
         self,
         con: DuckDBPyConnection,
@@ -58,17 +73,8 @@ class Workers:
         *,
         is_python_bound: bool = False,
     ) -> None:
-        """Insert each job's tables in order, starting only as many jobs as keep the workers busy."""
+        """Insert each job's tables in order."""
         waiting: defaultdict[tuple[str, pa.Schema], list[pa.Table]] = defaultdict(list)
-        running: deque[tuple[int, Callable[[], Tables]]] = deque()
-
-        def finish_oldest() -> int:
-            size, wait = running.popleft()
-            for name, table in wait():
-                if table.num_rows:
-                    waiting[name, table.schema].append(table)
-            flush(_BYTES_PER_INSERT)
-            return size
 
         def flush(least_bytes: int) -> None:
             for (name, _), tables in waiting.items():
@@ -77,12 +83,12 @@ class Workers:
                     tables.clear()
 
         with step(description, total) as advance:
-            for job in jobs:
-                running.append((job.size, self.start(job)))
-                while len(running) > self.jobs_ahead(is_python_bound):
-                    advance(finish_oldest())
-            while running:
-                advance(finish_oldest())
+            for size, tables in self.results(jobs, is_python_bound=is_python_bound):
+                for name, table in tables:
+                    if table.num_rows:
+                        waiting[name, table.schema].append(table)
+                flush(_BYTES_PER_INSERT)
+                advance(size)
             flush(0)
 
 

@@ -1,4 +1,4 @@
-"""The multilayer perceptron, and its training. PyTorch is imported here and nowhere else."""
+"""The multilayer perceptron, and its training."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -14,6 +14,8 @@ from coartic.warehouse.runtime.progress import step
 try:
     import torch
     from torch import Tensor, nn
+
+    from coartic.warehouse.models.device import best_device
 except ModuleNotFoundError:
     raise CoarticError(
         "the hybrid models need PyTorch; install it from the clone with: pip install '.[hybrid]'"
@@ -58,7 +60,7 @@ class Net:
     def __init__(self, width: int, channels: int, outputs: int, weights: int) -> None:
         self.width = width
         self.shape = Shape.with_weights(width * channels, outputs, weights)
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.device = best_device()
         self.precision = torch.bfloat16 if _has_fast_bfloat16(self.device) else torch.float32
         sizes = [self.shape.inputs, *[self.shape.hidden] * HIDDEN_LAYERS]
         with torch.random.fork_rng(devices=[]):

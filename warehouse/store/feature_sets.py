@@ -38,7 +38,7 @@ def _remedy(con: DuckDBPyConnection, name: str) -> str:
     from coartic.ingest.features.sets import BASE_NAMES  # imports NumPy, which a report does without
 
     if name.partition("+")[0] not in BASE_NAMES:
-        return f"--features can add {', '.join(BASE_NAMES)}, and --frames imports any other"
+        return f"--features can add {', '.join(BASE_NAMES)} or a neural model's layers, and --frames imports any other"
     rows = con.execute("select feature_set from stored_feature_sets where not is_imported order by 1").fetchall()
     computed = [each for (each,) in rows]
     return f"add it with `coartic build --features {','.join([*computed, name])}`"

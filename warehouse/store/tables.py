@@ -43,7 +43,14 @@ HELDOUT_TABLES = (
 CLUSTER_TABLES = ("stored_clusters", "stored_phone_clusters", "stored_tree_questions", "stored_tree_nodes")
 
 RECORDING_TABLES = (*LABEL_TABLES, *FRAME_TABLES, *FIT_TABLES, "stored_stops", "stored_splits")
-FEATURE_SET_TABLES = ("stored_feature_sets", "stored_channels", *FRAME_TABLES, *FIT_TABLES, *HELDOUT_TABLES)
+FEATURE_SET_TABLES = (
+    "stored_feature_sets",
+    "stored_channels",
+    "stored_bases",
+    *FRAME_TABLES,
+    *FIT_TABLES,
+    *HELDOUT_TABLES,
+)
 # These name a feature set, yet outlast it: they hold what the user asked for, which returns when the set does.
 REQUEST_TABLES = ("stored_clusterings", "stored_trajectory_requests")
 
