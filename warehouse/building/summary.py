@@ -2,11 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import groupby
 
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.corpus.speakers import RULES
 from coartic.ingest.errors import Problems
+from coartic.ingest.features.neural.names import joined_layers
 from coartic.ingest.records import DOUBT_TIER
 from coartic.ingest.text import first_few, quoted
 from coartic.warehouse.alignment.missing_words import describe_doubts, describe_missing
@@ -63,6 +65,7 @@ class Summary:
     phones: int
     transitions: int
     feature_sets: list[str]
+    variance_kept: dict[str, float]  # by the principal components of each neural layer, as a share
     speaker_rules: list[str]
     speaker_folders: list[str]  # which folders were taken for the speakers', and why
     lacks: list[str]  # which recordings have no audio or no phones, and how to add those
@@ -93,7 +96,8 @@ class Summary:
             "pauses": self.phones and _describe_labels(self.pause_labels, "--pause-labels"),
             "noises": self.phones and _describe_labels(self.noise_labels, "--noise-labels"),
             "transitions": f"{self.transitions:,}",
-            "features": ", ".join(self.feature_sets),
+            "features": ", ".join(joined_layers(self.feature_sets)),
+            "variance": new_line.join(_describe_variance(self.variance_kept)),
             "aligned": self.alignment,
             "doubtful": self.doubts,
             "lacking": new_line.join(self.lacks),
@@ -113,6 +117,8 @@ def summarise(build: Build, remembered: list[str]) -> Summary:
     ).fetchall()
     labels = _labels_of_kind(con)
     phone_set = build.phone_set
+    feature_sets = feature_set_names(con)
+    shares = dict(con.execute("select feature_set, variance_share from stored_bases").fetchall())
     return Summary(
         is_rebuild=build.last is not None,
         is_synthetic=is_synthetic(con),
@@ -121,7 +127,8 @@ def summarise(build: Build, remembered: list[str]) -> Summary:
         speakers=speakers,
         phones=phones,
         transitions=transitions,
-        feature_sets=feature_set_names(con),
+        feature_sets=feature_sets,
+        variance_kept={name: shares[name] for name in feature_sets if name in shares},
         speaker_rules=speaker_rules,
         speaker_folders=build.corpus.folders.notes if RULES["folder"] in speaker_rules else [],
         lacks=_describe_lacks(build),
@@ -164,6 +171,14 @@ def _labels_of_kind(con: DuckDBPyConnection) -> dict[str, dict[str, int]]:
 def _describe_phone_set(name: str, vowels: list[str]) -> str:
     shown = f", with the vowels {first_few(vowels, _VOWELS_SHOWN)}" if vowels else ""
     return f"{name}{shown}; change with --phone-set"
+
+
+def _describe_variance(kept: dict[str, float]) -> list[str]:
+    lines = []
+    for model, names in groupby(kept, lambda name: name.rpartition(":")[0]):
+        shares = ", ".join(f"{kept[name]:.0%} of :{name.rpartition(':')[2]}" for name in names)
+        lines.append(f"the components of {model} keep {shares}; change with --components")
+    return lines
 
 
 def _describe_labels(counts: dict[str, int], option: str) -> str:

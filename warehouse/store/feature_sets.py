@@ -5,9 +5,15 @@ from duckdb import DuckDBPyConnection
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.store.halves import describe_missing_half
 
+# A neural model's layers come in the order of their numbers.
+_NAMES = r"""
+    select feature_set from stored_feature_sets
+    order by regexp_replace(feature_set, ':\d+$', ''), length(feature_set), feature_set
+"""
+
 
 def feature_set_names(con: DuckDBPyConnection) -> list[str]:
-    return [name for (name,) in con.execute("select feature_set from stored_feature_sets order by 1").fetchall()]
+    return [name for (name,) in con.execute(_NAMES).fetchall()]
 
 
 def choose_feature_set(con: DuckDBPyConnection, name: str | None = None) -> str:

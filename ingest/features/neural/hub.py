@@ -34,7 +34,8 @@ def download_rest(model: str, folder: Path) -> None:
         _download_first_of(model, WEIGHTS, folder.name)
         model_files.require_files(folder, model)
         for path in model_files.weight_files(folder):
-            _download(model, path.name, folder.name)
+            if not path.exists():  # a shard
+                _download(model, path.name, folder.name)
 
 
 def _download_first_of(model: str, files: tuple[str, ...], commit: str) -> None:

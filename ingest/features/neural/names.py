@@ -30,6 +30,21 @@ def short_name(model: str) -> str:
     return Path(model if is_folder(model) else model.partition("@")[0]).name
 
 
+def joined_layers(feature_sets: Iterable[str]) -> list[str]:
+    """Shorten a list of feature sets, writing each run of one model's layers as `--features` takes it."""
+    joined: list[str] = []
+    first = following = ""
+    for name in feature_sets:
+        if name == following:
+            joined[-1] = f"{first}-{_split(name)[1]}"
+        else:
+            joined.append(name)
+            first = name
+        model, layer = _split(name)
+        following = f"{model}:{int(layer) + 1}" if layer else ""
+    return joined
+
+
 def model_of(item: str) -> str | None:
     """Return the model that a stored item names, or None for a built-in set."""
     model, _ = _split(item)
@@ -79,13 +94,15 @@ def _find_model(name: str, known: dict[str, str]) -> str | None:
     first, slash, _ = name.partition("/")
     if name.lower().partition("+")[0].strip() in BASE_NAMES:
         return None
-    if name in known or name in known.values():
-        return known.get(name, name)
     path = Path(os.path.abspath(os.path.expanduser(name)))  # noqa: PTH100, PTH111 (a link keeps its own name)
     if os.path.isfile(path / "config.json"):  # noqa: PTH113 (which takes a name that is too long)
         return str(path)
-    if not slash or first.lower() in BASE_NAMES:
+    if name in known or name in known.values():
+        return known.get(name, name)
+    if not slash:
         return None
+    if first.lower() in BASE_NAMES:
+        raise CoarticError(f'unknown feature set "{name}"; put commas between the names')
     if not _HUB_NAME.fullmatch(name):
         raise CoarticError(f"--features: {name} is not a model's folder; name the one that holds its config.json")
     if os.path.isdir(first):  # noqa: PTH112
