@@ -14,7 +14,7 @@ import numpy as np
 
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.features.neural import model_files
-from coartic.ingest.features.neural.description import WHISPER, SpeechModel
+from coartic.ingest.features.neural.description import SpeechModel
 
 try:
     import torch
@@ -25,7 +25,7 @@ try:
 except ModuleNotFoundError:
     raise model_files.needs_extra() from None
 
-_UNUSED_WEIGHTS = ("masked_spec_embed", "adapter.", "decoder.")  # for training, or after the encoder
+_UNUSED_WEIGHTS = ("masked_spec_embed", "adapter.")  # for training, or after the encoder
 
 
 class _DeepEnough(Exception):
@@ -40,15 +40,12 @@ class LayerEncoder:
         self.device = best_device()
         with _loading(model.name):
             config = _plain_config(model_files.read_config(folder))
-            is_whisper = config.model_type == WHISPER
-            extractor = transformers.WhisperFeatureExtractor if is_whisper else transformers.Wav2Vec2FeatureExtractor
-            self.extractor = extractor.from_dict(model_files.read_input_config(folder) | {"dither": 0})
-            whole = _with_weights(config, folder, model.name)
-            self.net = (whole.encoder if is_whisper else whole).to(self.device).eval()
+            self.extractor = transformers.Wav2Vec2FeatureExtractor.from_dict(model_files.read_input_config(folder))
+            self.net = _with_weights(config, folder, model.name).to(self.device).eval()
         # A GPU is kept busy by one pass, and would need the memory of all.
         self._turn = nullcontext() if self.device.type == "cpu" else threading.Lock()
         self._thread = threading.local()
-        blocks = whole.encoder.layers
+        blocks = self.net.encoder.layers
         blocks[0].register_forward_pre_hook(partial(self._keep, 0))
         for layer, block in enumerate(blocks, 1):
             block.register_forward_hook(partial(self._keep, layer))
@@ -61,7 +58,7 @@ class LayerEncoder:
         self._thread.request = layers, found
         try:
             with self._turn, torch.inference_mode(), suppress(_DeepEnough):
-                self.net(inputs[self.extractor.model_input_names[0]].to(self.device))
+                self.net(inputs.input_values.to(self.device))
         except torch.OutOfMemoryError:
             raise CoarticError(
                 f"the GPU has too little free memory for {self.model.name}; "

@@ -9,6 +9,7 @@ from coartic.ingest.features.neural.description import SpeechModel
 from coartic.ingest.features.overlap import piece_ranges
 from coartic.ingest.timing import samples_to_ticks, ticks_to_samples
 
+PIECE_SECONDS = 20  # about the longest that such models are trained on
 MARGIN_SECONDS = 1  # heard on each side of a join, and not kept
 
 
@@ -30,11 +31,11 @@ class ClipKey(NamedTuple):
 def clips_of(model: SpeechModel, duration: int) -> list[ModelClip]:
     n_samples = ticks_to_samples(duration, model.rate)
     count = model.frame_count(n_samples)
-    if 0 < count <= model.piece_frames:
+    most, margin = (seconds * model.rate // model.hop for seconds in (PIECE_SECONDS, MARGIN_SECONDS))
+    if 0 < count <= most:
         return [ModelClip(range(n_samples), range(count), 0)]
-    margin = min(MARGIN_SECONDS * model.rate // model.hop, model.piece_frames // 4)
     clips = []
-    for kept, heard in piece_ranges(count, model.piece_frames - 2 * margin, margin):
+    for kept, heard in piece_ranges(count, most - 2 * margin, margin):
         end = min(heard.stop * model.hop + model.window - 1, n_samples)  # one sample short of another frame
         clips.append(ModelClip(range(heard.start * model.hop, end), kept, kept.start - heard.start))
     return clips

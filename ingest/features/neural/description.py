@@ -11,9 +11,8 @@ from coartic.ingest.features.neural.names import ModelRequest, is_folder, short_
 from coartic.ingest.text import quoted
 from coartic.ingest.timing import TICKS_PER_MS, TICKS_PER_SECOND, FrameGrid, samples_to_ticks
 
-WHISPER = "whisper"
-MODEL_TYPES = ("wav2vec2", "hubert", "wavlm", "data2vec-audio", WHISPER)
-PIECE_SECONDS = 20  # about the longest that the wav2vec2 family is trained on
+# Whisper is left out: its layers code each frame's place in the input, and their principal components follow that.
+MODEL_TYPES = ("wav2vec2", "hubert", "wavlm", "data2vec-audio")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +28,6 @@ class SpeechModel:
     rate: int
     hop: int
     window: int
-    piece_frames: int  # the most that it is given at a time
 
     @property
     def grid(self) -> FrameGrid:
@@ -88,9 +86,9 @@ def describe_model(name: str, folder: Path, earlier: SpeechModel | None = None) 
     model_files.require_files(folder, name)
     inputs = model_files.read_input_config(folder)
     try:
-        sizes = _whisper_sizes(config, inputs) if config["model_type"] == WHISPER else _wav2vec2_sizes(config, inputs)
+        sizes = _sizes(config, inputs)
         is_sound = all(isinstance(size, int) and size > 0 for size in sizes.values())
-    except (KeyError, TypeError, ValueError, ZeroDivisionError):
+    except (KeyError, TypeError, ValueError):
         is_sound = False
     if not is_sound or sizes["rate"] not in limits.SAMPLE_RATES or sizes["width"] > limits.FRAME_CHANNELS:
         raise CoarticError(f"{name} does not state its sizes or its sample rate; save it again with `save_pretrained`")
@@ -119,30 +117,16 @@ def _speech_config(folder: Path, name: str) -> dict[str, Any]:
     return config
 
 
-def _wav2vec2_sizes(config: dict[str, Any], inputs: dict[str, Any]) -> dict[str, int]:
+def _sizes(config: dict[str, Any], inputs: dict[str, Any]) -> dict[str, int]:
     """No convolution pads, so each widens the window by its kernel, less one, times the step of its input."""
     window = hop = 1
     for kernel, stride in zip(config["conv_kernel"], config["conv_stride"], strict=True):
         window += (int(kernel) - 1) * hop
         hop *= int(stride)
-    rate = int(inputs["sampling_rate"])
     return {
         "depth": config["num_hidden_layers"],
         "width": config["hidden_size"],
-        "rate": rate,
+        "rate": inputs["sampling_rate"],
         "hop": hop,
         "window": window,
-        "piece_frames": PIECE_SECONDS * rate // hop,
-    }
-
-
-def _whisper_sizes(config: dict[str, Any], inputs: dict[str, Any]) -> dict[str, int]:
-    """Its spectra and convolutions are padded, so a frame is centred on its first sample. It halves their rate."""
-    return {
-        "depth": config["encoder_layers"],
-        "width": config["d_model"],
-        "rate": inputs["sampling_rate"],
-        "hop": 2 * inputs["hop_length"],
-        "window": 1,
-        "piece_frames": config["max_source_positions"],
     }

@@ -8,8 +8,7 @@ create table stored_speech_models (
     width integer not null,
     rate integer not null,
     hop integer not null, -- this and `window_size` are in samples
-    window_size integer not null,
-    piece_frames integer not null
+    window_size integer not null
 );
 
 -- The principal components of each layer. A frame's channels are its dimensions, less `mean`, times each of `axes`.
