@@ -13,7 +13,7 @@ from coartic.ingest.features.neural.names import short_name
 from coartic.ingest.stamps import content_stamp
 from coartic.ingest.timing import to_seconds
 from coartic.warehouse.building.feature_sources import LayerEntry
-from coartic.warehouse.building.neural.forward_job import Heard, Hearing, hear
+from coartic.warehouse.building.neural.forward_job import ClipHearing, Heard, hear
 from coartic.warehouse.building.neural.sample import SampledClip, choose_sample
 from coartic.warehouse.building.state import Build
 from coartic.warehouse.runtime.parallel import parallel_map
@@ -81,7 +81,7 @@ def _hear_sample(
     sample = []
     hearings = {}  # two speakers may share a clip
     for one in choose_sample(build, model):
-        hearing = Hearing(model, build.sources[one.recording], one.audio_channel, one.clip, dict.fromkeys(layers))
+        hearing = ClipHearing(model, build.sources[one.recording], one.audio_channel, one.clip, dict.fromkeys(layers))
         hearings[hearing.key] = hearing
         sample.append((hearing.key, one))
     outcomes = zip(hearings, hear(build.workers, hearings.values()), strict=True)

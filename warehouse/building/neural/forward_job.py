@@ -30,7 +30,7 @@ _encoders: dict[str, "LayerEncoder"] = {}  # by digest; the threads of a process
 _loading = threading.Lock()
 
 
-class Hearing(NamedTuple):
+class ClipHearing(NamedTuple):
     """One forward pass. A layer that has no basis is wanted whole."""
 
     model: SpeechModel
@@ -52,7 +52,7 @@ class Hearing(NamedTuple):
 class ForwardJob:
     """It gives one table for each hearing, with a column for each layer or else the fault of its audio."""
 
-    hearings: list[Hearing]
+    hearings: list[ClipHearing]
 
     @property
     def stamp(self) -> str:
@@ -80,7 +80,7 @@ class ForwardJob:
         return tables
 
 
-def hear(workers: Workers, hearings: Iterable[Hearing]) -> Iterator[Heard | UnreadableAudio]:
+def hear(workers: Workers, hearings: Iterable[ClipHearing]) -> Iterator[Heard | UnreadableAudio]:
     """Yield the outcome of each hearing in order, working only a little ahead of the reader."""
     jobs = map(ForwardJob, batches(hearings, lambda hearing: hearing.ticks, _JOB_TICKS))
     for _, tables in workers.results(jobs):

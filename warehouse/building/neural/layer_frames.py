@@ -7,7 +7,7 @@ import numpy as np
 
 from coartic.ingest.features.neural.clips import clips_of
 from coartic.warehouse.building.feature_sources import LayerEntry
-from coartic.warehouse.building.neural.forward_job import Hearing, hear
+from coartic.warehouse.building.neural.forward_job import ClipHearing, hear
 from coartic.warehouse.building.state import Build
 from coartic.warehouse.building.streams import Stream, UnreadableAudio
 
@@ -38,7 +38,7 @@ def layer_frames(build: Build, streams: list[Stream]) -> Iterator[dict[str, np.n
         yield fault or {name: np.concatenate(own) for name, own in parts.items()}
 
 
-def _hearings(stream: Stream, entries: list[LayerEntry]) -> Iterator[tuple[Hearing, list[LayerEntry]]]:
+def _hearings(stream: Stream, entries: list[LayerEntry]) -> Iterator[tuple[ClipHearing, list[LayerEntry]]]:
     """Yield one hearing for each model and clip, with the entries that want its frames."""
     by_model = defaultdict(list)
     for entry in entries:
@@ -48,8 +48,8 @@ def _hearings(stream: Stream, entries: list[LayerEntry]) -> Iterator[tuple[Heari
     for model, wanting in by_model.items():
         bases = {entry.features.layer: entry.basis for entry in wanting}
         for clip in clips_of(model, stream.duration):
-            yield Hearing(model, stream.source, stream.audio_channel, clip, bases), wanting
+            yield ClipHearing(model, stream.source, stream.audio_channel, clip, bases), wanting
 
 
-def _was_sampled(hearing: Hearing, wanting: list[LayerEntry]) -> bool:
+def _was_sampled(hearing: ClipHearing, wanting: list[LayerEntry]) -> bool:
     return all(hearing.key in entry.sampled for entry in wanting)
