@@ -10,7 +10,7 @@ from coartic.ingest.features.overlap import piece_ranges
 from coartic.ingest.timing import samples_to_ticks, ticks_to_samples
 
 PIECE_SECONDS = 20  # about the longest that such models are trained on
-MARGIN_SECONDS = 1  # heard on each side of a join, and not kept
+MARGIN_SECONDS = 0.75  # heard on each side of a join, and not kept; an edge disturbs mainly the nearest 0.5 s
 
 
 class ModelClip(NamedTuple):
@@ -31,7 +31,7 @@ class ClipKey(NamedTuple):
 def clips_of(model: SpeechModel, duration: int) -> list[ModelClip]:
     n_samples = ticks_to_samples(duration, model.rate)
     count = model.frame_count(n_samples)
-    most, margin = (seconds * model.rate // model.hop for seconds in (PIECE_SECONDS, MARGIN_SECONDS))
+    most, margin = (int(seconds * model.rate / model.hop) for seconds in (PIECE_SECONDS, MARGIN_SECONDS))
     if 0 < count <= most:
         return [ModelClip(range(n_samples), range(count), 0)]
     clips = []
