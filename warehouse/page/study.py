@@ -114,8 +114,8 @@ class _Page:
         self.con = con
         self.views = object_names(con)
         self.is_upgraded = "coarticulation" in self.views
-        names = studied_sets(con) if self.is_upgraded else [feature_set] if feature_set else feature_set_names(con)
-        self.feature_sets = sorted(names, key=lambda name: (name != "mfcc", name.rpartition(":")[0], len(name)))
+        names = [feature_set] if feature_set else studied_sets(con) if self.is_upgraded else feature_set_names(con)
+        self.feature_sets = sorted(names, key=lambda name: name != "mfcc")
         self.models = layers_by_model(names)
         layers = {name for of_model in self.models.values() for name in of_model.values()}
         self.drawn_sets = [name for name in self.feature_sets if name not in layers]

@@ -5,9 +5,15 @@ from duckdb import DuckDBPyConnection
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.store.halves import describe_missing_half
 
+# A neural model's layers come in the order of their numbers.
+_NAMES = r"""
+    select feature_set from stored_feature_sets
+    order by regexp_replace(feature_set, ':\d+$', ''), length(feature_set), feature_set
+"""
+
 
 def feature_set_names(con: DuckDBPyConnection) -> list[str]:
-    return [name for (name,) in con.execute("select feature_set from stored_feature_sets order by 1").fetchall()]
+    return [name for (name,) in con.execute(_NAMES).fetchall()]
 
 
 def choose_feature_set(con: DuckDBPyConnection, name: str | None = None) -> str:
@@ -38,7 +44,7 @@ def _remedy(con: DuckDBPyConnection, name: str) -> str:
     from coartic.ingest.features.sets import BASE_NAMES  # imports NumPy, which a report does without
 
     if name.partition("+")[0] not in BASE_NAMES:
-        return f"--features can add {', '.join(BASE_NAMES)}, and --frames imports any other"
+        return f"--features can add {', '.join(BASE_NAMES)} or a neural model's layers, and --frames imports any other"
     rows = con.execute("select feature_set from stored_feature_sets where not is_imported order by 1").fetchall()
     computed = [each for (each,) in rows]
     return f"add it with `coartic build --features {','.join([*computed, name])}`"

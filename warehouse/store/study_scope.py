@@ -13,7 +13,7 @@ from coartic.ingest.text import first_few
 from coartic.warehouse.runtime.options import Names, names_in
 from coartic.warehouse.runtime.progress import counted
 from coartic.warehouse.store.definitions import with_dependencies
-from coartic.warehouse.store.feature_sets import choose_feature_set
+from coartic.warehouse.store.feature_sets import choose_feature_set, feature_set_names
 from coartic.warehouse.store.replacements import require_intact
 
 _CHANNELS_SHOWN = 30
@@ -46,7 +46,8 @@ def studying(
 
 
 def studied_sets(con: DuckDBPyConnection) -> list[str]:
-    return [name for (name,) in con.execute("select distinct feature_set from studied_channels order by 1").fetchall()]
+    studied = {name for (name,) in con.execute("select feature_set from studied_channels").fetchall()}
+    return [name for name in feature_set_names(con) if name in studied]
 
 
 def studied_mask(con: DuckDBPyConnection, feature_set: str) -> list[bool]:
