@@ -97,7 +97,7 @@ def _label_panels(through: Axes, in_time: Axes) -> None:
         [-0.5, 0, 0.5, 1, 1.5], ["middle of\nphone before", "start", "middle", "end", "middle of\nphone after"]
     )
     through.set(ylabel="variance explained", title="Through the phone", xlim=(-0.65, 1.65))
-    through.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    through.yaxis.set_major_formatter(PercentFormatter(1))
     in_time.axhline(0.05, color="#555555", linewidth=0.8, linestyle=":")
     in_time.set(xlabel="ms from the boundary with the neighbour", title="Reach: until the effect falls below 5%")
     in_time.set_xlim(left=0)

@@ -85,5 +85,5 @@ def _draw_panel(
         axes.vlines(other_places, low, high, color=colour, linewidth=0.8)
     axes.set_xticks([*other_places, *layers], [*others, *map(str, layers)])
     axes.axhline(0, color="#999999", linewidth=0.8)
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2)

@@ -61,4 +61,4 @@ def _draw_bars(axes: Axes, shares: np.ndarray, margins: np.ndarray, label: str) 
         room = 2 * np.nanmedian(margins) + 0.01
         axes.set_ylim(min(0, np.nanmin(shares) - 0.01), 1.1 * np.nanmax(np.abs(shares)) + room)
     axes.set(ylabel="variance explained", xlim=(-0.7, len(shares) - 0.3))
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
