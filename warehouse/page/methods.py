@@ -5,6 +5,7 @@ from itertools import groupby
 
 from duckdb import DuckDBPyConnection
 
+from coartic.ingest.features.neural.names import joined_layers
 from coartic.warehouse.runtime.progress import counted
 from coartic.warehouse.runtime.release import RELEASE
 from coartic.warehouse.store.builds import is_synthetic
@@ -92,6 +93,7 @@ def _features(con: DuckDBPyConnection, feature_sets: Sequence[str]) -> str:
     described = {name: (channels, step) for name, channels, step in con.execute(_CHANNELS).fetchall()}
     clauses = []
     for (channels, step), names in groupby(feature_sets, described.__getitem__):
-        listed = ", ".join(channels) if len(channels) <= _CHANNELS_LISTED else counted(len(channels), "channel")
-        clauses.append(f"{', '.join(names)} ({listed}, every {step:g} ms)")
+        kind = "principal component" if channels[0] == "pc1" else "channel"
+        listed = ", ".join(channels) if len(channels) <= _CHANNELS_LISTED else counted(len(channels), kind)
+        clauses.append(f"{', '.join(joined_layers(names))} ({listed}, every {step:g} ms)")
     return "; ".join(clauses)

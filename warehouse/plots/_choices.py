@@ -9,7 +9,8 @@ from coartic.ingest.errors import CoarticError
 from coartic.ingest.features import sets
 from coartic.warehouse.runtime.options import Names, names_in
 from coartic.warehouse.runtime.signatures import Option
-from coartic.warehouse.store.feature_sets import choose_feature_set
+from coartic.warehouse.store.feature_sets import choose_feature_set, feature_set_names
+from coartic.warehouse.store.study_scope import layers_by_model
 
 DrawnSet = Annotated[str | None, Option("The feature set; by default mfcc, or else the first.", "NAME")]
 SetOfChannel = Annotated[str | None, Option("The feature set, where several have the channel.", "NAME")]
@@ -53,6 +54,8 @@ def find_channels(con: DuckDBPyConnection, names: Names | None, feature_set: str
         if name not in stored:
             _require_set_that_has(con, name)
         require(name, stored, "channel")
+        if feature_set is None and _is_one_of_several_layers(con, stored[name].feature_set):
+            raise CoarticError(f"several layers have a channel {name}; choose one with --feature-set")
     return [stored[name] for name in asked]
 
 
@@ -60,6 +63,10 @@ def channels_to_draw(con: DuckDBPyConnection, names: Names | None, feature_set: 
     """Return the channels of one feature set that are named, or else its first few."""
     named = [channel.name for channel in find_channels(con, names, feature_set)]
     return named or list(stored_channels(con, feature_set))[:_DEFAULT_CHANNELS]
+
+
+def _is_one_of_several_layers(con: DuckDBPyConnection, feature_set: str) -> bool:
+    return any(feature_set in layers.values() for layers in layers_by_model(feature_set_names(con)).values())
 
 
 def _require_set_that_has(con: DuckDBPyConnection, channel: str) -> None:

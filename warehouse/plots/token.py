@@ -12,7 +12,7 @@ from coartic.ingest.audio import read_span
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
 from coartic.ingest.timing import to_seconds, to_ticks
-from coartic.warehouse.plots._choices import Channel, find_channels, stored_channels
+from coartic.warehouse.plots._choices import Channel, SetOfChannel, find_channels, stored_channels
 from coartic.warehouse.plots._fitting import text_width
 from coartic.warehouse.plots._spectrogram import draw_spectrogram
 from coartic.warehouse.runtime.options import Names
@@ -73,11 +73,12 @@ def draw(
     speaker: Annotated[str | None, Option("With --time: whose phone, where several speak.", "NAME")] = None,
     margin: Annotated[float, Option("What to show on either side.", "SECONDS", min=0)] = 0.3,
     channel: Annotated[Names | None, Option("Channels for panels of their own; by default f0.", "LIST")] = None,
+    feature_set: SetOfChannel = None,
     top: Annotated[float | None, Option("The highest frequency; by default the token's own.", "HZ", min=500)] = None,
     corpus: Annotated[StrPath | None, Option("The corpus, if it has moved.", "FOLDER")] = None,
 ) -> None:
     stored = stored_channels(con)
-    channels = find_channels(con, channel)
+    channels = find_channels(con, channel, feature_set)
     if not channels and "f0" in stored:
         channels = [stored["f0"]]
     token = _find_token(con, id, recording, time, speaker)

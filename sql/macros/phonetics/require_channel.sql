@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- True if the warehouse has a channel, in the feature set if one is named. Else an error that says what it has, and
 -- how to add to it.
 create or replace macro require_channel(wanted, wanted_set) as (
@@ -16,6 +16,7 @@ create or replace macro require_channel(wanted, wanted_set) as (
     holdings as (
         select
             bool_or(list_contains(names, wanted) and coalesce(feature_set = wanted_set, true)) as is_found,
+            count(*) filter (list_contains(names, wanted) and regexp_matches(feature_set, ':\d+$')) as n_layers,
             string_agg(feature_set || ' (' || listed || ')', ', ' order by feature_set) as held,
             list(feature_set) as held_sets,
             string_agg(feature_set || ',', '' order by feature_set) filter (not is_imported) as computed
@@ -24,6 +25,8 @@ create or replace macro require_channel(wanted, wanted_set) as (
 
     select
         case
+            when wanted_set is null and n_layers > 1
+                then error('there is no channel "' || wanted || '" but each layer''s own; name one with feature_set :=')
             when is_found then true
             else error(concat(
                 'there is no channel "', wanted, '"', ' in a feature set "' || wanted_set || '"',

@@ -231,3 +231,13 @@ def test_layers_are_compared(layered_db):
     lines = {line.get_label(): line.get_ydata() for line in plot("layers", layered_db).axes[1].lines}
     gains = report("context-gains", layered_db).filter(level="triphone")["gain"]
     assert lines["triphone"] == pytest.approx(gains.to_numpy())
+
+
+def test_a_channel_of_several_layers_needs_its_layer_named(layered_db):
+    with Warehouse(layered_db) as warehouse:
+        [channel] = warehouse.channels("net:0")
+        with pytest.raises(CoarticError, match="each layer's own"):
+            warehouse.query(f"from values_at('tokens', '{channel}', 0.5)")
+        with pytest.raises(CoarticError, match="several layers"):
+            warehouse.plot("tracks", channel=channel)
+        assert len(warehouse.query(f"from values_at('tokens', '{channel}', 0.5, feature_set := 'net:1')"))
