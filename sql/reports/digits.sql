@@ -4,4 +4,4 @@
 select system, string_accuracy, word_error, deletions, insertions, substitutions, reduction, reduction_margin
 from rescoring_accuracy
 where weight is null
-order by models desc, list_position(['one_pass', 'linear', 'confidence', 'duration', 'posterior'], search)
+order by models desc, list_position(['one_pass', 'linear', 'confidence', 'ranks', 'duration', 'posterior'], search)

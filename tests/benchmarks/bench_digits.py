@@ -24,11 +24,12 @@ def run(bench):
     rate, speakers = load_recogniser(model).models.rate, defaultdict(list)
     for item in items:
         speakers[item.speaker].append((item.words, measure(read_samples(item.source, rate), rate)))
-    for kind in ("uniphone", "triphone"):
+    for kind in ("uniphone", "triphone", "adapted"):
         ours = bench.call(partial(decode, model, kind, speakers), repeat=3)
         errors = sum(count_errors(said, heard).total for said, heard in ours.result)
         bench.record(f"{kind} graphs and rescoring, from stored features, CPU", ours.cpu, "s")
-        bench.record(f"{kind}, against Kaldi", peer / ours.cpu, "x", at_least=2)
+        # Adaptation takes two searches more, which Kaldi's decoding does not make.
+        bench.record(f"{kind}, against Kaldi", peer / ours.cpu, "x", at_least=None if kind == "adapted" else 2)
         bench.record(f"{kind}, word error", 100 * errors / sum(len(item.words) for item in items), "%")
     whole = bench.coartic("recognise", model, *(item.source.audio for item in items), repeat=3)
     bench.record("`coartic recognise`, with Python's start, audio, features and pitch, CPU", whole.cpu, "s")
@@ -41,7 +42,7 @@ def decode(model, kind, speakers):
     loop, pairs = recogniser.models.first_pass(kind, tuned.penalty), []
     for utterances in speakers.values():
         frames = [normalised(measured) for _, measured in utterances]
-        graphs = recogniser.models.decode(loop, frames, tuned.weights["posterior"])
+        graphs = recogniser.models.decode(loop, recogniser.models.observe(kind, frames), tuned.weights["posterior"])
         for (said, _), graph in zip(utterances, graphs, strict=True):
             pairs.append((said, recogniser.rank(graph, kind, "posterior")[0][0].words))
     return pairs

@@ -3,11 +3,13 @@
 import json
 import re
 
+import duckdb
 import pytest
 
 from coartic.ingest.demo import write_demo
 from coartic.ingest.labels.files import read_tiers
 from coartic.warehouse import build, connect
+from coartic.warehouse.experiments.word_models.files import load_recogniser
 from tests.released.freeze import RECOGNISE, SMALL_DEMO, write_words
 from tests.released.frozen import FROZEN, assert_holds, frozen, unpacked
 from tests.released.scenarios import LEXICON, SCENARIOS, run_scenario, summarise, summarise_view, views_with_rows
@@ -68,6 +70,10 @@ def test_the_recognisers_file_hears_the_same_words(tmp_path, cli, monkeypatch):
     unpacked("recogniser.npz", tmp_path)
     expected = [pytest.approx(row, abs=1e-3) for row in frozen("recognised")]
     assert json.loads(cli(*RECOGNISE.split()).out) == expected
+    assert "train this older model again" in cli(*RECOGNISE.split(), "--system", "adapted/posterior").err
+    # Its linear cost was tuned for the likelihood, and would mean something else on the posterior.
+    assert set(load_recogniser("recogniser.npz").tuned["uniphone"].weights["linear"]) == {"word", "likelihood"}
+    assert cli(*RECOGNISE.split(), "--system", "triphone/linear").code == 0
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
@@ -76,6 +82,9 @@ def test_the_demo_gives_its_frozen_results(name, tmp_path):
         pytest.importorskip("torch")
     write_demo(tmp_path / "demo")
     db, expected = run_scenario(name, tmp_path), frozen(f"demo-{name}")
+    if name == "recognised":
+        with duckdb.connect(db) as con:  # later releases add systems
+            con.execute("delete from stored_hypothesis_pairs where system similar to 'adapted/.*|.*/(ranks|unpen.*)'")
     if name in TRAINED:
         filled = expected.keys() - ({"outliers"} if name == "aligned" else set())  # those were misalignments
         assert views_with_rows(db, filled) == filled

@@ -20,7 +20,7 @@ def draw(
     con: DuckDBPyConnection,
     figure: Figure,
     *,
-    models: Annotated[Literal["uniphone", "triphone"], Option("The kind of HMM.")] = "uniphone",
+    models: Annotated[Literal["uniphone", "triphone", "adapted"], Option("The kind of HMM.")] = "uniphone",
 ) -> None:
     curves = con.execute(_CURVES, [models]).fetchall()
     if not curves:

@@ -1,10 +1,10 @@
--- version: 2
+-- version: 3
 -- key: system
 -- One row for each system of the latest `experiment digits`. The rows of `linear` are the paper's Table 3, and
 -- those of `confidence` its Table 5.
 -- system: The system's name: its models, its search and any fixed weight.
--- models: `uniphone` (whole-word HMMs) or `triphone` (tri-word HMMs).
--- search: `one_pass`, `linear`, `confidence`, `duration` or `posterior`.
+-- models: `uniphone` (whole-word HMMs), `triphone` (tri-word HMMs) or `adapted` (adapted to the speaker).
+-- search: `one_pass`, `linear`, `confidence`, `ranks`, `duration`, `posterior` or `unpenalised`.
 -- weight: α or λ in a sweep; NULL where the weights were tuned on training speakers.
 -- n_utterances: Number of test strings.
 -- string_accuracy: The share of strings with no error.

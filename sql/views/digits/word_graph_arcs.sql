@@ -1,8 +1,8 @@
--- version: 2
+-- version: 3
 -- key: origin, utterance, arc
 -- One row for each arc of a word graph, from the latest `experiment digits` or an imported lattice. A graph leads
 -- from node 0 to its highest node. Scores are natural logs, and higher is better.
--- origin: `uniphone` or `triphone`, the models that wrote the graph; or `imported`.
+-- origin: `uniphone`, `triphone` or `adapted`, the models that wrote the graph; or `imported`.
 -- utterance: The utterance's name.
 -- arc: The arc's number in its graph, from 0.
 -- source_node: The node that it leaves.

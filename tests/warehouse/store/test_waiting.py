@@ -100,7 +100,7 @@ def test_digits_keeps_its_model_and_its_graphs(db, held_after_the_start, tmp_pat
     held_after_the_start.close()
     assert load_recogniser(model).models.rate == 16000
     stored = query("select system from rescoring_accuracy where weight is null and not is_stale", db)
-    assert sorted(stored["system"]) == sorted(report["system"]) and len(report) == 10
+    assert sorted(stored["system"]) == sorted(report["system"]) and len(report) == 18
     assert query("select count(distinct utterance) from word_graph_arcs where not is_stale", db).item() == 4
 
 

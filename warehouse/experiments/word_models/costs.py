@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from coartic.ingest.timing import FrameGrid
+from coartic.warehouse.experiments.word_models.adaptation import normalise_speaker
+from coartic.warehouse.experiments.word_models.word_hmms import WordSpan
 from coartic.warehouse.models.search.astar import WordString, best_strings
 from coartic.warehouse.models.search.word_graph import NO_WORD, WordGraph
 from coartic.warehouse.models.trajectory.classifier import Classifier
@@ -13,12 +15,17 @@ from coartic.warehouse.models.trajectory.segments import Segments
 
 Weights = Mapping[str, float]
 
+# The search `ranks` learns what a word pays from each of these ranks on. The steps add up, so that a rank which
+# tuning never met costs as much as the one before it.
+RANK_STEPS = {f"from_rank_{rank}": rank for rank in (2, 3, 4, 6, 11)}
+_PAPER_TERMS = {"trajectory", "likelihood", "rank", *RANK_STEPS}
 _WITHOUT_TRAJECTORIES = ("word", "frames", "duration", "scarcity", "scarce_frames")
 # Every search also has the first pass's own score, with a weight of 1.
 SEARCH_TERMS = {
     "one_pass": (),
     "linear": ("word", "trajectory"),
     "confidence": ("word", "rank"),
+    "ranks": ("word", *RANK_STEPS),
     "duration": _WITHOUT_TRAJECTORIES,
     "posterior": (*_WITHOUT_TRAJECTORIES, "posterior", "best_mean", "best_total"),
 }
@@ -42,7 +49,7 @@ class CostedGraph(NamedTuple):
 
 
 class _WordScores(NamedTuple):
-    """What a classifier makes of each word arc. The likelihoods are logs, and the best of all words has rank 0."""
+    """What a classifier makes of each word arc. The likelihoods are logs, and the best of all words has rank 1."""
 
     n_frames: np.ndarray
     mean_likelihood: np.ndarray
@@ -61,13 +68,13 @@ def cost_graphs(
 ) -> list[CostedGraph]:
     """Cost the graphs of one speaker, given each utterance's frames. Only the classifiers that the terms need run."""
     costed = [CostedGraph(graph, {"word": (graph.labels != NO_WORD).astype(float)}) for graph in graphs]
-    if "trajectory" in terms or "rank" in terms:
+    if _PAPER_TERMS.intersection(terms):
         for graph, frames in zip(costed, utterances, strict=True):
             _add_paper_terms(graph, frames, grid, paper)
     if "duration" in terms and costed:
-        matrix, shift = _speaker_map(costed, utterances, grid, best)
-        for graph, frames in zip(costed, utterances, strict=True):
-            _add_best_terms(graph, frames @ matrix + shift, grid, best)
+        heard = [_first_pass_words(graph, grid) for graph in costed]
+        for graph, frames in zip(costed, normalise_speaker(best, utterances, heard), strict=True):
+            _add_best_terms(graph, frames, grid, best)
     return costed
 
 
@@ -78,20 +85,9 @@ def _words_on(graph: WordGraph, grid: FrameGrid, arcs: np.ndarray) -> tuple[np.n
     return graph.labels[arcs], frame_of_node[graph.sources[arcs]], frame_of_node[graph.targets[arcs]]
 
 
-def _speaker_map(
-    graphs: Sequence[CostedGraph], utterances: Sequence[np.ndarray], grid: FrameGrid, best: Classifier
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the matrix and shift that normalise the speaker, estimated from the words that the first pass heard."""
-    assert best.normaliser
-    pieces = []
-    words = []
-    for costed, frames in zip(graphs, utterances, strict=True):
-        [heard] = costed.best({})
-        labels, starts, ends = _words_on(costed.graph, grid, np.array(heard.arcs))
-        pieces += [frames[start:end] for start, end in zip(starts, ends, strict=True)]
-        words += labels.tolist()
-    segments = Segments.of(pieces) if pieces else Segments(utterances[0], np.empty(0, int), np.empty(0, int))
-    return best.normaliser.map_for(segments, best.columns_of(np.array(words, int)))
+def _first_pass_words(costed: CostedGraph, grid: FrameGrid) -> list[WordSpan]:
+    [heard] = costed.best({})
+    return list(map(WordSpan, *_words_on(costed.graph, grid, np.array(heard.arcs))))
 
 
 def _score_words(graph: WordGraph, frames: np.ndarray, grid: FrameGrid, classifier: Classifier) -> _WordScores:
@@ -106,14 +102,17 @@ def _score_words(graph: WordGraph, frames: np.ndarray, grid: FrameGrid, classifi
     column_of_arc = classifier.columns_of(labels)
     mean_likelihood, duration_likelihood = likelihoods[span_of_arc, column_of_arc].T
     own_posterior = posteriors[span_of_arc, column_of_arc]
-    rank = (posteriors[span_of_arc] > own_posterior[:, None]).sum(axis=1)
+    rank = 1 + (posteriors[span_of_arc] > own_posterior[:, None]).sum(axis=1)
     return _WordScores(ends - starts, mean_likelihood, duration_likelihood, own_posterior, rank)
 
 
 def _add_paper_terms(costed: CostedGraph, frames: np.ndarray, grid: FrameGrid, classifier: Classifier) -> None:
     scores = _score_words(costed.graph, frames, grid, classifier)
-    reliability = RELIABILITY[scores.rank.clip(max=len(RELIABILITY) - 1)]
-    _add_terms(costed, trajectory=scores.mean_likelihood, rank=np.log(reliability))
+    reliability = RELIABILITY[scores.rank.clip(max=len(RELIABILITY)) - 1]
+    steps = {term: scores.rank >= rank for term, rank in RANK_STEPS.items()}
+    # A likelihood has a large offset, which every word would pay as a penalty. Only older model files weigh it.
+    _add_terms(costed, trajectory=scores.log_posterior, likelihood=scores.mean_likelihood)
+    _add_terms(costed, rank=np.log(reliability), **steps)
 
 
 def _add_best_terms(costed: CostedGraph, frames: np.ndarray, grid: FrameGrid, classifier: Classifier) -> None:

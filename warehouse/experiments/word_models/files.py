@@ -1,8 +1,9 @@
 """A recogniser's model file. Users keep such files, so no key may change."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +11,11 @@ from coartic.ingest.audio import TELEPHONE_RATE, WIDE_RATE
 from coartic.ingest.files import StrPath
 from coartic.warehouse.experiments.word_models.costs import SEARCH_TERMS
 from coartic.warehouse.experiments.word_models.frames import N_CEPSTRA, N_CHANNELS
-from coartic.warehouse.experiments.word_models.recogniser import Models, Recogniser
+from coartic.warehouse.experiments.word_models.models import Models
+from coartic.warehouse.experiments.word_models.recogniser import Recogniser
 from coartic.warehouse.experiments.word_models.tuning import PENALTIES, Tuned
 from coartic.warehouse.experiments.word_models.vocabulary import MAX_WORDS
-from coartic.warehouse.experiments.word_models.word_hmms import HMM_KINDS
+from coartic.warehouse.experiments.word_models.word_hmms import ADAPTED, HMM_KINDS, PAPER_KINDS
 from coartic.warehouse.models.files import open_arrays, save_arrays
 from coartic.warehouse.models.hmm.arrays import model_from_arrays, model_to_arrays
 from coartic.warehouse.models.trajectory.classifier import Classifier
@@ -30,8 +32,8 @@ def save_recogniser(path: StrPath, recogniser: Recogniser) -> None:
     models = recogniser.models
     tuned = {kind: [own.penalty, own.weights, own.scales] for kind, own in recogniser.tuned.items()}
     arrays = {"rate": np.array(models.rate), "tuned": np.array(json.dumps(tuned))}
-    for kind in HMM_KINDS:
-        arrays |= model_to_arrays(models.hmms[kind], f"{kind}_")
+    for kind, hmm in models.hmms.items():
+        arrays |= model_to_arrays(hmm, f"{kind}_")
     arrays |= _classifier_to_arrays(models.paper, "paper_")
     arrays |= _classifier_to_arrays(models.best, "best_")
     assert models.best.normaliser
@@ -43,17 +45,16 @@ def save_recogniser(path: StrPath, recogniser: Recogniser) -> None:
 def load_recogniser(path: StrPath) -> Recogniser:
     """Read a model file, and refuse one that would mislead or crash a kernel."""
     with open_arrays(Path(path), FILE_KIND) as arrays:
+        tuned = _tuned_kinds(json.loads(str(arrays["tuned"])))
         normaliser = Normaliser(
             coefficients=arrays["best_Normaliser_coefficients"], average=arrays["best_Normaliser_average"]
         )
         models = Models(
             rate=int(arrays["rate"]),
-            hmms={kind: model_from_arrays(arrays, f"{kind}_") for kind in HMM_KINDS},
+            hmms={kind: model_from_arrays(arrays, f"{kind}_") for kind in tuned},
             paper=_classifier_from_arrays(arrays, "paper_", None),
             best=_classifier_from_arrays(arrays, "best_", normaliser),
         )
-        stored = json.loads(str(arrays["tuned"]))
-        tuned = {kind: _tuned(*stored[kind]) for kind in HMM_KINDS}
         if not all(_model_checks(models, normaliser)):
             raise ValueError("its arrays do not fit together")
     return Recogniser(models, tuned)
@@ -96,11 +97,27 @@ def _classifier_from_arrays(arrays: Mapping[str, np.ndarray], prefix: str, norma
     )
 
 
-def _tuned(penalty: float, weights: Mapping[str, Mapping[str, float]], scales: Mapping[str, float]) -> Tuned:
+def _tuned_kinds(stored: Mapping[str, Any]) -> dict[str, Tuned]:
+    if ADAPTED in stored:
+        return {kind: _tuned(SEARCH_TERMS, *stored[kind]) for kind in HMM_KINDS}
+    # An older file has no adapted HMMs and no search `ranks`, and what its `linear` weighs is the likelihood.
+    searches = {search: terms for search, terms in SEARCH_TERMS.items() if search != "ranks"}
+    tuned = {kind: _tuned(searches, *stored[kind]) for kind in PAPER_KINDS}
+    for own in tuned.values():
+        own.weights["linear"]["likelihood"] = own.weights["linear"].pop("trajectory")
+    return tuned
+
+
+def _tuned(
+    searches: Mapping[str, Sequence[str]],
+    penalty: float,
+    weights: Mapping[str, Mapping[str, float]],
+    scales: Mapping[str, float],
+) -> Tuned:
     tuned = Tuned(
         float(penalty),
-        {search: {term: float(weights[search][term]) for term in terms} for search, terms in SEARCH_TERMS.items()},
-        {search: float(scales[search]) for search in SEARCH_TERMS},
+        {search: {term: float(weights[search][term]) for term in terms} for search, terms in searches.items()},
+        {search: float(scales[search]) for search in searches},
     )
     values = [value for table in (tuned.scales, *tuned.weights.values()) for value in table.values()]
     if not (np.isfinite(values).all() and tuned.penalty in PENALTIES):

@@ -13,12 +13,11 @@ from coartic.ingest.audio import TELEPHONE_RATE, read_info, read_samples
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import CoarticError, InputError
 from coartic.ingest.files import StrPath
-from coartic.warehouse.experiments.word_models.costs import SEARCH_TERMS
 from coartic.warehouse.experiments.word_models.files import load_recogniser
 from coartic.warehouse.experiments.word_models.frames import MAX_SECONDS, may_be_speech, measure, normalised
 from coartic.warehouse.experiments.word_models.options import NBest, Paths, paths_in
 from coartic.warehouse.experiments.word_models.recogniser import Recogniser
-from coartic.warehouse.experiments.word_models.word_hmms import HMM_KINDS
+from coartic.warehouse.experiments.word_models.word_hmms import ADAPTED
 from coartic.warehouse.runtime.options import Threads
 from coartic.warehouse.runtime.parallel import parallel_map
 from coartic.warehouse.runtime.signatures import Argument, Option, public
@@ -45,7 +44,9 @@ def recognise(
     audio: Annotated[Paths, Argument("Sound files, each of one utterance.")],
     *,
     n_best: NBest = 1,
-    system: Annotated[str, Option("The models and search.", "NAME")] = "uniphone/posterior",
+    system: Annotated[
+        str | None, Option("The models and search; by default the best that the file has.", "NAME")
+    ] = None,
     reject: Annotated[float | None, Option("Mark results of lower confidence as rejected.", "P", min=0, max=1)] = None,
     alone: Annotated[bool, Option("Do not take a folder's files for one speaker's.")] = False,
     threads: Threads = None,
@@ -56,14 +57,24 @@ def recognise(
     """
     import polars as pl
 
-    kind, _, search = system.partition("/")
-    if kind not in HMM_KINDS or search not in SEARCH_TERMS:
-        raise CoarticError(f"--system must be {' or '.join(HMM_KINDS)}, a slash, and one of {', '.join(SEARCH_TERMS)}")
     recogniser = load_recogniser(model)
+    kind, search = _chosen_system(recogniser, system)
     groups = _speaker_groups(paths_in(audio), recogniser.models.rate, alone)
     rows = list(_recognised(recogniser, groups, kind=kind, search=search, n_best=n_best, threads=threads))
     frame = pl.DataFrame(rows, schema=Recognised.__annotations__, orient="row")
     return frame if reject is None else frame.with_columns(rejected=pl.col("confidence") < reject)
+
+
+def _chosen_system(recogniser: Recogniser, system: str | None) -> tuple[str, str]:
+    kinds = recogniser.tuned
+    if system is None:
+        return ADAPTED if ADAPTED in kinds else "uniphone", "posterior"
+    kind, _, search = system.partition("/")
+    searches = kinds["uniphone"].weights
+    if kind not in kinds or search not in searches:
+        older = "" if ADAPTED in kinds else "; for adapted or ranks, train this older model again"
+        raise CoarticError(f"--system must be {' or '.join(kinds)}, a slash, and one of {', '.join(searches)}{older}")
+    return kind, search
 
 
 def _speaker_groups(paths: Sequence[Path], rate: int, alone: bool) -> list[list[Source]]:
@@ -102,7 +113,8 @@ def _recognised(
     all_frames = parallel_map(partial(_frames_of_speech, rate=models.rate), all_sources, threads)
     for group in groups:
         frames = [next(all_frames) for _ in group]
-        graphs = iter(models.decode(loop, [own for own in frames if own is not None], tuned.weights[search]))
+        speaker = models.observe(kind, [own for own in frames if own is not None])
+        graphs = iter(models.decode(loop, speaker, tuned.weights[search]))
         for source, own in zip(group, frames, strict=True):
             if own is None:
                 yield Recognised(source.name, rank=1, words="", confidence=1.0)

@@ -18,7 +18,7 @@ VocabularyName = Annotated[
 ContextLexicon = Annotated[
     StrPath | None, Option("Group the neighbours of a word by their first and last phones in this lexicon.", "FILE")
 ]
-States = Annotated[int, Option("HMM states a word.", "N", min=1, max=30)]
+States = Annotated[int, Option("States a word, in the uniphone and triphone HMMs.", "N", min=1, max=30)]
 NBest = Annotated[int, Option("How many word strings to give for each.", "N", min=1, max=1000)]
 Paths = StrPath | Sequence[StrPath]
 

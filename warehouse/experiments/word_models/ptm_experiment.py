@@ -24,7 +24,7 @@ from coartic.warehouse.experiments.word_models.options import (
 )
 from coartic.warehouse.experiments.word_models.speech import Speech, WordUtterance, read_speech
 from coartic.warehouse.experiments.word_models.tokens import DESIGNS, CutWords, TimedWords, cut_tokens, endpoints
-from coartic.warehouse.experiments.word_models.word_hmms import align_words, train_word_hmms
+from coartic.warehouse.experiments.word_models.word_hmms import align_words, span_edges, train_word_hmms
 from coartic.warehouse.models.trajectory.classifier import train_classifier
 from coartic.warehouse.runtime.options import CorpusFolder, Db, Folds, OnlyFold, TestSet
 from coartic.warehouse.runtime.progress import counted, step, warn
@@ -71,7 +71,7 @@ def _word_spans(speech: Speech, states: int, threads: int | None) -> list[np.nda
         found = {utterance: endpoints(utterance.measured) for utterance in untimed}
     else:
         model = train_word_hmms(speech, states=states, threads=threads, contexts=False)["uniphone"]
-        found = {utterance: align_words(model, utterance) for utterance in untimed}
+        found = {utterance: span_edges(align_words(model, utterance)) for utterance in untimed}
     failed = [utterance.name for utterance, spans in found.items() if spans is None]
     if failed:
         warn(f"Left out {counted(len(failed), 'utterance')} with too little audio for the words, such as {failed[0]}.")

@@ -1,65 +1,28 @@
-"""The two-pass recogniser and its training: word HMMs, trajectory classifiers and tuned weights.
+"""The two-pass recogniser: its models, and the weights that are tuned for them.
 
 A system is named `KIND/SEARCH`: the kind of HMM that makes the word graph, and the costs by which it is searched.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.alignment.front_end import front_end
-from coartic.warehouse.experiments.word_models.costs import TERMS, CostedGraph, cost_graphs
-from coartic.warehouse.experiments.word_models.speech import Speech, WordUtterance
-from coartic.warehouse.experiments.word_models.tokens import DESIGNS, TimedWords, cut_tokens
+from coartic.warehouse.experiments.word_models.costs import CostedGraph
+from coartic.warehouse.experiments.word_models.models import Models, SpeakerFrames, train_models
+from coartic.warehouse.experiments.word_models.speech import Speech, WordUtterance, by_speaker
 from coartic.warehouse.experiments.word_models.tuning import Tuned, best_penalty, tune
-from coartic.warehouse.experiments.word_models.word_hmms import HMM_KINDS, WordLoop, align_words, train_word_hmms
+from coartic.warehouse.experiments.word_models.word_hmms import HMM_KINDS
 from coartic.warehouse.models.folds import halves
-from coartic.warehouse.models.hmm.model import Model
 from coartic.warehouse.models.search.astar import WordString
 from coartic.warehouse.models.search.errors import count_errors
-from coartic.warehouse.models.trajectory.classifier import Classifier, train_classifier
 from coartic.warehouse.models.trajectory.weighting import log_softmax
 from coartic.warehouse.runtime.progress import step
 
 TUNING_UTTERANCES = 500  # of each half, in whole speakers
 CONFIDENCE_RIVALS = 10
-
-
-class Models(NamedTuple):
-    """An HMM of each kind, and two classifiers: `paper` has the design `deltas`, and `best` the design `best`."""
-
-    rate: int
-    hmms: Mapping[str, Model]
-    paper: Classifier
-    best: Classifier
-
-    def first_pass(self, kind: str, penalty: float) -> WordLoop:
-        return WordLoop(self.hmms[kind], allowed=self.best.counts > 0, penalty=penalty)
-
-    def decode(
-        self, loop: WordLoop, utterances: Sequence[np.ndarray], terms: Collection[str] = TERMS
-    ) -> list[CostedGraph]:
-        """Return the word graphs of one speaker's normalised frames, with at least the given terms."""
-        grid = front_end(self.rate).grid
-        graphs = [loop.word_graph(frames, grid) for frames in utterances]
-        return cost_graphs(graphs, utterances, grid, paper=self.paper, best=self.best, terms=terms)
-
-    def decode_all(
-        self, kind: str, penalty: float, utterances: Sequence[WordUtterance]
-    ) -> Iterator[tuple[WordUtterance, CostedGraph]]:
-        """Yield each utterance with its word graph, speaker by speaker."""
-        loop = self.first_pass(kind, penalty)
-        by_speaker = defaultdict(list)
-        for utterance in utterances:
-            by_speaker[utterance.speaker].append(utterance)
-        with step(f"Decoding with {kind} models", len(utterances)) as advance:
-            for own in by_speaker.values():
-                yield from zip(own, self.decode(loop, [utterance.frames for utterance in own]), strict=True)
-                advance(len(own))
 
 
 @dataclass(frozen=True)
@@ -78,10 +41,13 @@ class Recogniser:
 
 
 class _TuningSet(NamedTuple):
-    """Utterances of one half of the training speakers, with the models of the other half."""
+    """The utterances of each speaker in one half of the training set, with the models of the other half."""
 
     models: Models
-    utterances: Sequence[WordUtterance]
+    speakers: Sequence[Sequence[WordUtterance]]
+
+    def observe(self, kind: str) -> list[SpeakerFrames]:
+        return [self.models.observe(kind, [said.frames for said in own]) for own in self.speakers]
 
 
 def train_recogniser(speech: Speech, *, states: int, threads: int | None) -> Recogniser:
@@ -91,38 +57,33 @@ def train_recogniser(speech: Speech, *, states: int, threads: int | None) -> Rec
         raise CoarticError("one utterance is too few to train and tune on; give more, or another split")
     tuning_sets = []
     for is_training in (in_second_half, ~in_second_half):
-        models = _train_models(speech.take(is_training), states, threads)
-        tuning_sets.append(_TuningSet(models, _first_speakers(speech.take(~is_training).utterances)))
-    tuned = {kind: _tune_kind(kind, tuning_sets) for kind in HMM_KINDS}
-    return Recogniser(_train_models(speech, states, threads), tuned)
+        models = train_models(speech.take(is_training), states, threads)
+        tuning_sets.append(_TuningSet(models, by_speaker(_first_speakers(speech.take(~is_training).utterances))))
+    tuned = {}
+    for kind in HMM_KINDS:
+        with step(f"Tuning the searches of {kind} models"):
+            tuned[kind] = _tune_kind(kind, tuning_sets)
+    return Recogniser(train_models(speech, states, threads), tuned)
 
 
 def _tune_kind(kind: str, tuning_sets: Sequence[_TuningSet]) -> Tuned:
+    references = [said.words for half in tuning_sets for own in half.speakers for said in own]
+    observed_sets = [(half.models, half.observe(kind)) for half in tuning_sets]
+
     def errors_with(penalty: float) -> list[int]:
         # A word graph cannot stand in for this search: it lacks the longer words that a higher penalty would bring.
-        errors = []
-        for models, utterances in tuning_sets:
+        heard = []
+        for models, speakers in observed_sets:
             loop = models.first_pass(kind, penalty)
-            errors += [count_errors(said.words, loop.best_words(said.frames)).total for said in utterances]
-        return errors
+            heard += [loop.best_words(observed) for speaker in speakers for observed in speaker.observed]
+        return [count_errors(*pair).total for pair in zip(references, heard, strict=True)]
 
-    with step(f"Tuning the insertion penalty of {kind} models"):
-        penalty = best_penalty(errors_with)
-    decoded = [pair for models, utterances in tuning_sets for pair in models.decode_all(kind, penalty, utterances)]
-    return tune([utterance.words for utterance, _ in decoded], [graph for _, graph in decoded], penalty)
-
-
-def _train_models(speech: Speech, states: int, threads: int | None) -> Models:
-    vocabulary = speech.vocabulary
-    hmms = train_word_hmms(speech, states=states, threads=threads)
-    aligned = (
-        TimedWords(said.speaker, said.words, align_words(hmms["uniphone"], said), said.frames)
-        for said in speech.utterances
-    )
-    tokens = cut_tokens(aligned, vocabulary).tokens
-    paper = train_classifier(tokens, DESIGNS["deltas"], vocabulary.symbols, vocabulary.questions)
-    best = train_classifier(tokens, DESIGNS["best"], vocabulary.symbols, vocabulary.questions)
-    return Models(speech.rate, hmms, paper, best)
+    penalty = best_penalty(errors_with)
+    graphs = []
+    for models, speakers in observed_sets:
+        loop = models.first_pass(kind, penalty)
+        graphs += [graph for speaker in speakers for graph in models.decode(loop, speaker)]
+    return tune(references, graphs, penalty)
 
 
 def _first_speakers(utterances: list[WordUtterance]) -> list[WordUtterance]:

@@ -1,6 +1,7 @@
 """Reads a corpus as utterances of a small vocabulary, with their frames."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -113,6 +114,13 @@ def read_speech(
             f'give a --pattern such as "{{text}}_{{speaker}}_{{index}}"{problems.listing()}'
         )
     return Speech(utterances, _with_phone_questions(known, pronunciations) if pronunciations else known, rate)
+
+
+def by_speaker(utterances: Iterable[WordUtterance]) -> list[list[WordUtterance]]:
+    groups = defaultdict(list)
+    for utterance in utterances:
+        groups[utterance.speaker].append(utterance)
+    return list(groups.values())
 
 
 def _read_transcripts(

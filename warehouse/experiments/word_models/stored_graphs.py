@@ -38,7 +38,7 @@ _ARCS = """
     from stored_word_graph_arcs where origin = ? and utterance = ? order by arc
 """
 
-Origin = Annotated[str | None, Option("Only these: uniphone, triphone or imported.", "NAME")]
+Origin = Annotated[str | None, Option("Only these: uniphone, triphone, adapted or imported.", "NAME")]
 UtteranceNames = Annotated[str, Option("Only utterances with such names.", "GLOB")]
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from coartic.ingest.timing import FrameGrid
-from coartic.warehouse.experiments.word_models.costs import SEARCH_TERMS, cost_graphs
+from coartic.warehouse.experiments.word_models.costs import RANK_STEPS, SEARCH_TERMS, cost_graphs
 from coartic.warehouse.models.trajectory.classifier import Design, LabelledSegments, train_classifier
 from coartic.warehouse.models.trajectory.segments import Segments
 from tests.warehouse.models.search.random_graphs import enumerate_strings, random_graph
@@ -39,4 +39,17 @@ def test_the_papers_two_costs(classifier):
     assert added == pytest.approx(3 * np.log(reliability)[graph.labels])
     near = (graph.labels >= 0) & (graph.labels < 3)
     per_frame = -np.log(2 * np.pi) - (graph.labels[near] + 0.2) ** 2
-    assert (costed.scores({"trajectory": 10}) - costed.scores({}))[near] == pytest.approx(10 * per_frame, rel=0.15)
+    assert costed.terms["likelihood"][near] == pytest.approx(per_frame, rel=0.15)
+    # The linear cost has no offset: it is the log of each word's share of the likelihood.
+    likelihoods = np.exp(-((np.arange(12) + 0.2) ** 2))
+    log_posteriors = np.log(likelihoods / likelihoods.sum())[graph.labels[near]]
+    added = costed.scores({"trajectory": 10}) - costed.scores({})
+    assert added[near] == pytest.approx(10 * log_posteriors, rel=0.15)
+
+
+def test_the_steps_of_the_ranks_add_up(classifier):
+    graph, frames = random_graph(0, WORDS, n_arcs=80), np.full((35, 2), -0.2, np.float32)
+    [costed] = cost_graphs([graph], [frames], GRID, classifier, classifier, RANK_STEPS)
+    n_steps = np.array([0, 1, 2, 3, 3, 4, 4, 4, 4, 4, 5, 5, 0])  # the last is for silence
+    added = costed.scores(dict.fromkeys(RANK_STEPS, -2)) - costed.scores({})
+    assert added == pytest.approx(-2 * n_steps[graph.labels])

@@ -9,6 +9,7 @@ import pytest
 import soundfile
 
 from coartic.warehouse import connect, experiments, query, recognise, report
+from coartic.warehouse.experiments.word_models.word_hmms import HMM_KINDS
 from tests.shared import shared_data
 
 RATE = 8000
@@ -62,7 +63,7 @@ def test_every_systems_error_counts_match_jiwer(run):
         texts = con.execute(
             "select system, list(reference), list(hypothesis) from hypotheses group by system"
         ).fetchall()
-    assert len(texts) == 2 * (5 + 4)
+    assert len(texts) == 3 * (6 + 4 + 2)
     for system, said, heard in texts:
         peer = jiwer.process_words(said, heard)
         n_words = peer.hits + peer.substitutions + peer.deletions
@@ -71,13 +72,13 @@ def test_every_systems_error_counts_match_jiwer(run):
         if system.endswith("posterior"):
             for kind in ("deletions", "insertions", "substitutions"):
                 assert scores[system, kind] * n_words == pytest.approx(getattr(peer, kind))
-    assert all(0.85 <= scores[f"{kind}/posterior", "string_accuracy"] <= 0.9 for kind in ("uniphone", "triphone"))
+    assert all(0.85 <= scores[f"{kind}/posterior", "string_accuracy"] <= 0.9 for kind in HMM_KINDS)
     assert scores["uniphone/confidence/0", "word_error"] == scores["uniphone/one_pass", "word_error"]
 
 
 def test_digits_returns_its_report_and_stores_its_keywords(run):
     # On one thread, as the run was: several add up the margins in any order, which changes the last bit.
-    assert run.report.equals(report("digits", run.db, threads=1)) and len(run.report) == 10
+    assert run.report.equals(report("digits", run.db, threads=1)) and len(run.report) == 18
     [(settings,)] = query("select settings from experiment_runs", run.db).rows()
     assert {name: value for name, value in json.loads(settings).items() if value is not None} == {
         "corpus": str(run.corpus),
@@ -92,7 +93,7 @@ def test_digits_returns_its_report_and_stores_its_keywords(run):
 
 @pytest.mark.parametrize(("name", "options"), [("ptm", []), ("digits", ["--alpha", "1,2", "--lambda", 3])])
 def test_one_fold_can_be_tested_alone_and_skipped_files_are_stored(run, cli, tmp_path, name, options):
-    corpus = shutil.copytree(run.corpus, tmp_path / "corpus")
+    corpus = shutil.copytree(run.corpus, tmp_path / "corpus", ignore=shutil.ignore_patterns("1?.*", "[4-9].*"))
     (corpus / "s0" / "0.wav").write_bytes(b"not a sound")
     db = tmp_path / "b.duckdb"
     result = cli("experiment", name, corpus, "--folds", 2, "--only-fold", 1, *options, "--db", db, "--quiet")
@@ -125,6 +126,11 @@ def test_reports_and_the_rejection_curve(run, cli, tmp_path):
     }
     assert [row["alpha"] for row in reports["digits-linear"][:4]] == ["", "0.1", "1000.0", ""]
     assert [row["lambda"] for row in reports["digits-confidence"][:4]] == ["", "0.0", "2.0", ""]
+    weights = dict(query("select term, weight from tuned_weights where system = 'adapted/ranks'", run.db).rows())
+    ranks = report("digits-ranks", run.db).filter(models="adapted")
+    steps = [-weights[f"from_rank_{rank}"] for rank in (2, 3, 4, 6, 11)]
+    assert ranks["learnt_cost"].to_list() == pytest.approx(np.cumsum(steps))
+    assert ranks["paper_cost"][0] == pytest.approx(-ranks["lambda"][0] * np.log(0.9))
     with connect(run.db) as con:
         judged = con.execute(
             "select confidence, n_errors > 0 from stored_confidences inner join hypotheses using (system, utterance) "
@@ -159,6 +165,9 @@ def test_recognise_takes_one_file_or_many_and_keeps_silence_in_its_place(run, tm
     said = [run.truth[run.corpus / "s2/0.wav"], "", run.truth[run.corpus / "s2/2.wav"]]
     heard = recognise(run.model, files, threads=2)
     assert heard.select("file", "words").rows() == list(zip(map(str, files), said, strict=True))
+    assert heard.equals(recognise(run.model, files, system="adapted/posterior"))
+    assert not heard.equals(recognise(run.model, files, system="uniphone/posterior"))
+    assert recognise(run.model, files[1])["words"].to_list() == [""]
     assert recognise(run.model, files[2]).rows() == recognise(run.model, files, alone=True).rows()[2:]
 
 
@@ -181,7 +190,7 @@ def test_graphs_give_the_stored_results_and_survive_slf(run, cli, tmp_path):
 
 def test_a_damaged_model_is_refused_and_no_other_file_is_replaced(run, cli, tmp_path):
     arrays = dict(np.load(run.model))
-    for name in ("best_Polynomials_degree", "paper_counts", "rate", "best_Normaliser_average"):
+    for name in ("best_Polynomials_degree", "paper_counts", "rate", "best_Normaliser_average", "adapted_stay"):
         np.savez(tmp_path / "bad.npz", **arrays | {name: arrays[name] * -3})
         assert "damaged" in cli("recognise", tmp_path / "bad.npz", run.corpus / "s2/0.wav").err
     (notes := tmp_path / "notes.txt").write_text("mine")
