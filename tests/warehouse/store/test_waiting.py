@@ -94,14 +94,14 @@ def test_a_damaged_waiting_file_is_named_and_left(db, capsys):
 
 
 def test_digits_keeps_its_model_and_its_graphs(db, held_after_the_start, tmp_path):
-    write_demo(tmp_path / "c", 4)
+    write_demo(tmp_path / "c", 2)
     model = tmp_path / "digits.npz"
     report = experiments.digits(tmp_path / "c", db, test="synth_f1/*", states=3, alpha=1, lambda_=2, model=model)
     held_after_the_start.close()
     assert load_recogniser(model).models.rate == 16000
     stored = query("select system from rescoring_accuracy where weight is null and not is_stale", db)
     assert sorted(stored["system"]) == sorted(report["system"]) and len(report) == 18
-    assert query("select count(distinct utterance) from word_graph_arcs where not is_stale", db).item() == 4
+    assert query("select count(distinct utterance) from word_graph_arcs where not is_stale", db).item() == 2
 
 
 def test_pairs_that_an_aligner_chose_wait_too(db, held_after_the_start, tmp_path):

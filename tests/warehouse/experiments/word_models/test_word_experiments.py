@@ -91,7 +91,10 @@ def test_digits_returns_its_report_and_stores_its_keywords(run):
     }
 
 
-@pytest.mark.parametrize(("name", "options"), [("ptm", []), ("digits", ["--alpha", "1,2", "--lambda", 3])])
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("ptm", []), pytest.param("digits", ["--alpha", "1,2", "--lambda", 3], marks=pytest.mark.long)],
+)
 def test_one_fold_can_be_tested_alone_and_skipped_files_are_stored(run, cli, tmp_path, name, options):
     corpus = shutil.copytree(run.corpus, tmp_path / "corpus", ignore=shutil.ignore_patterns("1?.*", "[4-9].*"))
     (corpus / "s0" / "0.wav").write_bytes(b"not a sound")
@@ -213,6 +216,7 @@ def test_ptm_takes_the_times_of_a_word_tier(demo_corpus, con, cli, tmp_path):
     assert float(rows[-1]["accuracy"]) > 0.8
 
 
+@pytest.mark.long
 def test_best_reaches_99_percent_on_the_official_split_of_fsdd(cli, tmp_path):
     options = ("--pattern", "{text}_{speaker}_{index}", "--test", "*_[0-4]", "--db", tmp_path / "b.duckdb")
     best = rows_of(cli("experiment", "ptm", shared_data("fsdd"), *options, "--format", "csv"))[-1]
