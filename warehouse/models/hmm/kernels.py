@@ -81,6 +81,23 @@ def fill_scores(pdf: int, block: int, blocks: Any, packed: Any, layout: Any, out
     _mixture(carray(blocks, _UNBOUNDED), at, carray(packed, _UNBOUNDED), first, end, n_dims, carray(out, BLOCK))
 
 
+@compiled_callback(FILL)
+def fill_shifted_scores(pdf: int, block: int, blocks: Any, packed: Any, layout: Any, out: Any) -> None:
+    """Score for the search with a mixture that is moved, by moving the frames the other way.
+
+    `layout` is the number of dimensions, then each pdf's first Gaussian, its end, and the place of its shift in
+    `packed`. The first of the `blocks` is working space.
+    """
+    n_dims = np.int64(layout[0])
+    first, end, shift = np.int64(layout[3 * pdf + 1]), np.int64(layout[3 * pdf + 2]), np.int64(layout[3 * pdf + 3])
+    frames = carray(blocks, _UNBOUNDED)
+    at = (block + 1) * n_dims * BLOCK
+    for dim in range(n_dims):
+        for column in (dim * BLOCK, dim * BLOCK + LANES):
+            store(frames, column, load(frames, at + column) - packed[shift + dim])
+    _mixture(frames, 0, carray(packed, _UNBOUNDED), first, end, n_dims, carray(out, BLOCK))
+
+
 @compiled(nogil=True)
 def score_all(blocks: np.ndarray, packed: np.ndarray, layout: np.ndarray, scores: np.ndarray) -> None:
     """Fill a (frames, pdfs) matrix with every score."""

@@ -3,12 +3,20 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from coartic.ingest.simd import LANES, new_rows
 from coartic.warehouse.models.hmm import kernels
 from coartic.warehouse.models.search.scores import BLOCK, FrameScores
+
+
+class ShiftedPdfs(NamedTuple):
+    """The arrays that `kernels.fill_shifted_scores` reads."""
+
+    packed: np.ndarray
+    layout: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -61,6 +69,19 @@ class Mixtures:
         return FrameScores(
             len(frames), stay, kernels.fill_scores.ctypes, self._blocks(frames), self.packed, self._layout
         )
+
+    def shifted_scores(self, frames: np.ndarray, stay: np.ndarray, shifted: ShiftedPdfs) -> FrameScores:
+        """Return the scores of the pdfs that `shifted_pdfs` made."""
+        working_space = np.zeros((BLOCK, frames.shape[1]), np.float32)
+        blocks = self._blocks(np.concatenate([working_space, frames]))
+        return FrameScores(len(frames), stay, kernels.fill_shifted_scores.ctypes, blocks, *shifted)
+
+    def shifted_pdfs(self, pdfs: np.ndarray, rows: np.ndarray, shifts: np.ndarray) -> ShiftedPdfs:
+        """Return new pdfs, of which number `i` is `pdfs[i]` moved by `shifts[rows[i]]`. No Gaussian is copied."""
+        n_dims = len(self.padded_transform)
+        transformed = shifts.astype(np.float32) @ self.padded_transform.T
+        places = np.column_stack([self.first[pdfs], self.first[pdfs + 1], len(self.packed) + rows * n_dims])
+        return ShiftedPdfs(np.append(self.packed, transformed), np.append(n_dims, places).astype(np.int32))
 
     def log_likelihoods(self, frames: np.ndarray, first_pdf: int = 0) -> np.ndarray:
         """Return the (frames, pdfs) matrix, from one pdf onwards."""

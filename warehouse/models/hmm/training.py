@@ -1,10 +1,11 @@
 """Viterbi training from a flat or given start: context-free units first, then units in context, tied by a tree."""
 
+import copy
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import repeat
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from coartic.warehouse.runtime.parallel import parallel_map
 
 _STEPS_PER_SIZE = 3  # of expectation and maximisation
 _TRANSFORM_ROUNDS = 3
+_FIT_ROUNDS = 6  # at least: the transform takes that many to settle, however few the Gaussians
 _BACKGROUND_STEP = 8  # the pdf of all speech is trained on one frame in this many
 _BACKGROUND_STAY = 0.9
 
@@ -98,7 +100,7 @@ class Trainer:
         steps = math.ceil(_STEPS_PER_SIZE / recipe.passes_per_size)
         with progress.step("Training context-free models", len(sizes)) as advance:
             spans = self._join(self._first_spans())
-            model = self._flat_model(self._context_free_tree())
+            model = self._flat_model(self.context_free_tree())
             graphs = [model.graph(network) for network in self.networks]
             for index, size in enumerate(sizes):
                 if index:
@@ -114,8 +116,8 @@ class Trainer:
         """Train on the alignment that `start` gives. The tree is grown before any transform, which generalises best."""
         sizes = [1, *_growth(recipe.gaussians)]
         with progress.step("Training tied models in context", len(sizes)) as advance:
-            spans = self._align(start, [start.graph(network) for network in self.networks])
-            model = self._flat_model(self._grow_tree(spans, recipe))
+            spans = self.align(start)
+            model = self._flat_model(self.grow_tree(spans, recipe))
             graphs = [model.graph(network) for network in self.networks]
             first_realigned = max(len(sizes) - recipe.tied_passes, 1)
             for index, size in enumerate(sizes):
@@ -124,6 +126,25 @@ class Trainer:
                 model = self._estimate(model, spans, size, recipe, _STEPS_PER_SIZE, recipe.semi_tied)
                 advance(1)
         return model
+
+    def align(self, model: Model) -> StateSpans:
+        return self._align(model, [model.graph(network) for network in self.networks])
+
+    def fit(self, tree: Tree, spans: StateSpans, recipe: TrainingRecipe) -> Model:
+        """Train a mixture for each of a tree's clusters, on an alignment that stays as it is."""
+        sizes = [1, *_growth(recipe.gaussians)]
+        sizes += [recipe.gaussians] * (_FIT_ROUNDS - len(sizes))
+        model = self._flat_model(tree)
+        for size in sizes:
+            model = self._estimate(model, spans, size, recipe, _STEPS_PER_SIZE, recipe.semi_tied)
+        return model
+
+    def less(self, spans: StateSpans, shifts: np.ndarray) -> Self:
+        """Return a trainer whose frames have each lost the shift of their span."""
+        other = copy.copy(self)
+        other.frames = self.frames.copy()
+        other.frames[spans.frames()] -= np.repeat(shifts, spans.length, axis=0)
+        return other
 
     def _first_spans(self) -> list[StateSpans | None]:
         if not any(self.starts):
@@ -179,7 +200,7 @@ class Trainer:
         mixtures = Mixtures.flat(tree.n_clusters + 1, self.mean, self.variance)
         return Model(self.units, tree, mixtures, np.full(mixtures.n_pdfs, 0.5))
 
-    def _context_free_tree(self) -> Tree:
+    def context_free_tree(self) -> Tree:
         """Return a tree with one leaf for each state of each unit that may have been said."""
         said = {self.units.pause}.union(*(network.units for network in self.networks)) - {self.units.noise}
         unit, state = np.array([(unit, state) for unit in sorted(said) for state in range(self.units.n_states[unit])]).T
@@ -188,7 +209,7 @@ class Trainer:
         statistics = StateStatistics(unit, unit, unit, state, counts=ones[:, 0], sums=np.zeros_like(ones), squares=ones)
         return grow_tree(self.units.names, statistics, questions={})
 
-    def _grow_tree(self, spans: StateSpans, recipe: TrainingRecipe) -> Tree:
+    def grow_tree(self, spans: StateSpans, recipe: TrainingRecipe) -> Tree:
         n_units = len(self.units.names)
         shape = (n_units, n_units, n_units, max(self.units.n_states))
         keys, row = np.unique(np.ravel_multi_index(spans.contexts(), shape), return_inverse=True)
