@@ -1,7 +1,6 @@
 """Phone recognition with a flat grammar, in cross-validation."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import product
@@ -11,16 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.alignment.missing_words import warn_of_missing
-from coartic.warehouse.alignment.networks import utterance_network
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.phone_loop import MONOPHONE_PENALTY, TRIPHONE_PENALTY, recognise_phones
-from coartic.warehouse.alignment.spelling import load_speller
 from coartic.warehouse.alignment.training import RECIPE, check_inputs, phone_units, training_examples, with_questions
-from coartic.warehouse.alignment.utterances import FramedUtterance, load_training_speech, training_rate
-from coartic.warehouse.experiments.run import Hypothesis, Run
-from coartic.warehouse.experiments.splits import Split, Spoken
-from coartic.warehouse.models.hmm.model import Model
+from coartic.warehouse.alignment.utterances import FramedUtterance
+from coartic.warehouse.experiments.phone_speech import read_folds, reference_phones
+from coartic.warehouse.experiments.run import Run
+from coartic.warehouse.experiments.splits import Split
 from coartic.warehouse.models.hmm.training import Trainer, TrainingRecipe
 from coartic.warehouse.runtime.options import (
     CorpusFolder,
@@ -82,45 +78,19 @@ def phones(
 
     found = find_corpus(corpus, reading)
     run.note_inputs(phones, found)
-    speech = load_training_speech(found.sources, reading, load_speller(options), training_rate(found.sources), threads)
-    run.problems += [*found.problems, *speech.faults, *speech.too_long]
-    utterances = speech.utterances
-    warn_of_missing(Counter(word for one in utterances for word in one.spelt.missing_words))
-    assignment = split.assign([Spoken(one.source, one.speaker) for one in utterances], finest="utterance")
-    folded = list(zip(utterances, assignment.fold_of, strict=True))
-    # An utterance with a missing word has no reference to be scored against.
-    scorable = [(one, fold) for one, fold in folded if fold in assignment.tested and not one.spelt.missing_words]
-    if not scorable:
-        raise CoarticError("every test utterance has a word with no pronunciation; add the words to the lexicon")
-    has_one_per_recording = len({one.source.name for one in utterances}) == len(utterances)
+    speech = read_folds(found, reading, options, split, run.problems, threads)
 
     recipes = {
         f"triphone_tb{gain:g}_ro{count:g}": replace(RECIPE, gaussians=gaussians, min_gain=gain, min_occupancy=count)
         for gain, count in product(gains, occupancies)
     }
-    for fold in assignment.tested:
+    for fold in speech.assignment.tested:
         if test is None:
             say(f"Fold {fold} of 0 to {folds - 1}")
-        training = [one for one, own_fold in folded if own_fold != fold]
-        tests = [one for one, own_fold in scorable if own_fold == fold]
-        names = [one.source.name if has_one_per_recording else _full_name(one) for one in tests]
-        references, heard = _train_and_test(training, tests, recipes, options, threads)
+        references, heard = _train_and_test(speech.training(fold), speech.tests(fold), recipes, options, threads)
         for system, strings in heard.items():
-            rows = zip(names, tests, references, strings, strict=True)
-            run.add(system, [Hypothesis(name, one.speaker, fold, said, guess) for name, one, said, guess in rows])
+            run.add(system, speech.hypotheses(fold, references, strings))
     return run.finish("phone-recognition")
-
-
-def reference_phones(utterance: FramedUtterance, model: Model) -> list[str]:
-    """Return the phones that were said. Where a word has several variants, forced alignment chooses."""
-    words = utterance.spelt.words
-    forms = [word.variants[0] for word in words]
-    if any(len(word.variants) > 1 for word in words):
-        network, choices = utterance_network(utterance.spelt, model.units)
-        trellis, _ = model.align(model.graph(network), utterance.frames)
-        if trellis:
-            forms = [choices[token.label].form for token in trellis.tokens()]
-    return [phone.phone for form in forms for phone in form.phones if phone.kind == "speech"]
 
 
 def _train_and_test(
@@ -150,7 +120,3 @@ def _thresholds(given: Numbers, flag: str) -> list[float]:
     if not all(0 <= value < math.inf for value in values):
         raise CoarticError(f"{flag} must be 0 or more")
     return values
-
-
-def _full_name(utterance: FramedUtterance) -> str:
-    return f"{utterance.source.name} {utterance.speaker} {utterance.first_frame}"
