@@ -12,7 +12,7 @@ TORCH ?= torch==2.13.0
 PIP_DEV := $(PIP) --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: build test test-packages lint lint-python lint-sql format docs bench long-tests kills digits-study variants-study festvox-ru clean
+.PHONY: build test test-packages lint lint-python lint-sql format docs bench long-tests kills digits-study variants-study scarcity-study festvox-ru clean
 
 build: .venv/installed ## Build, check and report on CORPUS, or on the synthetic demo
 	$(COARTIC) build $(if $(CORPUS),"$(CORPUS)") --db "$(DB)" $(OPTIONS)
@@ -57,12 +57,12 @@ kills: .venv/installed-dev ## Kill 50 builds at random moments
 	COARTIC_KILLS=50 $(BIN)/pytest -q tests/warehouse/building/test_faults.py -k killed
 
 # Each study runs the commands that end its page, in .cache/, with the corpora in DATA.
-digits-study variants-study: %-study: .venv/installed-dev
+digits-study variants-study scarcity-study: %-study: .venv/installed-dev
 	mkdir -p .cache/$@
 	sed -n '/^```bash$$/,/^```$$/{/^```/!p}' docs/$*.md > .cache/$@/commands.sh
 	cd .cache/$@ && PATH="$(CURDIR)/$(BIN):$$PATH" data="$(abspath $(DATA))" ru=../festvox-ru bash -e commands.sh
 
-variants-study: festvox-ru
+variants-study scarcity-study: festvox-ru
 
 festvox-ru: ## Unpack Debian's festvox-ru into .cache/festvox-ru
 	bash tests/benchmarks/get-festvox-ru .cache/festvox-ru

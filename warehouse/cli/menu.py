@@ -76,7 +76,7 @@ MAIN = Menu(
             "experiment": Menu(
                 "Train and test recognisers, and store their results.",
                 {
-                    "Phones, by Gaussian HMMs": {"phones": phones.phones},
+                    "Phones, by Gaussian HMMs": {"phones": phones.phones, "scarcity": phones.scarcity},
                     "A small vocabulary, by trajectory models": {"ptm": digits.ptm, "digits": digits.digits},
                     "Phones and words, by neural nets": {"context": hybrid.context, "words": hybrid.words},
                 },

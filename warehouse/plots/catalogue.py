@@ -17,6 +17,7 @@ PLOTS = {
     ),
     "polynomials": "The polynomial trajectory of one channel for each phone or word: with F0, the tones.",
     "rejection": "String error against the share of strings rejected for low confidence, from `experiment digits`.",
+    "scarcity": "Phone accuracy against minutes of training speech, and the share of the tree's errors removed.",
     "scatter": "Each diphone's error at one level against another: the paper's Figures 1 to 4.",
     "time-context": (
         "Classification rate, mean posterior and mean rank of the canonical phones, as the nets' window grows."

@@ -1,0 +1,1 @@
+"""Phone recognition from little speech: the experiment `scarcity`."""
