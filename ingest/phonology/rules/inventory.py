@@ -8,6 +8,7 @@ from coartic.ingest.phonology.labels import split_stress
 from coartic.ingest.phonology.phonesets import load_phone_set
 from coartic.ingest.phonology.phonesets.chart import BACKNESS, HEIGHTS, PLACES
 from coartic.ingest.phonology.phonesets.ipa import BROAD_CLASSES
+from coartic.ingest.phonology.rules.allophones import ALLOPHONES, R_COLOURED, REDUCED_VOWEL
 
 _FIRST_CODE = 0x100  # past every character that means something in a regular expression
 # A change of features keeps a phone's value on each of these scales, unless it names the scale.
@@ -30,7 +31,11 @@ class Inventory:
         self._is_arpabet = load_phone_set(self._uses).name == "arpabet"
         self._names = {self._base(spelling): self._base(group[0]) for group in declared for spelling in group}
         self._writable = self._writable_labels([spelling for group in declared for spelling in group])
-        self.labels = [label for label in dict.fromkeys([*self._writable, *heard]) if label not in ignored]
+        heard = list(heard)
+        self.allophones = self._allophones_among(heard)
+        self._names |= {self._base(label): phones[0] for label, phones in self.allophones.items()}
+        labels = dict.fromkeys([*self._writable, *heard, *self.allophones])
+        self.labels = [label for label in labels if label not in ignored]
         self._codes = {label: chr(_FIRST_CODE + number) for number, label in enumerate(self.labels)}
         self._codes |= dict.fromkeys(ignored, "")
 
@@ -82,6 +87,19 @@ class Inventory:
         distances = {name: features ^ self.features[name] for name in self.having(present, absent)}
         alike = [name for name, distance in distances.items() if not distance & kept]
         return min(alike, key=lambda name: len(distances[name]), default=None)
+
+    def _allophones_among(self, heard: list[str]) -> dict[str, list[str]]:
+        """Return the names that each narrow label may stand for. One that the lexicon or the rules use is a phone."""
+        if not self._is_arpabet:
+            return {}
+        narrow = ALLOPHONES.keys() - set(map(self._base, self._writable))
+        labels = [label for label in heard if label.upper() in narrow]
+        if not labels:
+            return {}
+        labels += [label for label in heard if label.upper() == R_COLOURED]
+        if REDUCED_VOWEL in narrow:
+            labels.append(REDUCED_VOWEL)  # of a syllabic consonant
+        return {label: [self.name(phone) for phone in ALLOPHONES[label.upper()]] for label in labels}
 
     def _writable_labels(self, declared: list[str]) -> list[str]:
         """Return the labels that a rule may write: in the lexicon's case, and with stress if the lexicon marks it."""

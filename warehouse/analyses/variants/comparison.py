@@ -10,8 +10,10 @@ import numpy as np
 
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.phonology.lexicon import Phones
+from coartic.ingest.phonology.rules.allophones import GLOTTAL_STOP
 from coartic.ingest.phonology.rules.rewriting import EDGE, RewriteRule, RuleSet
 from coartic.warehouse.analyses.variants.kernels import INSERTION, JOIN, NOT_HEARD, UNKNOWN_WORD, cheapest_pairs
+from coartic.warehouse.analyses.variants.narrow import heard_phones
 
 MAX_CELLS = 100_000_000
 _BARRIER = "?"  # stands for an unknown word, which no context matches or passes
@@ -20,11 +22,12 @@ _PREDICTED_SUBSTITUTION = 12
 _PREDICTED_DELETION = 17
 _SUBSTITUTION = 14
 _NO_FEATURE_SHARED = 16  # added to a substitution, in proportion to the features that differ
-_VOWEL_FOR_CONSONANT = 100
+_GLOTTAL_FOR_T = 1  # so that in `tcl q` the closure is the /t/
+_NEVER = 100  # more than a deletion and an insertion
 
 # Plain tuples, since one is made for every phone.
 _Node = tuple[int, int, int]  # a symbol, the node that it follows, and its word
-_Step = tuple[int, str, str, int | None]  # the first four fields of a Pair, with its phones still encoded
+_Step = tuple[int, str, str, range | None]  # the first four fields of a Pair, with its phones still encoded
 
 
 class Pair(NamedTuple):
@@ -33,7 +36,7 @@ class Pair(NamedTuple):
     word: int
     canonical: str | None
     surface: str | None
-    heard: int | None
+    heard: range | None
     rule: RewriteRule | None = None
 
 
@@ -45,6 +48,8 @@ class Comparer:
         self._numbers = {label: number for number, label in enumerate(inventory.labels)}
         codes = inventory.encode(inventory.labels)
         self._names = dict(zip(codes, map(inventory.name, inventory.labels), strict=True)) | {"": ""}
+        self._allophones = {inventory.encode([label]): names for label, names in inventory.allophones.items()}
+        self._glottal_stops = inventory.encode(one for one in inventory.allophones if one.upper() == GLOTTAL_STOP)
         # The rules that turn an encoded label into a named phone, where "" is no phone.
         self._candidates: dict[tuple[str, str], list[RewriteRule]] = {}
         for rule in rules.rules:
@@ -61,9 +66,9 @@ class Comparer:
         nodes = self._network(words)
         if len(nodes) * len(surface) > MAX_CELLS:
             raise CoarticError(f"{len(words)} words without a pause are too many to compare; split them into sentences")
-        kept = [index for index, label in enumerate(surface) if label not in self.inventory.ignored]
+        phones = heard_phones(surface, self.inventory)
         symbols, sources, _ = np.array(nodes, np.int64).T.copy()
-        heard = np.array([self._numbers[surface[index]] for index in kept], np.int64)
+        heard = np.array([self._numbers[phone.label] for phone in phones], np.int64)
         path = cheapest_pairs(symbols, sources, heard, self._substitution, self._deletion)
         encode = self.inventory.encode
         steps: list[_Step] = []
@@ -75,9 +80,10 @@ class Comparer:
             old = "" if is_inserted else encode([self.inventory.labels[symbol]])
             if place == NOT_HEARD:
                 steps.append((word, old, "", None))
-            else:
-                index = kept[place]
-                steps.append((word, old, encode([surface[index]]), index))
+                continue
+            new = encode([phones[place].label])
+            if old or new not in self._glottal_stops:
+                steps.append((word, old, new, phones[place].places))
         return self._classify(steps)
 
     def _network(self, words: Sequence[Sequence[Phones]]) -> list[_Node]:
@@ -109,8 +115,8 @@ class Comparer:
                 continue
             old_name = self._names[old]
             new_name = self._names[new]
-            if old_name == new_name:
-                pairs.append(Pair(word, old_name, new_name, heard))
+            if self._is_same(old, new):
+                pairs.append(Pair(word, old_name, old_name, heard))
                 continue
             rules = self._candidates.get((old, new_name), [])
             spans = [(canonical, in_canonical, in_canonical + len(old)), (surface, in_surface, in_surface + len(new))]
@@ -123,8 +129,13 @@ class Comparer:
             pairs.append(Pair(word, old_name or None, new_name or None, heard, rule))
         return pairs
 
+    def _is_same(self, old: str, new: str) -> bool:
+        return self._names[old] in self._allophones.get(new, [self._names[new]])
+
     def _cost(self, old: str, new: str) -> int:
-        if self._names[old] == self._names[new]:
+        if new in self._glottal_stops:
+            return _GLOTTAL_FOR_T if self._is_same(old, new) else _NEVER
+        if self._is_same(old, new):
             return 0
         if (old, self._names[new]) in self._candidates:
             return _PREDICTED_SUBSTITUTION
@@ -132,7 +143,7 @@ class Comparer:
         if not one or not other:
             return _SUBSTITUTION + _NO_FEATURE_SHARED // 2
         if "vowel" in one ^ other and "glide" not in one | other:
-            return _VOWEL_FOR_CONSONANT
+            return _NEVER
         return _SUBSTITUTION + round(_NO_FEATURE_SHARED * len(one ^ other) / len(one | other))
 
 

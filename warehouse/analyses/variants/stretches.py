@@ -30,6 +30,11 @@ class Transcription(NamedTuple):
     surface: Sequence[str]
     spans: Sequence[tuple[int, int]] | None = None
 
+    def span_of(self, places: range | None) -> tuple[int | None, int | None]:
+        if not self.spans or not places:
+            return None, None
+        return self.spans[places[0]][0], self.spans[places[-1]][1]
+
 
 def table_stretches(
     path: Path,

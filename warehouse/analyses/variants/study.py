@@ -203,8 +203,7 @@ def _pair_rows(stretches: Iterable[Transcription], lexicon: Lexicon, comparer: C
         for pair_number, pair in enumerate(comparer.compare(bases, stretch.surface), 1):
             place = (stretch.recording, stretch.speaker, number, pair_number, pair.word + 1)
             cause = (pair.rule.variant_class, pair.rule.line) if pair.rule else (None, None)
-            span = stretch.spans[pair.heard] if stretch.spans and pair.heard is not None else (None, None)
-            yield *place, stretch.words[pair.word], pair.canonical, pair.surface, *cause, *span
+            yield *place, stretch.words[pair.word], pair.canonical, pair.surface, *cause, *stretch.span_of(pair.heard)
 
 
 def _tell_summary(con: DuckDBPyConnection, automatic: bool) -> None:
