@@ -12,7 +12,7 @@ from coartic.warehouse.analyses.variants.comparison import Comparer
 
 PHONES = "p t k b d g f s v z m n l a e i o u"
 
-# The published examples of the eight classes, in SAMPA: (class, canonical words, surface words).
+# The published examples of the eight classes, then ours, in SAMPA: (class, canonical words, surface words).
 FRENCH_EXAMPLES = [
     ("devoicing", "m E d s e~", "m E t s e~"),
     ("devoicing", "s o v # k i", "s o f # k i"),
@@ -30,6 +30,10 @@ FRENCH_EXAMPLES = [
     ("opened_vowel", "t o p", "t O p"),
     ("neutralised_vowel", "e~ t E R n a s j O n a l", "e~ t E R n a s j @ n a l"),
     ("neutralised_vowel", "g u v E R n @ m a~", "g u v @ R n @ m a~"),
+    ("deleted_schwa", "s u v @ n i R", "s u v n i R"),
+    ("added_schwa", "n O t R", "n O t R @"),
+    ("added_schwa", "y n # f i j", "y n @ # f i j"),
+    ("merged_nasal", "b j e~", "b j 9~"),
 ]
 
 

@@ -60,6 +60,49 @@ def test_the_pairing_is_the_cheapest_over_every_choice_of_base_forms(comparer, w
     )
 
 
+def differences(canonical, heard, rules="english"):
+    comparer = Comparer(read_rules(rules, [*canonical.split(), "AH0", "IY1", "DH", "NG"], heard.split()))
+    pairs = comparer.compare([[tuple(canonical.split())]], heard.split())
+    changed = [pair for pair in pairs if pair.canonical != pair.surface]
+    return [(pair.canonical, pair.surface, pair.rule and pair.rule.variant_class) for pair in changed]
+
+
+@pytest.mark.parametrize(
+    ("canonical", "heard", "expected"),
+    [
+        ("D AA1 R K T", "dcl d aa r kcl t", []),
+        ("JH AH1 JH", "dcl jh ah dcl jh", []),
+        ("B AH1 T AH0 N", "b ah q en", []),
+        ("AO1 T AH0 M", "q ao dx em", []),
+        ("S UW1 T", "s ux tcl q", []),
+        ("HH IH1 R", "hv ih axr", []),
+        ("Y IH1 R Z AH0", "y ih er z ix", []),
+        ("R OW1 Z IH0 Z", "r ow z ix z", []),
+        ("R OW1 Z IH0 Z", "r ow z ax z", [("IH", "AH", "neutralised_vowel")]),
+        ("AE1 K T S", "ae kcl k s", [("T", None, "deleted_plosive")]),
+        ("AE1 N D", "ae n q", [("D", None, "deleted_plosive")]),
+        ("AE1 D S", "ae tcl s", [("D", "T", "devoicing")]),
+    ],
+)
+def test_closures_and_allophones_are_no_differences_and_hide_none(canonical, heard, expected):
+    assert differences(canonical, heard) == expected
+
+
+def test_an_allophone_that_the_rules_name_is_a_phone(tmp_path):
+    put(tmp_path / "my.rules", "phones DX\nflapped: T ~> DX\n")
+    assert differences("AO1 T AH0 M", "ao dx ax m", tmp_path / "my.rules") == [("T", "DX", "flapped")]
+
+
+def test_a_stop_spans_its_closure_and_its_release(tmp_path):
+    phones = [(n / 10, (n + 1) / 10, label) for n, label in enumerate(["kcl", "k", "iy", "pcl"])]
+    put(tmp_path / "corpus/one.TextGrid", textgrid({"words": [(0, 0.4, "keep")], "phones": phones}))
+    put(tmp_path / "en.dict", "keep K IY1 P\nthe DH AH0\n")
+    db = tmp_path / "v.duckdb"
+    compare_pronunciations(tmp_path / "corpus", db, lexicon=tmp_path / "en.dict", rules="english")
+    query = "select surface, start_time, end_time from pronunciation_pairs order by start_time"
+    assert rows(db, query) == [("K", 0, 0.2), ("IY", 0.2, 0.3), ("P", 0.3, 0.4)]
+
+
 def test_a_table_of_transcriptions_gives_the_planted_rates(tmp_path, lexicon, cli):
     put(
         tmp_path / "said.csv",
@@ -73,12 +116,12 @@ def test_a_table_of_transcriptions_gives_the_planted_rates(tmp_path, lexicon, cl
     done = cli("variants", tmp_path / "said.csv", "--lexicon", lexicon, "--rules", "french", "--db", db)
     assert 'said.csv:5: "%" is no phone' in done.err
     assert "devoicing" in done.out
-    assert rows(db, "from variant_summary") == [("table", 7, 1, 22, 4, 2, 0.5, 2 / 22, False)]
+    assert rows(db, "from variant_summary") == [("table", 7, 1, 22, 4, 3, 0.75, 3 / 22, False)]
     changes = "select recording, prev_phone, canonical, surface, next_phone, variant_class from pronunciation_pairs"
     assert rows(db, f"{changes} where change != 'none' order by stretch, pair_number") == [
         ("a", "o", "v", "f", "k", "devoicing"),
         ("b", "o", "v", "f", "spn", "unexplained"),
-        ("c", "ʁ", None, "ə", "k", "unexplained"),
+        ("c", "ʁ", None, "ə", "k", "added_schwa"),
         ("c", "b", "l", None, "sil", "deleted_final_liquid"),
     ]
     assert rows(db, "select speaker, rate from variants_by_speaker where variant_class = 'devoicing' order by 1") == [
@@ -167,12 +210,12 @@ def test_an_interrupted_expansion_leaves_the_earlier_lexicon(tmp_path, lexicon, 
     assert out.read_text() == earlier
 
 
-def test_rhapsodie_is_mostly_canonical_and_closes_its_vowels(tmp_path):
+def test_rhapsodie_is_mostly_canonical_and_drops_schwas_and_closes_vowels(tmp_path):
     table, lexicon = shared_data("french-rhapsodie/sentences.tsv"), shared_data("lexicons/french-wikipron.tsv")
     compare_pronunciations(
         table, tmp_path / "v.duckdb", lexicon=lexicon, rules="french", surface_column="realised_syllables"
     )
     [(n_phones, n_differences)] = rows(tmp_path / "v.duckdb", "select n_phones, n_differences from variant_summary")
     assert n_phones > 80_000 and n_differences < 0.07 * n_phones
-    query = "select arg_max(variant_class, rate) from variants_by_class where variant_class != 'unexplained'"
-    assert rows(tmp_path / "v.duckdb", query) == [("closed_vowel",)]
+    query = "select arg_max(variant_class, rate, 2) from variants_by_class where variant_class != 'unexplained'"
+    assert rows(tmp_path / "v.duckdb", query) == [(["deleted_schwa", "closed_vowel"],)]
