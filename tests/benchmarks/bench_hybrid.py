@@ -45,7 +45,7 @@ def run(bench):
 
 def training_rates():
     """Return the frames a second with windows gathered and with windows ready, measured in turns."""
-    from coartic.warehouse.models.net import BATCH, Net, use_threads
+    from coartic.warehouse.models.net import BATCH, Net, falling_rates, use_threads
 
     use_threads(1)
     random = np.random.default_rng(0)
@@ -56,12 +56,12 @@ def training_rates():
     net = Net(WIDTH, CHANNELS, OUTPUTS, settings.WEIGHTS)
     gathered = net.batches(frames, targets, BATCH)
     ready = list(islice(gathered, STEPS))
-    list(net.descend(ready, 2))
+    list(net.descend(ready, falling_rates(2)))
     seconds = np.zeros(2)
     for _ in range(ROUNDS):
         for side, batches in enumerate((gathered, cycle(ready))):
             began = time.process_time()
-            list(net.descend(batches, STEPS))
+            list(net.descend(batches, falling_rates(STEPS)))
             seconds[side] += time.process_time() - began
     return (ROUNDS * STEPS * BATCH / seconds).tolist()
 

@@ -1,8 +1,9 @@
 """The multilayer perceptron, and its training. PyTorch is imported here and nowhere else."""
 
+import copy
 import math
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,10 @@ GAIN_NOISE = 0.15
 OFFSET_NOISE = 0.2
 FRAME_NOISE = 0.2
 MAX_BLEND = 0.5
+# For training that a validation set stops.
+MAX_EPOCHS = 18
+AVERAGED_SHARE = 1 / 8  # of the steps so far: about so many of the latest make up the averaged weights
+PATIENCE = 3  # epochs with no gain
 
 _MIN_STEPS_PER_EPOCH = 50
 _SCORING_BATCH = 4096
@@ -73,11 +78,43 @@ class Net:
     def train(self, frames: PaddedFrames, targets: np.ndarray, epochs: float, name: str = "a net") -> None:
         """Train on the rows of `frames` whose target is not negative."""
         n_rows = int(np.count_nonzero(targets >= 0))
-        size = min(BATCH, math.ceil(n_rows / _MIN_STEPS_PER_EPOCH))
+        size = _batch_size(n_rows)
         steps = math.ceil(epochs * n_rows / size)
-        with step(f"Training {name}: {self.n_weights:,} weights, {n_rows:,} frames", steps) as advance:
-            for _ in self.descend(self.batches(frames, targets, size), steps):
+        with step(self._training(name, n_rows), steps) as advance:
+            for _ in self.descend(self.batches(frames, targets, size), falling_rates(steps)):
                 advance(1)
+
+    def train_while_it_helps(
+        self, frames: PaddedFrames, targets: np.ndarray, validation: np.ndarray, name: str = "a net"
+    ) -> int:
+        """Train until the error on the targets in `validation` stops falling, and return the number of epochs kept.
+
+        Cross-entropy would stop too soon: it turns upwards while the net still gains in accuracy. Training may end
+        while the rate is high, so it is a running average of the weights that is validated and kept.
+        """
+        n_rows = int(np.count_nonzero(targets >= 0))
+        size = _batch_size(n_rows)
+        steps_per_epoch = n_rows // size
+        rates = falling_rates(MAX_EPOCHS * steps_per_epoch)
+        steps = enumerate(self.descend(self.batches(frames, targets, size), rates))
+        averaged = copy.deepcopy(self)
+        best = self.layers
+        best_error = math.inf
+        best_epoch = 0
+        with step(self._training(name, n_rows), MAX_EPOCHS * steps_per_epoch) as advance:
+            for epoch in range(1, MAX_EPOCHS + 1):
+                for n, _ in islice(steps, steps_per_epoch):
+                    averaged._move_towards(self, 1 / (1 + AVERAGED_SHARE * n))
+                    advance(1)
+                error = averaged.frame_error(frames, validation)
+                if error < best_error:
+                    best = copy.deepcopy(averaged.layers)
+                    best_error = error
+                    best_epoch = epoch
+                elif epoch - best_epoch >= PATIENCE:
+                    break
+        self.layers = best
+        return best_epoch
 
     def batches(self, frames: PaddedFrames, targets: np.ndarray, size: int) -> Iterator[Batch]:
         """Yield shuffled windows and their targets without end. Only the current batch's windows ever exist."""
@@ -90,16 +127,14 @@ class Net:
                 windows = self._tensor(frames.windows(chosen, self.width, random))
                 yield windows, torch.from_numpy(targets[chosen]).to(self.device, torch.long)
 
-    def descend(self, batches: Iterable[Batch], steps: int) -> Iterator[None]:
-        """Take a step for each batch: Muon for the hidden layers' matrices, and AdamW for the rest."""
+    def descend(self, batches: Iterable[Batch], rates: Iterable[float]) -> Iterator[None]:
+        """Take a step at each rate: Muon for the hidden layers' matrices, and AdamW for the rest."""
         *hidden, output = (layer for layer in self.layers if isinstance(layer, nn.Linear))
         momenta = [torch.zeros_like(layer.weight) for layer in hidden]
         others = [*(layer.bias for layer in hidden), *output.parameters()]
         adam = torch.optim.AdamW(others, weight_decay=WEIGHT_DECAY, fused=True)
         random = torch.Generator(self.device).manual_seed(0)
-        for n, (windows, targets) in zip(range(steps), batches, strict=False):
-            done = (n + 0.5) / steps
-            rate = PEAK_RATE * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+        for rate, (windows, targets) in zip(rates, batches, strict=False):
             adam.param_groups[0]["lr"] = rate
             self.layers.zero_grad()
             nn.functional.cross_entropy(self._logits(_disturbed(windows, random)), targets).backward()
@@ -117,6 +152,21 @@ class Net:
             result[span] = self._logits(windows).softmax(1).cpu().numpy()
         return result
 
+    def frame_error(self, frames: PaddedFrames, targets: np.ndarray) -> float:
+        """Return the share of the rows with a target for which another output is the likeliest."""
+        rows = np.flatnonzero(targets >= 0)
+        batches = np.array_split(rows, math.ceil(len(rows) / _SCORING_BATCH))
+        likeliest = np.concatenate([self.posteriors(frames, chosen).argmax(axis=1) for chosen in batches])
+        return float(np.mean(likeliest != targets[rows]))
+
+    @torch.no_grad()
+    def _move_towards(self, other: "Net", share: float) -> None:
+        for own, others in zip(self.layers.parameters(), other.layers.parameters(), strict=True):
+            own.lerp_(others, share)
+
+    def _training(self, name: str, n_rows: int) -> str:
+        return f"Training {name}: {self.n_weights:,} weights, {n_rows:,} frames"
+
     def _tensor(self, windows: np.ndarray) -> Tensor:
         return torch.from_numpy(windows).to(self.device, torch.float32)
 
@@ -127,6 +177,16 @@ class Net:
 
 def use_threads(threads: int) -> None:
     torch.set_num_threads(threads)
+
+
+def falling_rates(steps: int) -> Iterator[float]:
+    for n in range(steps):
+        done = (n + 0.5) / steps
+        yield PEAK_RATE * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+
+
+def _batch_size(n_rows: int) -> int:
+    return min(BATCH, math.ceil(n_rows / _MIN_STEPS_PER_EPOCH))
 
 
 def _disturbed(windows: Tensor, random: torch.Generator) -> Tensor:

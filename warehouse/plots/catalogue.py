@@ -10,6 +10,7 @@ from coartic.warehouse.runtime.signatures import Described, parameters_of
 PLOTS = {
     "class-errors": "A heat map of the error of the transitions from each broad class to each other.",
     "confusions": "What one system of an experiment took each phone or word for.",
+    "context-leads": "How far the CD net leads the CI net in each way of scoring, as the nets' window grows.",
     "diphone": "A diphone's tracks, with their mean and deviation and the lines fitted to them.",
     "learning-curves": "Each level's held-out error against the share of training data, with 95% intervals.",
     "locus": (

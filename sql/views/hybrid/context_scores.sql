@@ -1,4 +1,4 @@
--- version: 2
+-- version: 3
 -- key: system
 -- One row for each net of the latest run of `coartic experiment context`, and one for its Gaussian triphones.
 -- system: The net's name, such as `cd_310`, or `triphone`.
@@ -6,10 +6,11 @@
 -- window_ms: The time that the net sees.
 -- n_outputs: The net's outputs.
 -- n_weights: The net's weights.
--- accuracy: The share of tokens whose canonical phone is ranked first.
+-- accuracy: The share of tokens whose canonical phone is ranked first, with a CD net summed over its contexts.
 -- mean_posterior: The canonical phone's mean posterior.
 -- mean_rank: The canonical phone's mean rank.
 -- recognition_accuracy: Phone accuracy with a flat grammar and no given boundaries, less insertions.
+-- epochs: The passes over the training frames; NULL for a net of format 1.
 with classified as (
     select
         system,
@@ -43,6 +44,7 @@ select
     mean_posterior,
     mean_rank,
     recognition_accuracy,
+    epochs,
     (select is_stale from result_status where result = 'context') as is_stale
 from nets
 inner join classified using (system)

@@ -1,6 +1,7 @@
--- version: 2
+-- version: 3
 -- key: system, token
--- One row for each net and held-out canonical phone, in the latest run of `coartic experiment context`.
+-- One row for each net and held-out canonical phone, in the latest run of `coartic experiment context`. A CD
+-- net is summed over its contexts; `token_scorings` has the other scorings too.
 -- system: The net's name, such as `cd_310`.
 -- net: `ci` (context-independent) or `cd` (context-dependent).
 -- window_ms: The time that the net sees.
@@ -13,23 +14,7 @@
 -- rank: Its place among all phones and the pause by that average, from 1.
 -- best_phone: The phone ranked first.
 select
-    system,
-    net,
-    window_ms,
-    token,
-    recording,
-    speaker,
-    seconds(start_tick) as start_time,
-    seconds(end_tick) as end_time,
-    phone,
-    surface,
-    variant_class,
-    is_automatic,
-    posterior,
-    rank,
-    best_phone,
-    (select is_stale from result_status where result = 'context') as is_stale
-from stored_token_scores
-left join stored_nets using (run, system)
-left join stored_phone_tokens using (run, token)
-where run = (select max(run) from stored_nets)
+    system, net, window_ms, token, recording, speaker, start_time, end_time, phone, surface, variant_class,
+    is_automatic, posterior, rank, best_phone, is_stale
+from token_scorings
+where scoring = 'summed'

@@ -16,7 +16,6 @@ from coartic.warehouse.experiments.hybrid.corpus import AlignedCorpus, align_cor
 from coartic.warehouse.experiments.hybrid.holdout import hold_out
 from coartic.warehouse.experiments.hybrid.model import NET_KINDS, NetKind, start_pytorch, train_hybrid
 from coartic.warehouse.experiments.hybrid.settings import (
-    EPOCHS,
     FOLDS,
     WEIGHTS,
     WINDOWS_MS,
@@ -70,7 +69,7 @@ def context(
     wiener: Wiener = False,
     rasta: Rasta = False,
     weights: Weights = WEIGHTS,
-    epochs: Epochs = EPOCHS,
+    epochs: Epochs = None,
     folds: HybridFolds = FOLDS,
     only_fold: OnlyFold = None,
     test: TestSet = None,
@@ -85,7 +84,7 @@ def context(
     """
     options = AlignOptions.of({**keywords, "rules": rules})
     reading = CorpusOptions.of(keywords)
-    settings = HybridSettings(wiener=wiener, rasta=rasta, weights=weights, epochs=float(epochs))
+    settings = HybridSettings(wiener=wiener, rasta=rasta, weights=weights, epochs=epochs)
     split = one_test_set(folds, only_fold, test)
     windows_ms = _windows_in(windows)
     widest = max(map(window_frames, windows_ms))
@@ -153,15 +152,16 @@ def _resume(run: Run, stamp: str) -> list[str]:
 def _add_net(run: Run, corpus: AlignedCorpus, kind: NetKind, window_ms: int, settings: HybridSettings) -> None:
     system = f"{kind}_{window_ms}"
     hybrid = train_hybrid(corpus, kind, window_ms, settings)
-    scores, hypotheses = evaluate(hybrid, corpus)
-    say(f"{system} ranks the canonical phone first in {np.mean(scores.rank == 1):.1%} of tokens")
-    token_scores = {
-        "token": np.arange(len(scores.rank)),
-        "posterior": scores.posterior,
-        "rank": scores.rank,
-        "best_phone": [corpus.phones[phone] for phone in scores.best],
-    }
+    by_scoring, hypotheses = evaluate(hybrid, corpus)
+    say(f"{system} ranks the canonical phone first in {np.mean(by_scoring['summed'].rank == 1):.1%} of tokens")
+    for scoring, scores in by_scoring.items():
+        token_scores = {
+            "token": np.arange(len(scores.rank)),
+            "posterior": scores.posterior,
+            "rank": scores.rank,
+            "best_phone": [corpus.phones[phone] for phone in scores.best],
+        }
+        run.add_rows("stored_token_scores", token_scores, system=system, scoring=scoring)
     size = {"n_outputs": [hybrid.net.shape.outputs], "n_weights": [hybrid.net.n_weights]}
-    run.add_rows("stored_token_scores", token_scores, system=system)
-    run.add_rows("stored_nets", size, system=system, net=kind, window_ms=window_ms)
+    run.add_rows("stored_nets", size, system=system, net=kind, window_ms=window_ms, epochs=hybrid.epochs)
     run.add(system, hypotheses)

@@ -3,15 +3,16 @@
 PyTorch is optional, so the net is imported only once it is needed. A command's help works without it.
 """
 
+from itertools import islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
+from coartic.ingest.errors import CoarticError
 from coartic.ingest.phonology.phonesets import load_phone_set
 from coartic.warehouse.experiments.hybrid.corpus import AlignedCorpus
 from coartic.warehouse.experiments.hybrid.settings import HybridSettings, window_frames
 from coartic.warehouse.experiments.hybrid.units import (
-    KEYS_PER_PHONE,
     LEFT,
     NO_KEY,
     UNKNOWN,
@@ -20,12 +21,14 @@ from coartic.warehouse.experiments.hybrid.units import (
     context_classes,
     frame_keys,
 )
+from coartic.warehouse.runtime.progress import counted, say
 
 if TYPE_CHECKING:
     from coartic.warehouse.models.net import Net
 
 NetKind = Literal["ci", "cd"]  # context-independent or context-dependent
 NET_KINDS: tuple[NetKind, ...] = ("ci", "cd")
+VALIDATE_EVERY = 20
 SHORTEST_QUANTILE = 0.1
 _MAX_STATES_PER_HALF = 8
 
@@ -33,6 +36,7 @@ _MAX_STATES_PER_HALF = 8
 class Hybrid(NamedTuple):
     net: "Net"
     units: NetOutputs
+    epochs: float
 
 
 def start_pytorch(threads: int) -> None:
@@ -45,22 +49,40 @@ def start_pytorch(threads: int) -> None:
 def train_hybrid(corpus: AlignedCorpus, kind: NetKind, window_ms: int, settings: HybridSettings) -> Hybrid:
     from coartic.warehouse.models.net import Net
 
-    units, targets = training_targets(corpus, kind)
+    keys, classes = training_keys(corpus, kind)
+    validation_keys = np.full_like(keys, NO_KEY)
+    if settings.epochs is None:
+        rows = validation_rows(corpus)
+        validation_keys[rows] = keys[rows]
+        keys[rows] = NO_KEY
+    units = NetOutputs.counting(keys, len(corpus.phones), classes)
     n_channels = corpus.frames.values.shape[1]
     net = Net(window_frames(window_ms), n_channels, len(units.keys), settings.weights)
-    net.train(corpus.frames, targets, settings.epochs, f"{kind}_{window_ms}")
-    return Hybrid(net, units)
+    name = f"{kind}_{window_ms}"
+    if settings.epochs is not None:
+        net.train(corpus.frames, units.outputs_of(keys), settings.epochs, name)
+        return Hybrid(net, units, settings.epochs)
+    validation = units.outputs_of(validation_keys)
+    if not np.any(validation >= 0):
+        raise CoarticError("there is too little training speech to set some aside for validation; give --epochs")
+    epochs = net.train_while_it_helps(corpus.frames, units.outputs_of(keys), validation, name)
+    say(f"{name} did best on the validation set after {counted(epochs, 'epoch')}")
+    return Hybrid(net, units, epochs)
 
 
-def training_targets(corpus: AlignedCorpus, kind: NetKind) -> tuple[NetOutputs, np.ndarray]:
-    """Return a net's outputs, and the one that each row of the frames should raise, or -1 if it is not trained on."""
+def training_keys(corpus: AlignedCorpus, kind: NetKind) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return the key of each row of the frames, or NO_KEY outside the training part, and the classes of context."""
     classes = neighbour_classes(corpus) if kind == "cd" else None
     keys = np.full(len(corpus.frames.values), NO_KEY, np.int16)
     for rows, utterance in corpus.training():
         keys[rows] = frame_keys(utterance.phones, utterance.half_lengths, classes)
-    counts = np.bincount(keys[keys != NO_KEY], minlength=len(corpus.phones) * KEYS_PER_PHONE)
-    units = NetOutputs(counts, classes)
-    return units, units.outputs_of(keys)
+    return keys, classes
+
+
+def validation_rows(corpus: AlignedCorpus) -> np.ndarray:
+    """Set aside every 20th training utterance, from the second on. One utterance alone gives no rows."""
+    chosen = islice(corpus.training(), 1, None, VALIDATE_EVERY)
+    return np.concatenate([np.empty(0, int), *(rows for rows, _ in chosen)])
 
 
 def shortest_halves(corpus: AlignedCorpus) -> np.ndarray:

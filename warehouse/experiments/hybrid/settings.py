@@ -12,7 +12,6 @@ STEP_MS = 10
 WINDOWS_MS = (70, 130, 190, 250, 310)
 MAX_WINDOW_MS = 1010
 WEIGHTS = 1_000_000
-EPOCHS = 6.0
 FOLDS = 10
 # For isolated words.
 VOCABULARY = 35_000
@@ -22,7 +21,9 @@ WORD_WINDOW_MS = 190
 Wiener = Annotated[bool, Option("Filter additive noise out of the PLP frames.", flags=("--wiener/--no-wiener",))]
 Rasta = Annotated[bool, Option("Filter the channel out of the PLP frames.", flags=("--rasta/--no-rasta",))]
 Weights = Annotated[int, Option("Each net's size.", "N", min=1000, max=100_000_000)]
-Epochs = Annotated[float, Option("Passes over the training frames.", "N")]
+Epochs = Annotated[
+    float | None, Option("Passes over the training frames. By default, as many as help on a validation set.", "N")
+]
 HybridFolds = Annotated[
     int,
     Option(
@@ -41,11 +42,14 @@ class HybridSettings:
     wiener: bool = False
     rasta: bool = False
     weights: int = WEIGHTS
-    epochs: float = EPOCHS
+    epochs: float | None = None
 
     def __post_init__(self) -> None:
+        if self.epochs is None:
+            return
         if not 0 < self.epochs <= 1000:
             raise CoarticError("--epochs must be above 0, and 1,000 at most")
+        object.__setattr__(self, "epochs", float(self.epochs))  # so that 6 and 6.0 continue the same run
 
     @property
     def features(self) -> str:

@@ -1,5 +1,6 @@
 """Tests a hybrid on the held-out part: each phone token's posterior and rank, and free phone recognition."""
 
+from collections import defaultdict
 from functools import partial
 from typing import NamedTuple
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from coartic.warehouse.alignment.phone_loop import phone_loop, units_on_path
 from coartic.warehouse.experiments.hybrid.corpus import AlignedCorpus, AlignedUtterance
-from coartic.warehouse.experiments.hybrid.model import Hybrid, shortest_halves
-from coartic.warehouse.experiments.hybrid.units import PAUSE, UNKNOWN
+from coartic.warehouse.experiments.hybrid.model import Hybrid, shortest_halves, training_keys
+from coartic.warehouse.experiments.hybrid.scorings import PhoneScorer, Scoring
+from coartic.warehouse.experiments.hybrid.units import PAUSE, UNKNOWN, NetOutputs
 from coartic.warehouse.experiments.run import Hypothesis
 from coartic.warehouse.models.search.graph import compile_graph
 from coartic.warehouse.models.search.scores import matrix_scores
@@ -38,23 +40,25 @@ def score_tokens(posteriors: np.ndarray, phones: np.ndarray, frame_edges: np.nda
     return TokenScores(own, rank, means.argmax(axis=1))
 
 
-def evaluate(hybrid: Hybrid, corpus: AlignedCorpus) -> tuple[TokenScores, list[Hypothesis]]:
-    """Score every held-out token, and recognise each held-out utterance whose phones are all known."""
+def evaluate(hybrid: Hybrid, corpus: AlignedCorpus) -> tuple[dict[Scoring, TokenScores], list[Hypothesis]]:
+    """Score every held-out token in each way, and recognise each held-out utterance whose phones are all known."""
     units = hybrid.units
     penalty = CI_PENALTY if units.classes is None else CD_PENALTY
     loop = phone_loop(range(PAUSE + 1, len(corpus.phones)), PAUSE, penalty)
     graph = compile_graph(loop, partial(units.pdfs_of, shortest=shortest_halves(corpus)), PAUSE)
-    scores = []
+    keys, classes = training_keys(corpus, "cd")
+    scorer = PhoneScorer(units, NetOutputs.counting(keys, len(corpus.phones), classes))
+    scores: dict[Scoring, list[TokenScores]] = defaultdict(list)
     hypotheses = []
     for rows, utterance in corpus.tests():
         posteriors = hybrid.net.posteriors(corpus.frames, rows)
-        scores.append(score_tokens(units.phone_posteriors(posteriors), utterance.phones, utterance.frame_edges))
+        for scoring, by_phone in scorer(posteriors, utterance.phones, np.diff(utterance.frame_edges)).items():
+            scores[scoring].append(score_tokens(by_phone, utterance.phones, utterance.frame_edges))
         if UNKNOWN not in utterance.phones:
             trellis = viterbi(graph, matrix_scores(units.log_likelihoods(posteriors)), _BEAM)
             heard = [corpus.phones[phone] for phone in units_on_path(trellis) if phone != PAUSE]
             hypotheses.append(_hypothesis(corpus, utterance, heard))
-    columns = (np.concatenate(column) for column in zip(*scores, strict=True))
-    return TokenScores(*columns), hypotheses
+    return {scoring: _joined(parts) for scoring, parts in scores.items()}, hypotheses
 
 
 def triphone_hypotheses(corpus: AlignedCorpus) -> list[Hypothesis]:
@@ -64,6 +68,10 @@ def triphone_hypotheses(corpus: AlignedCorpus) -> list[Hypothesis]:
         for utterance in corpus.utterances
         if utterance.others and UNKNOWN not in utterance.phones
     ]
+
+
+def _joined(parts: list[TokenScores]) -> TokenScores:
+    return TokenScores(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
 def _hypothesis(corpus: AlignedCorpus, utterance: AlignedUtterance, heard: list[str]) -> Hypothesis:

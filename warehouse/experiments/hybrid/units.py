@@ -59,6 +59,12 @@ def acoustic_classes(means: np.ndarray) -> np.ndarray:
     return classes
 
 
+def neighbours_of(phones: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the phone before each phone, and the one after. Unknown phones and the edges count as pauses."""
+    padded = np.pad(np.where(phones == UNKNOWN, PAUSE, phones), 1, constant_values=PAUSE)
+    return padded[:-2], padded[2:]
+
+
 def frame_keys(phones: np.ndarray, half_lengths: np.ndarray, classes: np.ndarray | None) -> np.ndarray:
     """Return the key of each frame of an utterance. `classes` is None for a context-independent net.
 
@@ -66,10 +72,7 @@ def frame_keys(phones: np.ndarray, half_lengths: np.ndarray, classes: np.ndarray
     """
     keys = np.repeat(phones[:, None].astype(int) * KEYS_PER_PHONE, 2, axis=1)
     if classes is not None:
-        # As neighbours, unknown phones and the utterance's edges count as pauses.
-        neighbours = np.pad(np.where(phones == UNKNOWN, PAUSE, phones), 1, constant_values=PAUSE)
-        previous = classes[neighbours[:-2]]
-        following = classes[neighbours[2:]]
+        previous, following = (classes[neighbours] for neighbours in neighbours_of(phones))
         is_speech = phones > PAUSE
         keys[is_speech, LEFT] += previous[is_speech]
         keys[is_speech, RIGHT] += N_CLASSES + following[is_speech]
@@ -84,17 +87,33 @@ class NetOutputs:
     counts: np.ndarray
     classes: np.ndarray | None
 
+    @classmethod
+    def counting(cls, keys: np.ndarray, n_phones: int, classes: np.ndarray | None) -> "NetOutputs":
+        return cls(np.bincount(keys[keys != NO_KEY], minlength=n_phones * KEYS_PER_PHONE), classes)
+
     @cached_property
     def keys(self) -> np.ndarray:
         """The key of each output."""
         return np.flatnonzero(self.counts)
 
     def outputs_of(self, keys: np.ndarray) -> np.ndarray:
-        """Return the output of each of these keys, and -1 for NO_KEY."""
+        """Return the output of each of these keys, and -1 for NO_KEY or a key with no output."""
         return np.where(keys == NO_KEY, np.int16(-1), self._output_of_key[keys])
 
     def phone_posteriors(self, posteriors: np.ndarray) -> np.ndarray:
         return self._sum_by(posteriors, KEYS_PER_PHONE)
+
+    def half_posteriors(self, posteriors: np.ndarray, half: int, contexts: np.ndarray) -> np.ndarray:
+        """Return the posterior of one half of each phone, as if it always had the frame's class of neighbour.
+
+        That is its output for this class, divided by the class's share of the half's training frames.
+        """
+        counts = self.counts.reshape(-1, 2, N_CLASSES)[:, half]
+        columns = np.array([[self._column(phone, half, c) for c in range(N_CLASSES)] for phone in range(len(counts))])
+        columns[PAUSE] = self._column(PAUSE, half, None)
+        has_own_output = columns < len(self.keys)
+        shares = np.where(has_own_output, counts / counts.sum(axis=1, keepdims=True).clip(1), 1)
+        return np.take_along_axis(self._with_halves(posteriors), columns.T[contexts], axis=1) / shares.T[contexts]
 
     def log_likelihoods(self, posteriors: np.ndarray) -> np.ndarray:
         """Divide by the priors. After the outputs come columns for each phone's two halves in any context."""

@@ -20,7 +20,6 @@ from coartic.warehouse.experiments.hybrid.corpus import AlignedCorpus, align_cor
 from coartic.warehouse.experiments.hybrid.holdout import hold_out
 from coartic.warehouse.experiments.hybrid.model import NET_KINDS, Hybrid, start_pytorch, train_hybrid
 from coartic.warehouse.experiments.hybrid.settings import (
-    EPOCHS,
     FOLDS,
     MIN_PHONES,
     VOCABULARY,
@@ -103,7 +102,7 @@ def words(
     wiener: Wiener = True,
     rasta: Rasta = True,
     weights: Weights = WEIGHTS,
-    epochs: Epochs = EPOCHS,
+    epochs: Epochs = None,
     folds: HybridFolds = FOLDS,
     only_fold: OnlyFold = None,
     test: TestSet = None,
@@ -118,7 +117,7 @@ def words(
     """
     options = AlignOptions.of({**keywords, "lexicon": lexicon, "rules": rules, "phone_set": phone_set})
     reading = CorpusOptions.of({**keywords, "phone_set": phone_set})
-    settings = HybridSettings(wiener=wiener, rasta=rasta, weights=weights, epochs=float(epochs))
+    settings = HybridSettings(wiener=wiener, rasta=rasta, weights=weights, epochs=epochs)
     split = one_test_set(folds, only_fold, test)
     width = window_frames(window)
     described = {

@@ -3,6 +3,7 @@
 import shutil
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from coartic.ingest import audio
@@ -62,6 +63,12 @@ def test_the_sweep_resumes_and_shows_a_planted_variant(demo_corpus, tmp_path, cl
         assert con.execute(changed).fetchall() == [("Z", "S", "devoicing", False)]
         by_class = "select variant_class from context_scores_by_class where system = 'ci_70' order by mean_posterior"
         assert con.execute(by_class).fetchall() == [("devoicing",), ("unchanged",)]
+        leads = "select scoring, ci_accuracy, cd_accuracy, accuracy_margin from context_leads"
+        by_scoring = {scoring: values for scoring, *values in con.execute(leads).fetchall()}
+        assert by_scoring["summed"][:2] == pytest.approx([found["ci_70", "accuracy"], found["cd_70", "accuracy"]])
+        assert by_scoring["own_context"][0] == by_scoring["summed"][0] < by_scoring["with_prior"][0]
+        assert all(0 < margin < 0.1 for *_, margin in by_scoring.values())
+        assert render_plot(con, "context-leads").startswith(b"\x89PNG")
         assert render_plot(con, "time-context").startswith(b"\x89PNG")
         assert render_plot(con, "variant-posteriors", min_tokens=1).startswith(b"\x89PNG")
 
@@ -115,13 +122,32 @@ def test_the_chosen_test_set_is_held_out_and_decoded_once(demo_corpus, tmp_path,
     assert {(path.startswith(speaker), times) for path, times in Counter(decoded).items()} == {(True, 1), (False, 2)}
 
 
-def test_the_users_phone_set_gives_the_classes_of_context(demo_corpus, tmp_path):
+def test_the_users_phone_set_gives_the_classes_and_training_parts_alone_validate(demo_corpus, tmp_path, monkeypatch):
     """With every phone in one class, each half has two contexts at most: that class and the pause."""
+    from coartic.warehouse.experiments.hybrid import context
+    from coartic.warehouse.models.net import Net
+
+    seen = {}
+
+    def noting_corpus(corpus, *arguments, train=context.train_hybrid):
+        seen["tested"] = np.concatenate([rows for rows, _ in corpus.tests()])
+        return train(corpus, *arguments)
+
+    def noting_rows(net, frames, targets, validation, name):
+        seen["trained"], seen["validated"] = np.flatnonzero(targets >= 0), np.flatnonzero(validation >= 0)
+        return 7
+
+    monkeypatch.setattr(context, "train_hybrid", noting_corpus)
+    monkeypatch.setattr(Net, "train_while_it_helps", noting_rows)
     entries = read_lexicon(demo_corpus / "lexicon.dict").entries
     phones = {phone.rstrip("012") for [entry] in entries.values() for phone in entry.phones}
     (tmp_path / "one.csv").write_text("phone,broad_class\n" + "".join(f"{phone},odd\n" for phone in phones))
     db = tmp_path / "w.duckdb"
-    experiments.context(demo_corpus, db, windows=70, net="cd", folds=4, phone_set=tmp_path / "one.csv", **TINY_NETS)
+    by_default = TINY_NETS | {"epochs": None}
+    experiments.context(demo_corpus, db, windows=70, net="cd", folds=4, phone_set=tmp_path / "one.csv", **by_default)
+    assert len(set().union(*seen.values())) == sum(map(len, seen.values()))
+    assert 0 < len(seen["validated"]) < len(seen["trained"]) / 10
+    assert query("select epochs from context_scores where net = 'cd'", db).item() == 7
     assert 2 * len(phones) < query("select n_outputs from stored_nets", db).item() <= 4 * len(phones) + 1
 
 

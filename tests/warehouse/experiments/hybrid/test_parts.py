@@ -6,6 +6,7 @@ import pytest
 
 from coartic.ingest.phonology.phonesets import load_phone_set
 from coartic.ingest.phonology.phonesets.alphabets import FESTVOX_RU
+from coartic.warehouse.experiments.hybrid.scorings import PhoneScorer
 from coartic.warehouse.experiments.hybrid.testing import score_tokens
 from coartic.warehouse.experiments.hybrid.units import (
     KEYS_PER_PHONE,
@@ -52,6 +53,34 @@ def test_units_sum_to_phones_and_back_off_from_unseen_contexts():
     assert unseen == units.pdfs_of(UNKNOWN, 1, 2)[0]
     left_half = posteriors[:, units.keys // N_CLASSES == 2].sum(1)
     assert units.log_likelihoods(posteriors)[:, unseen] == pytest.approx(np.log(left_half / 0.2), abs=1e-5)
+
+
+def test_scorings_follow_bayes_rule_for_nets_that_hear_nothing():
+    """Such nets give their priors. Phone 1 is two thirds of the speech, but between pauses only phone 2 stands."""
+    classes = np.array([0, 4, 7])
+    trained_on = np.array([0, 2, 0, 2, 1, 1, 1, 1, 1, 1, 2, 0])
+    halves = np.full((len(trained_on), 2), 5000)
+    ci, cd = (NetOutputs.counting(frame_keys(trained_on, halves, one), 3, one) for one in (None, classes))
+    for units in (ci, cd):
+        priors = (units.counts[units.keys] / units.counts.sum()).astype(np.float32)
+        scored = PhoneScorer(units, cd)(priors[None], np.array([1]), np.array([1]))
+        assert scored["summed"][0] == pytest.approx([3 / 12, 6 / 12, 3 / 12])
+        assert scored["own_context"] == pytest.approx(scored["summed"])
+        expected = np.array([3 / N_CLASSES, 0, 2])  # two of the three tokens of phone 2 have a pause on each side
+        assert scored["with_prior"][0] == pytest.approx(expected / expected.sum(), abs=1e-3)
+
+
+def test_own_context_reads_only_the_outputs_of_the_true_neighbours():
+    """The sound is phone 1 beside pauses, or phone 2 beside phone 1. Only its neighbours can say which."""
+    classes = np.array([0, 4, 7])
+    trained_on = np.array([0, 1, 0, 2, 0, 1, 1, 1, 2, 1, 0])
+    units = NetOutputs.counting(frame_keys(trained_on, np.full((len(trained_on), 2), 50), classes), 3, classes)
+    posteriors = np.zeros((3, len(units.keys)), np.float32)
+    posteriors[:, units.outputs_of(np.array([KEYS_PER_PHONE, 2 * KEYS_PER_PHONE + 4]))] = 0.5
+    for neighbour, winner in ((0, 1), (1, 2)):
+        scored = PhoneScorer(units, units)(posteriors, np.array([neighbour, 2, neighbour]), np.ones(3, int))
+        assert scored["summed"][1].tolist() == [0, 0.5, 0.5]
+        assert scored["own_context"][1, winner] == scored["with_prior"][1, winner] == 1
 
 
 def test_a_known_alphabet_fills_eleven_classes_and_an_unknown_one_is_clustered():
