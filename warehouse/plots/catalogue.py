@@ -11,6 +11,7 @@ PLOTS = {
     "class-errors": "A heat map of the error of the transitions from each broad class to each other.",
     "coarticulation": "How much the phone before and the phone after explain, through a phone and beyond it.",
     "confusions": "What one system of an experiment took each phone or word for.",
+    "context-leads": "How far the CD net leads the CI net in each way of scoring, as the nets' window grows.",
     "diphone": "A diphone's tracks, with their mean and deviation and the lines fitted to them.",
     "layers": "The use of context in each layer of a neural model, beside the other feature sets.",
     "learning-curves": "Each level's held-out error against the share of training data, with 95% intervals.",
