@@ -1,9 +1,33 @@
-"""Checks of `coarticulation` that the tests and the benchmark share."""
+"""Planted corpora, and checks of `coarticulation`, that the tests and the benchmark share."""
 
 import numpy as np
 
 from coartic.ingest.demo.language import sound_of
 from coartic.ingest.demo.planning import SPEAKERS
+from coartic.ingest.labels.textgrid import write_textgrid
+from coartic.ingest.records import Interval, Tier
+from coartic.ingest.timing import TICKS_PER_MS
+from coartic.warehouse import build
+
+STEP_MS = 10
+FRAMES = 10  # in a phone of the usual length
+
+
+def write_utterance(root, name, phones, values):
+    """Write labels and frames. Each phone's `values` are shaped (frames, channels), and a pause lies on either side."""
+    pause = np.zeros((FRAMES, values[0].shape[1]))
+    values = [pause, *values, pause]
+    edges = (STEP_MS * TICKS_PER_MS * np.cumsum([0, *map(len, values)])).tolist()
+    intervals = list(map(Interval, edges, edges[1:], ["sil", *phones, "sil"]))
+    (root / name).parent.mkdir(parents=True, exist_ok=True)
+    write_textgrid(root / f"{name}.TextGrid", [Tier("phones", intervals)], edges[-1])
+    np.save(root / f"{name}.npy", np.concatenate(values))
+
+
+def build_frames(root, *requests, **options):
+    frames = [f"{request},step={STEP_MS}" for request in requests]
+    build(root, db := root.with_suffix(".duckdb"), frames=frames, speaker="folder", **options)
+    return db
 
 
 def demo_pulls(con):
@@ -16,7 +40,7 @@ def demo_pulls(con):
     contrasts = con.execute(
         """select channel, is_vowel, list(neighbour), list([shifts.n_tokens, shift, shift_high - shift])
         from neighbour_shifts as shifts inner join phone_classes using (phone)
-        where feature_set = 'formants' and shift_high is not null
+        where feature_set = 'formants' and direction != 'both' and shift_high is not null
         group by channel, is_vowel, phone, direction having count(*) > 1"""
     ).fetchall()
     sums = {True: np.zeros(2), False: np.zeros(2)}

@@ -3,7 +3,8 @@
 -- if_empty: no phone recurs in enough contexts to tell; build a larger corpus
 select
     feature_set, channel, direction, n_tokens, effect, effect_low, effect_high, shift, shift_low, shift_high, own.unit,
-    round(1000 * reach)::integer as reach_ms
+    round(1000 * reach)::integer as reach_ms,
+    reaches_further
 from channel_coarticulation as own
 left join channels using (feature_set, channel)
 where phone is null

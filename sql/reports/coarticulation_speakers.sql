@@ -4,7 +4,8 @@ select
     feature_set, speaker, direction, n_tokens, effect, effect_low, effect_high,
     round(1000 * reach)::integer as reach_ms,
     round(1000 * reach_low)::integer as reach_low_ms,
-    round(1000 * reach_high)::integer as reach_high_ms
+    round(1000 * reach_high)::integer as reach_high_ms,
+    reaches_further
 from speaker_coarticulation
 where phone is null
 order by feature_set, speaker, direction desc

@@ -6,7 +6,7 @@ from tests.benchmarks import corpora
 from tests.coarticulation import demo_pulls, shuffle_contexts
 
 REPORTS = ("coarticulation-profile", "coarticulation-speakers", "coarticulation-channels", "definiteness")
-WHOLE = "from summarise_profiles('coarticulation_profiles') where phone is null order by direction desc"
+WHOLE = "from summarise_effects('coarticulation_points') where phone is null order by direction desc"
 
 
 def run(bench):

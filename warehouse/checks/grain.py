@@ -28,7 +28,7 @@ _SAMPLE = """
     qualify seconds(sum(duration) over (order by n_voices desc, recording_id) - duration) < ?
 """
 # Many views stand on these, and would each score every level again.
-_SCORED_ONCE = {"coarticulation_profiles", "dynamic_errors", "transition_errors"}
+_SCORED_ONCE = {"coarticulation_points", "dynamic_errors", "transition_errors"}
 _N_PARTS = 16
 _NOT_THE_VIEWS_FAULT = (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.InterruptException)
 

@@ -1,8 +1,10 @@
 """What a warehouse shows about coarticulation, in sentences. None claims more than its interval bears out."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
 from duckdb import DuckDBPyConnection
 
 from coartic.warehouse.page.parts import Part
@@ -50,7 +52,7 @@ def findings_in(con: DuckDBPyConnection, feature_set: str, has_units: bool, has_
     def rows(source: str, ending: str = "order by all") -> list[Row]:
         return _rows(con, f"select * from {source} and feature_set = ? {ending}", feature_set)
 
-    summary = "summarise_profiles('coarticulation_profiles') where phone is null and effect is not null"
+    summary = "summarise_effects('coarticulation_points') where phone is null and effect is not null"
     # In a word list, one direction may rest on the few phones that happen to vary it.
     typical = "qualify n_tokens >= 0.75 * max(n_tokens) over ()"
     sides = {row["direction"]: row for row in rows(summary, f"{typical} order by direction = 'both', direction desc")}
@@ -58,20 +60,21 @@ def findings_in(con: DuckDBPyConnection, feature_set: str, has_units: bool, has_
     profile = Part("coarticulation", "feature_set", feature_set)
     ranking = Part("resistance", "feature_set", feature_set)
     yield Finding(_size(sides), profile)
-    if sides:
+    if has_effect := any(row["effect_low"] > 0 for row in sides.values()):
         [whole] = [row for row in phones if row["phone"] is None]
         phones.remove(whole)
-        yield from (Finding(text, profile) for text in (_balance(whole, sides), _reach(sides), _across(sides)) if text)
+        yield from (Finding(text, profile) for text in (_balance(whole), _reach(sides), _across(sides)) if text)
         yield Finding(_resistance(phones), ranking)
         yield Finding(_push(phones), ranking)
-    if sides and has_units:
+    if has_effect and has_units:
         channels = rows("channel_coarticulation where phone is null and unit is not null and shift is not null")
         if 0 < len({row["channel"] for row in channels}) <= _CHANNELS_NAMED:
             texts = (_shifts(channels, direction) for direction in sides)
             yield from (Finding(text, Part("coarticulation-channels")) for text in texts if text)
     if sides and has_speakers:
         speakers = rows("speaker_coarticulation where phone is null and effect is not null")
-        yield Finding(_speakers(speakers), Part("coarticulation-speakers"))
+        texts = (_own_patterns(sides, speakers), _speakers(speakers))
+        yield from (Finding(text, Part("coarticulation-speakers")) for text in texts if text)
     if gains := {row["level"]: Estimate.of(row, "gain") for row in rows("context_gains where gain_low is not null")}:
         yield Finding(_context_sizes(gains), Part("context-gains"))
     quarters = rows("definite_transitions where n_diphones >= 5 and gap_low is not null and quarter in (1, 4)")
@@ -114,23 +117,28 @@ def _size(sides: dict[str, Row]) -> str:
     effects = {direction: Estimate.of(row, "effect") for direction, row in sides.items()}
     shares = _joined([f"{effect.text()} by {_NEIGHBOURS[direction]}" for direction, effect in effects.items()])
     text = f"At its midpoint, a phone's variance is explained {shares}."
-    if all(effect.low <= 0 for effect in effects.values()):
-        text += " That shows no effect of the neighbours."
     if any(effect.high - effect.low > _WIDE for effect in effects.values()):
         n_tokens = max(row["n_tokens"] for row in sides.values())
-        text += f" {_TOO_SMALL} this closely: its {counted(n_tokens, 'comparable token')} are in too few contexts."
+        what = "this closely" if any(effect.low > 0 for effect in effects.values()) else "whether there is any effect"
+        text += f" {_TOO_SMALL} {what}: its {counted(n_tokens, 'comparable token')} are in too few contexts."
+    elif all(effect.low <= 0 for effect in effects.values()):
+        text += " That shows no effect of the neighbours."
     return text
 
 
-def _balance(whole: Row, sides: dict[str, Row]) -> str:
-    if not {"carry_over", "anticipation"} <= sides.keys():
-        return "The corpus cannot tell which direction is the stronger, since it does not vary each side by itself."
+def _balance(whole: Row) -> str:
+    if whole["balance"] is None:
+        return "The corpus cannot tell which direction is the stronger, since no phone's two sides vary separately."
     sign = 1 if whole["balance"] > 0 else -1
     lead = Estimate.around(abs(whole["balance"]), whole["balance_margin"])
     first, second = ("carry-over", "anticipation")[::sign]
     if lead.low <= 0:
-        return f"Neither direction is clearly the stronger: {first} leads by {lead.text(' points')}."
-    return f"{first.capitalize()} is stronger than {second}, by {lead.text(' points')}."
+        text = f"Neither direction is clearly the stronger: {first} leads by {lead.text(' points')}."
+    else:
+        text = f"{first.capitalize()} is stronger than {second}, by {lead.text(' points')}."
+    if whole["is_uneven"]:
+        text += " That is among the phones whose two sides vary; the shares above rest partly on different phones."
+    return text
 
 
 def _reach(sides: dict[str, Row]) -> str:
@@ -165,7 +173,7 @@ def _resistance(phones: list[Row]) -> str:
 
 def _push(phones: list[Row]) -> str:
     estimates = {
-        f"“{row['phone']}”": Estimate.around(row["push"], row["push_margin"])
+        f"“{row['phone']}”": Estimate.around(row["push"], row["push_margin"]).as_share()
         for row in phones
         if row["push"] is not None
     }
@@ -182,6 +190,23 @@ def _shifts(channels: list[Row], direction: str) -> str:
             shifts.append(f"{row['channel']} by {Estimate.of(row, 'shift').text(' ' + row['unit'], 1, digits)}")
     return (
         f"At the midpoint, the typical shift from {_NEIGHBOURS[direction]} moves {_joined(shifts)}." if shifts else ""
+    )
+
+
+def _own_patterns(sides: dict[str, Row], speakers: list[Row]) -> str:
+    """Say so if speakers show clearly more on their own: shifts in which they differ cancel in the pooled effect."""
+    means = {}
+    for direction in sides:
+        if own := [row for row in speakers if row["direction"] == direction]:
+            weights = np.array([row["n_tokens"] for row in own]) / sum(row["n_tokens"] for row in own)
+            effects, _, highs = np.array([Estimate.of(row, "effect") for row in own]).T
+            means[direction] = Estimate.around(weights @ effects, math.hypot(*weights * (highs - effects)))
+    if not any(mean.low > sides[direction]["effect_high"] for direction, mean in means.items()):
+        return ""
+    shares = _joined([f"{mean.text()} by {_NEIGHBOURS[direction]}" for direction, mean in means.items()])
+    return (
+        "The figures above hold only the shifts that speakers share, and these speakers shift in ways of their own. "
+        f"Taken one speaker at a time, the variance is on average explained {shares}."
     )
 
 

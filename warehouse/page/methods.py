@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
@@ -16,7 +17,8 @@ TERMS = {
     "Feature set, channel": "A description of the sound, such as `formants`, and one of its measures, such as F2.",
     "Effect": (
         "The share of the variance among a speaker's tokens of a phone that a neighbour explains, with the other side "
-        "held fixed. A shift counts only as far as it recurs in other contexts, so chance can take an effect below 0."
+        "held fixed. A shift counts only as far as it recurs in other contexts and speakers, so chance can take an "
+        "effect below 0."
     ),
     "Carry-over, anticipation": "The effect of the phone before, and that of the phone after.",
     "Resistance": "The share of a phone's variance at its midpoint that neither neighbour explains.",
@@ -48,7 +50,15 @@ SOURCE = (
     "paper. It is probably Badenhorst, Davel and Barnard (PRASA 2011); confirm that before you cite it."
 )
 _CHANNELS_LISTED = 4
-_SIZE = "select count(*), count(distinct speaker), coalesce(sum(duration), 0) / 60 from phones where is_pooled"
+_SIZE = """
+    select count(*), count(distinct speaker), coalesce(sum(duration), 0) / 60, (select count(*) from excluded_tokens)
+    from phones anti join excluded_tokens using (phone_id) where is_pooled
+"""
+_COMPARED = "select max(n_tokens) from coarticulation_points where feature_set = ? and phone is null and position = 0.5"
+_VARIANCE_KEPT = "select min(variance_share), max(variance_share) from stored_bases where feature_set in ?"
+_MODELS = "select name, commit_hash from stored_speech_models order by name"
+_HAS_PRESET = "from stored_builds qualify build = max(build) over () and (settings ->> 'preset') = 'paper'"
+_FITS_PAUSES = "from stored_transitions where first_phone_id is null or second_phone_id is null limit 1"
 _CHANNELS = """
     select feature_set, list(channel order by channel_number), 1000 * min(frame_shift)
     from channels semi join studied_channels using (feature_set, channel) group by all
@@ -59,9 +69,9 @@ _EFFECTS = (
     "neighbours. The effect of a neighbour was the share of the remaining variance that it explained. To estimate it, "
     "tokens were compared only with those that had the same phone on the other side, and the shift that a neighbour "
     "made in one such context was multiplied by its shift in the others, so that no token was scored against itself. "
-    "Resistance was one less the two effects at the midpoint, and reach the time from the boundary at which an effect "
-    "fell below 5%. The 95% intervals treated triphones as sampling units, and generalise to other words from the same "
-    "speakers."
+    "Resistance was one less the two effects at the midpoint. Reach was the time from the boundary at which an effect "
+    "fell below 5%, from readings at six times, 15 to 150 ms. The 95% intervals treated triphones as sampling units, "
+    "and generalise to other words from the same speakers."
 )
 _WORD_LISTS = (
     "Where a phone recurred in a few fixed contexts, random fifths of its tokens stood in for the other contexts, and "
@@ -72,20 +82,58 @@ _LEVELS = (
     "by least squares, and scored with stable values shared at each context size. Held-out errors came from five-fold "
     "cross-validation over the stretches of speech between pauses."
 )
+_PAUSES = "Transitions into and out of pauses were among them."
+_PAPER_TREE = "The tree of triphones was grown with coartic's preset “paper”."
+_SHARED = "Transitions too short to fit in any one feature set were left out of all."
 
 
 def methods_paragraph(con: DuckDBPyConnection, feature_sets: Sequence[str]) -> str:
-    [(n_tokens, n_speakers, minutes)] = con.execute(_SIZE).fetchall()
+    def finds(query: str) -> bool:
+        return bool(con.execute(query).fetchall())
+
+    sentences = [
+        _material(con),
+        f"The features were {_features(con, feature_sets)}.",
+        _models(con, feature_sets),
+        _EFFECTS,
+        _WORD_LISTS if finds("from coarticulation_points where direction = 'both' limit 1") else "",
+        _compared(con, feature_sets),
+        _LEVELS,
+        _PAUSES if finds(_FITS_PAUSES) else "",
+        _PAPER_TREE if finds(_HAS_PRESET) else "",
+        _SHARED if describe_unshared(con) else "",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _material(con: DuckDBPyConnection) -> str:
+    [(n_tokens, n_speakers, minutes, n_excluded)] = con.execute(_SIZE).fetchall()
     speech = "synthetic speech" if is_synthetic(con) else "speech"
-    opening = (
+    excluded = f", after excluding {counted(n_excluded, 'token')}" if n_excluded else ""
+    return (
         f"We analysed {counted(n_tokens, 'phone token')} ({minutes:,.1f} minutes of {speech}) from "
-        f"{counted(n_speakers, 'speaker')} with coartic {RELEASE}. The features were {_features(con, feature_sets)}."
+        f"{counted(n_speakers, 'speaker')} with coartic {RELEASE}{excluded}."
     )
-    has_lists = con.execute("from coarticulation_profiles where direction = 'both' limit 1").fetchall()
-    shared = (
-        "Transitions too short to fit in any one feature set were left out of all." if describe_unshared(con) else ""
-    )
-    return " ".join(filter(None, [opening, _EFFECTS, _WORD_LISTS if has_lists else "", _LEVELS, shared]))
+
+
+def _models(con: DuckDBPyConnection, feature_sets: Sequence[str]) -> str:
+    [(least, most)] = con.execute(_VARIANCE_KEPT, [list(feature_sets)]).fetchall()
+    if least is None:
+        return ""
+    models = con.execute(_MODELS).fetchall()
+    # A model that has no commit is a folder, whose path does not belong in a paper.
+    names = [f"{name} (commit {commit[:7]})" if commit else Path(name).name for name, commit in models]
+    kept = " to ".join(dict.fromkeys([f"{least:.0%}", f"{most:.0%}"]))
+    return f"The layers were those of {', '.join(names)}, and the components kept {kept} of a layer's variance."
+
+
+def _compared(con: DuckDBPyConnection, feature_sets: Sequence[str]) -> str:
+    counts = {name: con.execute(_COMPARED, [name]).fetchall()[0][0] or 0 for name in feature_sets}
+    clauses = [f"{count:,} in {', '.join(joined_layers(names))}" for count, names in groupby(counts, counts.get)]
+    text = f"The tokens that could be compared in this way numbered {'; '.join(clauses)}."
+    if any(name.partition("+")[0] == "formants" for name in feature_sets):
+        text += " Formants were measured in sonorants alone."
+    return text
 
 
 def _features(con: DuckDBPyConnection, feature_sets: Sequence[str]) -> str:

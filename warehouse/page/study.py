@@ -81,6 +81,7 @@ _SHARED_VIEWS = (
     "dynamic_diphone_errors",
     "heldout_mse_by_level",
     "context_gains",
+    "coarticulation_points",
     "coarticulation_profiles",
     "definite_transitions",
 )

@@ -21,14 +21,18 @@ from coartic.warehouse.store.replacements import require_intact
 from coartic.warehouse.store.study_scope import studying
 
 _DASHES = {"carry_over": "-", "anticipation": "--", "both": ":"}
+_GROUPS = "select phone_id, {label} as group_key from (from tokens where is_pooled) where {where}"
 _GROUPED = """(
-    with stored_drawn_groups as (select phone_id, {label} as group_key from (from tokens where is_pooled) where {where})
-    from coarticulation_profiles_by('stored_drawn_groups')
+    with stored_drawn_groups as ({groups}) from neighbour_effects('stored_drawn_groups', 'reading_points', false)
+)"""
+_WHOLE = """(
+    select *, '' as group_key from coarticulation_profiles
+    union all select *, '' from coarticulation_points where position is null
 )"""
 _POINTS = """
-    select group_key, direction, n_tokens, position, 1000 * distance, effect, effect_low, effect_high from {profiles}
+    select group_key, direction, n_tokens, position, 1000 * distance, effect, effect_low, effect_high from {effects}
     where feature_set = $set and phone is not distinct from $phone and effect is not null
-    order by group_key, direction desc, position
+    order by group_key, direction desc, position, distance
 """
 
 Lines = dict[tuple[str, str], np.ndarray]  # for a group and direction: the last six columns of `_POINTS`
@@ -44,28 +48,28 @@ def draw(
     feature_set: DrawnSet = None,
     channels: StudiedChannels = None,
 ) -> None:
-    require_intact(con, ["coarticulation_profiles"])
+    require_intact(con, ["coarticulation_profiles", "coarticulation_points"])
     require_phones(con, phone)
     feature_set = choose_feature_set(con, feature_set)
     with studying(con, feature_set, channels):
         lines = _lines(con, feature_set, phone, by, where)
     if not lines:
-        raise CoarticError(
-            "no group has enough contexts to tell; widen it" if phone or by or where else TOO_FEW_CONTEXTS
-        )
+        too_few = f"too few of these tokens have {feature_set} and recur in different contexts; choose more"
+        raise CoarticError(too_few if phone or by or where else TOO_FEW_CONTEXTS)
     sizes = {group: points[0].max() for (group, _), points in lines.items()}
     drawn = sorted(sorted(sizes, key=lambda group: -sizes[group])[: len(COLOURS)])
 
     figure.set_size_inches(10, 4.2)
     through, in_time = figure.subplots(1, 2, sharey=True)
     entries: dict[str, Line2D] = {}
-    for (group, direction), (_, position, distance, *effects) in lines.items():
+    for (group, direction), points in lines.items():
         if group in drawn:
+            position, distance, effects = points[1], points[2], points[3:]
+            is_timed = np.isnan(position)
             colour = f"C{drawn.index(group)}" if by else DIRECTION_COLOURS[direction]
             name = f"{group}: {DIRECTION_NAMES[direction]}" if by else DIRECTION_NAMES[direction]
-            entries[name] = _draw_line(through, position, effects, colour, direction)
-            if direction != "both":
-                _draw_line(in_time, distance, effects, colour, direction)
+            entries[name] = _draw_line(through, position[~is_timed], effects[:, ~is_timed], colour, direction)
+            _draw_line(in_time, distance[is_timed], effects[:, is_timed], colour, direction)
     _label_panels(through, in_time)
     add_legend(figure, by or "", entries)
     subject = ", ".join(filter(None, [phone or "All phones", where, feature_set, " ".join(names_in(channels))]))
@@ -74,17 +78,20 @@ def draw(
 
 
 def _lines(con: DuckDBPyConnection, feature_set: str, phone: str | None, by: str | None, where: str | None) -> Lines:
-    profiles = "(select *, '' as group_key from coarticulation_profiles)"
+    effects = _WHOLE
     if by or where:
-        profiles = _GROUPED.format(label=group_label(by) if by else "''", where=where or "true")
-    rows = con.execute(_POINTS.format(profiles=profiles), {"set": feature_set, "phone": phone}).fetchall()
+        groups = _GROUPS.format(label=group_label(by) if by else "''", where=where or "true")
+        if by and con.execute(f"select bool_and(group_key = 'NULL') from ({groups})").fetchall()[0][0]:
+            raise CoarticError(f"{by} is NULL in every token; check its spelling")
+        effects = _GROUPED.format(groups=groups)
+    rows = con.execute(_POINTS.format(effects=effects), {"set": feature_set, "phone": phone}).fetchall()
     points = defaultdict(list)
     for group, direction, *values in rows:
         points[group, direction].append(values)
     return {line: np.array(values, float).T for line, values in points.items()}
 
 
-def _draw_line(axes: Axes, across: np.ndarray, effects: list[np.ndarray], colour: str, direction: str) -> Line2D:
+def _draw_line(axes: Axes, across: np.ndarray, effects: np.ndarray, colour: str, direction: str) -> Line2D:
     effect, low, high = effects
     axes.fill_between(across, low, high, color=colour, alpha=0.18, linewidth=0)
     [line] = axes.plot(across, effect, _DASHES[direction], color=colour, marker="o", markersize=3)

@@ -21,7 +21,7 @@ _EFFECTS = """
         case when position = 0.5 then '' else 'second ' end
         || case direction when 'carry_over' then 'phone before' else 'phone after' end as line,
         effect, effect_low, effect_high
-    from coarticulation_profiles
+    from coarticulation_points
     where phone is null and position in (-0.5, 0.5, 1.5) and direction != 'both' and effect is not null
 """
 _GAINS = "select feature_set, level, gain, gain_low, gain_high from context_gains"
@@ -40,7 +40,7 @@ def draw(
     *,
     model: Annotated[str | None, Option("The model, where several were built.", "NAME")] = None,
 ) -> None:
-    require_intact(con, ["coarticulation_profiles", "context_gains"])
+    require_intact(con, ["coarticulation_points", "context_gains"])
     names = studied_sets(con)
     models = layers_by_model(names)
     if not models:

@@ -13,21 +13,21 @@ with cells as (
 directed as (
     select
         *, 'carry_over' as direction, before.phone as neighbour, [before] as varied, [after] as fixed,
-        1 as first_point, 15 as last_point, after_duration as other_duration
+        after_duration as other_duration
     from cells
     where before.is_neighbour
     union all
-    select *, 'anticipation', after.phone, [after], [before], -5, 9, before_duration
+    select *, 'anticipation', after.phone, [after], [before], before_duration
     from cells
     where after.is_neighbour
     union all
-    select *, 'both', null, [before, after], [], 1, 9, null
+    select *, 'both', before.phone || '_' || after.phone, [before, after], [], null
     from cells
     where fifth is not null and before.is_neighbour and after.is_neighbour
 )
 
 select
-    cell, group_key, phone, direction, neighbour, first_point, last_point, duration, other_duration,
+    cell, group_key, phone, direction, neighbour, duration, other_duration,
     (dense_rank() over (order by direction, group_key, phone, stress))::integer as target,
     (dense_rank() over (order by direction, group_key, phone, stress, varied))::integer as source,
     (dense_rank() over (order by direction, group_key, phone, stress, fixed, fifth))::integer as control

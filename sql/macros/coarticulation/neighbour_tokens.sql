@@ -3,7 +3,7 @@
 -- context. `groups` names a table, view or CTE with `phone_id` and `group_key`.
 create or replace macro neighbour_tokens(groups) as table
 with members as (
-    select distinct phone_id, group_key from query_table(groups) where group_key is not null
+    select distinct phone_id, group_key from query_table(groups)
 ),
 
 links as materialized (
@@ -17,7 +17,7 @@ links as materialized (
 -- A pause, or a token that is not pooled, is no neighbour; but it can still be the side that is held fixed.
 placed as materialized (
     select
-        group_key, own.speaker, own.phone, own.stress, own.phone_id,
+        group_key, own.speaker, own.phone, own.stress, own.phone_id, own.start_tick, own.end_tick,
         earlier.phone_id as before_id,
         later.phone_id as after_id,
         { 'phone': own.prev_phone, 'stress': earlier.stress, 'is_neighbour': before_id is not null } as before,
@@ -48,7 +48,7 @@ listed as (
     select group_key, phone, stress
     from triphones
     group by all
-    having avg(n_tokens) >= 3 and sum(n_tokens * is_crossed::integer) < sum(n_tokens) / 2
+    having avg(n_tokens) >= 3 and (count(*) < 8 or sum(n_tokens * is_crossed::integer) < sum(n_tokens) / 2)
 )
 
 select
@@ -57,5 +57,5 @@ select
     (dense_rank() over (order by placed.group_key, placed.phone, placed.stress, before, after, fifth))::integer as cell
 from placed
 left join listed
-    on placed.group_key = listed.group_key and placed.phone = listed.phone
+    on placed.group_key is not distinct from listed.group_key and placed.phone = listed.phone
     and placed.stress is not distinct from listed.stress

@@ -15,4 +15,4 @@ select
     across, across_low, across_high,
     push, push_low, push_high
 from wanted
-left join summarise_profiles('coarticulation_profiles') using (feature_set, phone, direction)
+left join summarise_effects('coarticulation_points') using (feature_set, phone, direction)

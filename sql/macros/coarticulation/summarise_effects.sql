@@ -1,8 +1,8 @@
 -- version: 1
--- One row for each profile in a relation like `coarticulation_profiles`: its midpoint, and its reach.
-create or replace macro summarise_profiles(profiles) as table
+-- One row for each phone and direction in a relation like `coarticulation_points`: its midpoint, and its reach.
+create or replace macro summarise_effects(effects) as table
 with points as (
-    select * from query_table(profiles)
+    select * from query_table(effects)
     union all by name
     select null as group_key, null as channel, null as shift, null as shift_low, null as shift_high where false
 ),
@@ -12,14 +12,13 @@ lines as (
         feature_set, group_key, channel, phone, direction,
         max(points) filter (position = 0.5) as middle,
         max(points) filter (position in (-0.5, 1.5)) as beyond,
-        list(points order by case when direction = 'anticipation' then -position else position end)
-        filter (effect is not null) as measured
+        list(points order by distance) filter (position is null and effect is not null) as measured
     from points
     group by all
 ),
 
 listed as (
-    select *, case when middle.effect is not null and direction != 'both' then measured end as line
+    select *, case when middle.effect is not null then measured end as line
     from lines
 )
 
