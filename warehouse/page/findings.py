@@ -69,11 +69,11 @@ def findings_in(con: DuckDBPyConnection, feature_set: str, has_units: bool, has_
     if has_effect and has_units:
         channels = rows("channel_coarticulation where phone is null and unit is not null and shift is not null")
         if 0 < len({row["channel"] for row in channels}) <= _CHANNELS_NAMED:
-            texts = (_shifts(channels, direction) for direction in sides)
+            texts = [_shifts(channels, direction) for direction in sides]
             yield from (Finding(text, Part("coarticulation-channels")) for text in texts if text)
     if sides and has_speakers:
         speakers = rows("speaker_coarticulation where phone is null and effect is not null")
-        texts = (_own_patterns(sides, speakers), _speakers(speakers))
+        texts = [_own_patterns(sides, speakers), _speakers(speakers)]
         yield from (Finding(text, Part("coarticulation-speakers")) for text in texts if text)
     if gains := {row["level"]: Estimate.of(row, "gain") for row in rows("context_gains where gain_low is not null")}:
         yield Finding(_context_sizes(gains), Part("context-gains"))

@@ -1,6 +1,7 @@
 -- version: 1
 -- One row for each cell of `neighbour_tokens` and direction. It numbers the phone (`target`), the phone with what may
--- shift it (`source`), and the phone with what is held fixed (`control`).
+-- shift it (`source`), and the phone with what is held fixed (`control`). A word list compares neighbours only within
+-- one frame, such as `_ a t`, so each is a `family` of sources; in other speech the whole target is one.
 create or replace macro neighbour_cases(tokens) as table
 with cells as (
     select
@@ -29,6 +30,7 @@ directed as (
 select
     cell, group_key, phone, direction, neighbour, duration, other_duration,
     (dense_rank() over (order by direction, group_key, phone, stress))::integer as target,
-    (dense_rank() over (order by direction, group_key, phone, stress, varied))::integer as source,
+    (dense_rank() over (order by direction, group_key, phone, stress, frame))::integer as family,
+    (dense_rank() over (order by direction, group_key, phone, stress, frame, varied))::integer as source,
     (dense_rank() over (order by direction, group_key, phone, stress, fixed, fifth))::integer as control
-from directed
+from (select *, case when fifth is not null then fixed end as frame from directed)

@@ -1,10 +1,10 @@
 -- version: 1
--- One row for each case of `neighbour_designs`, point and slot of `neighbour_sums`. `residual` is how far its tokens lie
--- from all those of its control. If the neighbour shifts a token by d, `residual` is about d * `leverage`.
+-- One row for each case of `neighbour_designs`, point and slot of `neighbour_sums`. `residual` is how far its tokens
+-- lie from all those of its control. If the neighbour shifts a token by d, `residual` is about d * `leverage`.
 -- `variance` is that of all the phone's tokens that have a neighbour on that side.
 create or replace macro neighbour_contrasts(cases, points, sums) as table
 with directed as materialized (
-    select cell, target, source, control, point, slot, n, total, squares, freedom, deviation, kept
+    select cell, target, family, source, control, point, slot, n, total, squares, freedom, deviation, kept
     from query_table(sums)
     inner join query_table(cases) using (cell)
     semi join query_table(points) using (direction, point)
@@ -32,7 +32,7 @@ controls as (
 )
 
 select
-    cell, target, source, point, slot, n, variance, deviation,
+    cell, family, source, point, slot, n, variance, deviation,
     (total - n * mean)::float as residual,
     (kept * n * (1 - n / n_control))::float as leverage
 from directed

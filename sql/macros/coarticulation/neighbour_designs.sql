@@ -67,7 +67,7 @@ overall as (
 select
     listed.*,
     1 - (lost_in_cell - lost_in_control) / others_share as kept,
-    own_chance / chance as variety
+    greatest(own_chance / chance, 1) as variety
 from query_table(cases) as listed
 inner join in_cells using (cell, source, control)
 inner join in_controls using (source, control)

@@ -13,18 +13,24 @@ _sums as (from neighbour_sums('_tokens', points)), -- noqa: ST03
 contrasts as materialized (from neighbour_contrasts('_cases', points, '_sums')),
 
 sources as (
-    select target, source, point, slot, sum(n) as n_source, sum(residual) as residuals, sum(leverage) as leverages
+    select family, source, point, slot, sum(n) as n_source, sum(residual) as residuals, sum(leverage) as leverages
     from contrasts
     group by all
 ),
 
+-- `part` is the first slot of those that are added up.
+parts as (
+    select slot, case when by_channel then slot else min(slot) over (partition by feature_set) end as part
+    from studied_channels
+),
+
 replicated as (
-    select *, 1 - n_source / sum(n_source) over (partition by target, point, slot) as others_share
+    select *, 1 - n_source / sum(n_source) over (partition by family, point, slot) as others_share
     from sources
+    inner join parts using (slot)
 ),
 
 -- A case's shift is multiplied by the shift that the same neighbour makes in all other cases, so chance cancels out.
--- `part` is the first slot of those that are added up.
 products as (
     select
         cell, source, point, part,
@@ -34,10 +40,6 @@ products as (
         max(sqrt(variance) * deviation) as spread
     from contrasts
     inner join replicated using (source, point, slot)
-    inner join (
-        select slot, case when by_channel then slot else min(slot) over (partition by feature_set) end as part
-        from studied_channels
-    ) using (slot)
     where leverages > leverage
     group by all
 ),
@@ -54,7 +56,8 @@ timed as (
     inner join query_table(points) using (direction, point)
 ),
 
--- Each product has two cases in it, which doubles the margin of a plain ratio.
+-- Each product has two cases in it, which doubles the margin of a plain ratio. The variance that is left
+-- unexplained has a margin of its own.
 pooled as (
     select
         part, group_key, direction, point,
@@ -63,7 +66,8 @@ pooled as (
         sum(n_tokens)::bigint as n_tokens,
         sum(distance * n_tokens) / sum(n_tokens) as distance,
         case when count(*) >= 8 and sum(whole) > 0 then sum(gain) / sum(whole) end as share,
-        2 * ratio_margin(gain, whole) as margin,
+        1.96 * share * (1 - share) * sqrt(2 / sum(n_tokens / variety)) as noise_margin,
+        sqrt((2 * ratio_margin(gain, whole)) ^ 2 + noise_margin ^ 2) as margin,
         case when by_channel and share not null then sqrt(sum(size * spread ^ 2) * sum(whole)) / sum(size) end as spread
     from timed
     group by part, group_key, direction, point, grouping sets (phone, neighbour, ())
@@ -100,4 +104,5 @@ select
 from paired
 inner join query_table(points) as asked using (direction, point)
 inner join studied_channels on part = slot
-qualify direction != 'both' or own.n_tokens = max(own.n_tokens) over (partition by part, group_key, point, subject)
+qualify direction != 'both' or subject is not null
+    or own.n_tokens = max(own.n_tokens) over (partition by part, group_key, point, subject)

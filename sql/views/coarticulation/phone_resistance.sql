@@ -14,7 +14,7 @@
 -- carry_over_reach: Seconds after its start at which the phone before explains under 5%.
 -- anticipation_reach: Seconds before its end at which the phone after does.
 -- reaches_further: Whether the longer reach is only a lower limit.
--- is_uneven: For all phones: whether the two directions rest on different ones, as in a word list. `resistance` and `balance` are then means over the phones that have them.
+-- is_uneven: For all phones: whether the directions rest on different ones. `resistance` is then their mean.
 with sides as (
     select
         feature_set,

@@ -28,13 +28,14 @@ def lists(tmp_path_factory):
         words += [f"{first}ls" for first in random.choice(list(SHIFTS), 3)]  # three at random
         words += [f"{first}m{last}" for first in "ie" for last in "sk"]  # both sides crossed
         words += [f"{'ie'[speaker % 2]}ns"] * 2  # the speaker's mean takes the whole shift
+        words += ["irs", "ers", "ork", "urk"]  # each frame has its own neighbours
         words += [f"{vowel}k{vowel}" for vowel in "ou"]
         write_words(root, f"s{speaker}", random.permutation(words), random)
     with Warehouse(build_frames(root, "x=.")) as warehouse:
         yield warehouse
 
 
-@pytest.mark.parametrize("phone", "alm")
+@pytest.mark.parametrize("phone", "almr")
 def test_neither_one_list_for_all_nor_few_tokens_each_changes_the_effect(lists, phone):
     query = "select avg(effect), avg(shift) from channel_coarticulation where phone = ? and direction = 'carry_over'"
     effect, shift = lists.query(query.replace("?", f"'{phone}'")).row(0)
@@ -46,7 +47,7 @@ def test_a_list_gives_no_figure_that_its_design_cannot_tell(lists):
     rows = {row["phone"]: row for row in lists.query("from phone_resistance").rows(named=True)}
     assert "n" not in rows or rows["n"]["carry_over"] is None
     assert rows["m"]["anticipation"] == pytest.approx(0, abs=0.05)
-    assert rows["k"]["carry_over"] is None and rows["k"]["resistance"] == pytest.approx(0.5, abs=0.1)
+    assert rows["k"]["resistance"] == pytest.approx(0.5, abs=0.1)
     assert rows[None]["is_uneven"] and rows[None]["resistance"] == pytest.approx(0.5, abs=0.06)
     mirrored = "select neighbour, avg(shift) from neighbour_shifts where phone = 'k' and direction = 'both' group by 1"
     assert dict(lists.query(mirrored).rows()) == pytest.approx({"o_o": -2, "u_u": 2}, abs=0.2)
