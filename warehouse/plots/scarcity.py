@@ -3,7 +3,7 @@
 import numpy as np
 from duckdb import DuckDBPyConnection
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._stale import mark_if_stale
@@ -34,11 +34,12 @@ def draw(con: DuckDBPyConnection, figure: Figure) -> None:
         accuracies.plot(minutes, accuracy, style, color=colour, markersize=4, label=kind)
         reductions.errorbar(minutes, reduction, margin, fmt=style, color=colour, markersize=4, capsize=2)
     accuracies.set_title("Phone accuracy")
-    reductions.set_title("Share of the tree's errors removed, with 95% intervals")
+    reductions.set_title("The tree's errors removed (95% intervals)")
     for axes in (accuracies, reductions):
         axes.set(xscale="log", xlabel="minutes of training speech")
         axes.set_xticks(minutes, [f"{size:g}" for size in minutes])
         axes.xaxis.set_minor_locator(NullLocator())
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(axis="y")
     figure.legend(loc="outside lower center", ncols=len(_LINES))
