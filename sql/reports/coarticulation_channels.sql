@@ -8,4 +8,5 @@ select
 from channel_coarticulation as own
 left join channels using (feature_set, channel)
 where phone is null
+qualify count(effect) over () > 0
 order by feature_set, channel_number, direction desc

@@ -8,4 +8,5 @@ select
     reaches_further
 from speaker_coarticulation
 where phone is null
+qualify count(effect) over () > 0
 order by feature_set, speaker, direction desc

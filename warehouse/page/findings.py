@@ -7,13 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from coartic.ingest.text import first_few
 from coartic.warehouse.page.parts import Part
 from coartic.warehouse.runtime.progress import counted
 
 _NAMED = 3  # phones at each end of a ranking
 _CHANNELS_NAMED = 4
-_WIDE = 0.1  # an interval of the whole corpus that spans more than this share marks it as small
+_WIDE = 0.1  # an interval of the whole corpus that spans this share, and half its figure, marks it as small
 _TOO_SMALL = "The corpus is too small to tell"
+_PHONES_LISTED = 12
+_BY_DIRECTION = "order by direction = 'both', direction desc, n_tokens desc, phone"
 _NEIGHBOURS = {"carry_over": "the phone before", "anticipation": "the phone after", "both": "the two neighbours"}
 
 Row = dict[str, Any]
@@ -52,18 +55,20 @@ def findings_in(con: DuckDBPyConnection, feature_set: str, has_units: bool, has_
     def rows(source: str, ending: str = "order by all") -> list[Row]:
         return _rows(con, f"select * from {source} and feature_set = ? {ending}", feature_set)
 
-    summary = "summarise_effects('coarticulation_points') where phone is null and effect is not null"
-    # In a word list, one direction may rest on the few phones that happen to vary it.
-    typical = "qualify n_tokens >= 0.75 * max(n_tokens) over ()"
-    sides = {row["direction"]: row for row in rows(summary, f"{typical} order by direction = 'both', direction desc")}
+    summaries = rows("summarise_effects('coarticulation_points') where effect is not null", _BY_DIRECTION)
+    sides = _typical_sides(summaries)
     phones = rows("phone_resistance where true")
     profile = Part("coarticulation", "feature_set", feature_set)
     ranking = Part("resistance", "feature_set", feature_set)
+    has_effect = any(row["effect_low"] > 0 for row in sides.values())
     yield Finding(_size(sides), profile)
-    if has_effect := any(row["effect_low"] > 0 for row in sides.values()):
+    if sides:
         [whole] = [row for row in phones if row["phone"] is None]
         phones.remove(whole)
-        yield from (Finding(text, profile) for text in (_balance(whole), _reach(sides), _across(sides)) if text)
+        basis = _basis(summaries, sides) if whole["is_uneven"] else ""
+        texts = [basis, _balance(whole) if has_effect else "", _reach(sides), _across(sides)]
+        yield from (Finding(text, profile) for text in texts if text)
+    if has_effect:
         yield Finding(_resistance(phones), ranking)
         yield Finding(_push(phones), ranking)
     if has_effect and has_units:
@@ -111,18 +116,36 @@ def _rows(con: DuckDBPyConnection, query: str, *parameters: str) -> list[Row]:
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
+def _typical_sides(summaries: list[Row]) -> dict[str, Row]:
+    """Return each direction's row for all phones, unless it rests on the few of a word list that happen to vary it."""
+    wholes = [row for row in summaries if row["phone"] is None]
+    most = max((row["n_tokens"] for row in wholes), default=0)
+    return {row["direction"]: row for row in wholes if row["n_tokens"] >= most / 2}
+
+
+def _basis(summaries: list[Row], sides: dict[str, Row]) -> str:
+    clauses = []
+    for direction in sides:
+        if phones := [f"“{row['phone']}”" for row in summaries if row["phone"] and row["direction"] == direction]:
+            clauses.append(f"for {_NEIGHBOURS[direction]}, {first_few(phones, _PHONES_LISTED)}")
+    return (
+        f"Each share pools the phones whose contexts vary on that side: {'; '.join(clauses)}. So they do not add up, "
+        "and in a word list each phone's own figures say more."
+    )
+
+
 def _size(sides: dict[str, Row]) -> str:
     if not sides:
         return f"{_TOO_SMALL} what a phone's neighbours explain: too few phones recur in different contexts."
     effects = {direction: Estimate.of(row, "effect") for direction, row in sides.items()}
     shares = _joined([f"{effect.text()} by {_NEIGHBOURS[direction]}" for direction, effect in effects.items()])
     text = f"At its midpoint, a phone's variance is explained {shares}."
-    if any(effect.high - effect.low > _WIDE for effect in effects.values()):
+    if any(effect.high - effect.low > max(_WIDE, effect.value / 2) for effect in effects.values()):
         n_tokens = max(row["n_tokens"] for row in sides.values())
         what = "this closely" if any(effect.low > 0 for effect in effects.values()) else "whether there is any effect"
         text += f" {_TOO_SMALL} {what}: its {counted(n_tokens, 'comparable token')} are in too few contexts."
     elif all(effect.low <= 0 for effect in effects.values()):
-        text += " That shows no effect of the neighbours."
+        text += " That shows no effect of the neighbours at that point."
     return text
 
 
@@ -137,18 +160,24 @@ def _balance(whole: Row) -> str:
     else:
         text = f"{first.capitalize()} is stronger than {second}, by {lead.text(' points')}."
     if whole["is_uneven"]:
-        text += " That is among the phones whose two sides vary; the shares above rest partly on different phones."
+        text += " That is among the phones whose two sides vary separately."
     return text
 
 
 def _reach(sides: dict[str, Row]) -> str:
+    """Give the reach of each neighbour that has a clear effect somewhere."""
     clauses = []
     for direction, row in sides.items():
-        if row["reach"] is not None:
-            reach = Estimate.of(row, "reach")
-            time = f"over {1000 * reach.value:.0f} ms" if row["reaches_further"] else reach.text(" ms", 1000, 0)
-            clauses.append(f"{_NEIGHBOURS[direction]} reaches {time}")
+        if row["reach"] is not None and max(row["effect_low"], row["reach_low"]) > 0:
+            clauses.append(f"{_NEIGHBOURS[direction]} reaches {_reach_text(row)}")
     return f"From the boundary, {_joined(clauses)}." if clauses else ""
+
+
+def _reach_text(row: Row) -> str:
+    if row["reach_high"] is not None:
+        return Estimate.of(row, "reach").text(" ms", 1000, 0)
+    over = "over " if row["reaches_further"] else ""
+    return f"{over}{1000 * row['reach']:.0f} ms (at least {1000 * row['reach_low']:.0f}, with no upper limit)"
 
 
 def _across(sides: dict[str, Row]) -> str:
@@ -168,7 +197,7 @@ def _resistance(phones: list[Row]) -> str:
     }
     if extremes := _extremes(estimates, _NAMED):
         return f"Resistance is most clearly high in {extremes[0]}. It is most clearly low in {extremes[1]}."
-    return f"{_TOO_SMALL} which phones resist their neighbours most."
+    return "No phone clearly resists its neighbours more than another, or the corpus is too small to tell."
 
 
 def _push(phones: list[Row]) -> str:
@@ -179,7 +208,7 @@ def _push(phones: list[Row]) -> str:
     }
     if extremes := _extremes(estimates, _NAMED):
         return f"The push on neighbours is most clearly strong from {extremes[0]}, and weak from {extremes[1]}."
-    return f"{_TOO_SMALL} which phones push their neighbours most."
+    return "No phone clearly pushes its neighbours more than another, or the corpus is too small to tell."
 
 
 def _shifts(channels: list[Row], direction: str) -> str:
@@ -206,7 +235,7 @@ def _own_patterns(sides: dict[str, Row], speakers: list[Row]) -> str:
     shares = _joined([f"{mean.text()} by {_NEIGHBOURS[direction]}" for direction, mean in means.items()])
     return (
         "The figures above hold only the shifts that speakers share, and these speakers shift in ways of their own. "
-        f"Taken one speaker at a time, the variance is on average explained {shares}."
+        f"Taken one speaker at a time, and weighted by their tokens, the variance is explained {shares}."
     )
 
 

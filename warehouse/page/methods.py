@@ -54,7 +54,7 @@ _SIZE = """
     select count(*), count(distinct speaker), coalesce(sum(duration), 0) / 60, (select count(*) from excluded_tokens)
     from phones anti join excluded_tokens using (phone_id) where is_pooled
 """
-_COMPARED = "select max(n_tokens) from coarticulation_points where feature_set = ? and phone is null and position = 0.5"
+_COMPARED = "select sum(n_tokens) from phone_resistance where feature_set = ? and phone is not null"
 _VARIANCE_KEPT = "select min(variance_share), max(variance_share) from stored_bases where feature_set in ?"
 _MODELS = "select name, commit_hash from stored_speech_models order by name"
 _HAS_PRESET = "from stored_builds qualify build = max(build) over () and (settings ->> 'preset') = 'paper'"
@@ -70,7 +70,8 @@ _EFFECTS = (
     "tokens were compared only with those that had the same phone on the other side, and the shift that a neighbour "
     "made in one such context was multiplied by its shift in the others, so that no token was scored against itself. "
     "Resistance was one less the two effects at the midpoint. Reach was the time from the boundary at which an effect "
-    "fell below 5%, from readings at six times, 15 to 150 ms. The 95% intervals treated triphones as sampling units, "
+    "fell below 5%, from readings at six times, 15 to 150 ms, scaled for each neighbour's effect on duration. "
+    "The 95% intervals treated triphones as sampling units, "
     "and generalise to other words from the same speakers."
 )
 _WORD_LISTS = (

@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from coartic.ingest.errors import CoarticError
+from coartic.ingest.text import first_few
 from coartic.warehouse.plots._choices import TOO_FEW_CONTEXTS, DrawnSet, group_label, require_phones
 from coartic.warehouse.plots._panels import add_legend
 from coartic.warehouse.plots._style import COLOURS, DIRECTION_COLOURS, DIRECTION_NAMES
@@ -51,11 +52,16 @@ def draw(
     require_intact(con, ["coarticulation_profiles", "coarticulation_points"])
     require_phones(con, phone)
     feature_set = choose_feature_set(con, feature_set)
+    grouping = _GROUPS.format(label=group_label(by) if by else "''", where=where or "true") if by or where else None
+    groups = {key for (key,) in con.execute(f"select distinct group_key from ({grouping})").fetchall()} if by else set()
+    if groups == {"NULL"}:
+        raise CoarticError(f"{by} is NULL in every token; check its spelling")
     with studying(con, feature_set, channels):
-        lines = _lines(con, feature_set, phone, by, where)
+        lines = _lines(con, feature_set, phone, grouping)
     if not lines:
         too_few = f"too few of these tokens have {feature_set} and recur in different contexts; choose more"
         raise CoarticError(too_few if phone or by or where else TOO_FEW_CONTEXTS)
+    too_small = sorted(groups - {group for group, _ in lines})
     sizes = {group: points[0].max() for (group, _), points in lines.items()}
     drawn = sorted(sorted(sizes, key=lambda group: -sizes[group])[: len(COLOURS)])
 
@@ -74,16 +80,13 @@ def draw(
     add_legend(figure, by or "", entries)
     subject = ", ".join(filter(None, [phone or "All phones", where, feature_set, " ".join(names_in(channels))]))
     left_out = f"\nThe {len(drawn)} largest of {len(sizes)} groups" if len(drawn) < len(sizes) else ""
+    if too_small:
+        left_out += f"\nToo few contexts to tell: {first_few(too_small, len(COLOURS))}"
     figure.suptitle(f"{subject}: with 95% intervals{left_out}", size=10)
 
 
-def _lines(con: DuckDBPyConnection, feature_set: str, phone: str | None, by: str | None, where: str | None) -> Lines:
-    effects = _WHOLE
-    if by or where:
-        groups = _GROUPS.format(label=group_label(by) if by else "''", where=where or "true")
-        if by and con.execute(f"select bool_and(group_key = 'NULL') from ({groups})").fetchall()[0][0]:
-            raise CoarticError(f"{by} is NULL in every token; check its spelling")
-        effects = _GROUPED.format(groups=groups)
+def _lines(con: DuckDBPyConnection, feature_set: str, phone: str | None, grouping: str | None) -> Lines:
+    effects = _GROUPED.format(groups=grouping) if grouping else _WHOLE
     rows = con.execute(_POINTS.format(effects=effects), {"set": feature_set, "phone": phone}).fetchall()
     points = defaultdict(list)
     for group, direction, *values in rows:

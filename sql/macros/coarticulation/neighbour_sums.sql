@@ -4,7 +4,7 @@
 create or replace macro neighbour_sums(tokens, points) as table
 with sides as (
     select
-        cell, group_key, start_tick as own_start, end_tick as own_end,
+        cell, group_key, start_tick as own_start, end_tick as own_end, before_stretch, after_stretch,
         unnest([before_id, phone_id, after_id]) as phone_id,
         unnest([-1, 0, 1]) as side
     from query_table(tokens)
@@ -12,7 +12,8 @@ with sides as (
 
 spans as materialized (
     select
-        cell, side, own_start, own_end, speaker, recording_id, audio_channel, start_tick, end_tick,
+        cell, side, own_start, own_end, before_stretch, after_stretch,
+        speaker, recording_id, audio_channel, start_tick, end_tick,
         (dense_rank() over (order by group_key, side, phone, stress, speaker))::integer as sound
     from sides
     inner join stored_phones using (phone_id)
@@ -26,7 +27,8 @@ wanted as (
         ceil((end_tick - first_tick) / step_ticks)::integer - 1 as last_frame,
         case
             when delay = 0 then start_tick + (position - side) * (end_tick - start_tick)
-            else own_start + position * (own_end - own_start) + delay / seconds(1)
+            when delay > 0 then own_start + before_stretch * delay / seconds(1)
+            else own_end + after_stretch * delay / seconds(1)
         end as tick,
         least(greatest(round((tick - first_tick) / step_ticks)::integer, first_frame), last_frame) as frame
     from spans

@@ -49,13 +49,23 @@ listed as (
     from triphones
     group by all
     having avg(n_tokens) >= 3 and (count(*) < 8 or sum(n_tokens * is_crossed::integer) < sum(n_tokens) / 2)
+),
+
+-- A neighbour that only lengthens a phone would put a fixed time at another stage of it. A `stretch` undoes that.
+stretched as (
+    select
+        *,
+        avg(duration) over (partition by group_key, phone, stress) as usual_duration,
+        avg(duration) over (partition by group_key, phone, stress, before) / usual_duration as before_stretch,
+        avg(duration) over (partition by group_key, phone, stress, after) / usual_duration as after_stretch
+    from placed
 )
 
 select
     placed.*,
     case when listed.phone is not null then phone_id % 5 end as fifth,
     (dense_rank() over (order by placed.group_key, placed.phone, placed.stress, before, after, fifth))::integer as cell
-from placed
+from stretched as placed
 left join listed
     on placed.group_key is not distinct from listed.group_key and placed.phone = listed.phone
     and placed.stress is not distinct from listed.stress

@@ -17,8 +17,12 @@ lines as (
     group by all
 ),
 
+-- A dip does not end the reach where the effect clearly comes back, as from vowel to vowel across a consonant.
 listed as (
-    select *, case when middle.effect is not null then measured end as line
+    select
+        *,
+        list_max([n for n in range(1, len(measured) + 1) if measured[n].effect_low >= 0.05]) as last_clear,
+        case when middle.effect is not null then measured[coalesce(last_clear, 1):] end as line
     from lines
 )
 
@@ -31,7 +35,9 @@ select
     beyond.effect as across, beyond.effect_low as across_low, beyond.effect_high as across_high,
     reach_of([point.distance for point in line], [point.effect for point in line]) as reach,
     reach_of([point.distance for point in line], [point.effect_low for point in line]) as reach_low,
-    reach_of([point.distance for point in line], [point.effect_high for point in line]) as reach_high,
+    nullif(
+        reach_of([point.distance for point in line], [point.effect_high for point in line]), line[-1].distance
+    ) as reach_high,
     reach = line[-1].distance as reaches_further
 from listed
 where middle is not null

@@ -59,6 +59,10 @@ def test_tokens_with_no_group_are_a_group_and_a_wrong_name_is_refused(lists):
         select distinct group_key from coarticulation_by('halves') where phone = 'a' and effect > 0.3"""
     )
     assert set(keys["group_key"]) == {None, False}
+    few = "speaker = 's1' and phone = 'a'"
+    rows = lists.query(f"with g as (select phone_id, {few} as group_key from tokens) from coarticulation_by('g')")
+    assert rows.filter(group_key=True)["effect"].to_list() == [None, None]
+    assert "to tell: true" in lists.plot("coarticulation", by=few).get_suptitle()
     with pytest.raises(CoarticError, match="NULL in every token"):
         lists.plot("coarticulation", by="attributes['dialect']")
 
@@ -74,7 +78,7 @@ def test_speakers_whose_shifts_cancel_are_pointed_out(tmp_path):
         con.execute("set variable study_feature_sets = ['y']")
         with pytest.raises(Exception, match='study_feature_sets names "y"'):
             con.execute("from coarticulation")
-    assert "no effect" in texts[0] and "ways of their own" in texts[1]
+    assert "no effect" in texts[0] and any("ways of their own" in text for text in texts)
     assert not any("reaches" in text for text in texts)
 
 
@@ -94,3 +98,22 @@ def test_a_reach_in_time_is_the_same_in_short_and_long_tokens(tmp_path):
             select reach from coarticulation_by('lengths') where phone is null and direction = 'carry_over'"""
         )
     assert reaches["reach"].to_list() == pytest.approx([0.062, 0.062], abs=0.008)
+
+
+def test_length_alone_is_no_effect_and_one_across_a_phone_is_told(tmp_path):
+    """The vowel glides, and is longer before `m` and `n`. In the other channel, it is shifted by the last vowel."""
+    random = np.random.default_rng(3)
+    phones, values = [], []
+    for consonant, last in [(consonant, last) for consonant in "mnks" for last in SHIFTS] * 10:
+        length = 24 if consonant in "mn" else 13
+        vowel = np.column_stack([np.linspace(0, 5, length), np.full(length, SHIFTS[last])])
+        phones += ["a", consonant, last, "sil"]
+        values += [vowel, np.zeros((6, 2)), np.zeros((FRAMES, 2)), np.zeros((FRAMES, 2))]
+    write_utterance(tmp_path / "c", "ann/1", phones, [each + random.normal(size=each.shape) for each in values])
+    with connect(build_frames(tmp_path / "c", "x=.,channels=glide:far")) as con:
+        con.execute("set variable study_channels = ['glide']")
+        [(largest,)] = con.execute("select max(effect) from coarticulation_points where phone = 'a'").fetchall()
+        con.execute("set variable study_channels = ['far']")
+        text = " ".join(finding.text for finding in findings_in(con, "x", has_units=False, has_speakers=False))
+    assert largest < 0.05
+    assert "Some influence crosses" in text and "the phone after reaches over 150 ms" in text
