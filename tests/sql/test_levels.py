@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from coartic.ingest.errors import CoarticError
 from coartic.warehouse import build, report
 from tests.shared import shared_data
 from tests.warehouse.tiny_corpus import rows
@@ -114,6 +115,8 @@ def test_diphone_spreads_are_those_of_the_diphones_with_enough_transitions(demo_
 
 def test_the_papers_preset_gives_a_triphone_one_reference_until_it_is_undone(demo_corpus, tmp_path):
     build(demo_corpus / "synth_f1", db := tmp_path / "paper.duckdb", preset="paper")
+    with pytest.raises(CoarticError, match="takes no --no-pause-transitions"):
+        build(db=db, pause_transitions=False)
     fits = rows(
         db,
         """select (before_phone, first_phone, second_phone, channel_number), start_level, start_frames,

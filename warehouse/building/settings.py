@@ -205,6 +205,8 @@ def choose_settings(
     _require_files({name: value for name, value in settings.items() if given.get(name) is None})
     settings |= {name: _as_stored(name, value, root, remembered) for name, value in given.items() if value is not None}
     chosen = Settings(**settings)
+    if given.get("pause_transitions") is False and chosen.fits_pauses:
+        raise CoarticError("--preset paper fits pauses, so it takes no --no-pause-transitions; give --preset default")
     if (realign or (retrain and remembered.get("model"))) and not chosen.aligning.is_on:
         chosen = replace(chosen, phone_strings=True)
     if retrain and not chosen.aligning.is_on:

@@ -7,14 +7,20 @@ from typing import NamedTuple
 from coartic.ingest.corpus.finding import Corpus
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError, Problems
+from coartic.ingest.phonology.phonesets import load_phone_set
+from coartic.ingest.text import first_few
 from coartic.warehouse.alignment.missing_words import warn_of_missing
-from coartic.warehouse.alignment.networks import utterance_network
+from coartic.warehouse.alignment.networks import speech_phones, utterance_network
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.spelling import load_speller
+from coartic.warehouse.alignment.training import phone_units
 from coartic.warehouse.alignment.utterances import FramedUtterance, load_training_speech, training_rate
 from coartic.warehouse.experiments.run import Hypothesis
 from coartic.warehouse.experiments.splits import Assignment, Split, Spoken
 from coartic.warehouse.models.hmm.model import Model
+from coartic.warehouse.runtime.progress import warn
+
+_PHONES_SHOWN = 12
 
 
 class FoldedSpeech(NamedTuple):
@@ -47,6 +53,7 @@ def read_folds(
     problems.extend([*found.problems, *speech.faults, *speech.too_long])
     utterances = speech.utterances
     warn_of_missing(Counter(word for one in utterances for word in one.spelt.missing_words))
+    _warn_of_unknown_phones(utterances, options)
     assignment = split.assign([Spoken(one.source, one.speaker) for one in utterances], finest="utterance")
     folded = FoldedSpeech(utterances, assignment)
     if not any(map(folded.tests, assignment.tested)):
@@ -54,16 +61,29 @@ def read_folds(
     return folded
 
 
+def _warn_of_unknown_phones(utterances: Sequence[FramedUtterance], options: AlignOptions) -> None:
+    phones = speech_phones(phone_units(utterances))
+    if unknown := load_phone_set(phones, options.phone_set or None, options.encoding).unknown:
+        warn(
+            f"warning: the phone set lacks {first_few(unknown, _PHONES_SHOWN)}, so the models cannot tell which phones "
+            "they are like; name a set or a CSV with --phone-set"
+        )
+
+
 def is_scorable(utterance: FramedUtterance) -> bool:
     """An utterance with a missing word has no reference to be scored against."""
     return not utterance.spelt.missing_words
 
 
-def reference_phones(utterance: FramedUtterance, model: Model) -> list[str]:
+def has_choices(utterance: FramedUtterance) -> bool:
+    return any(len(word.variants) > 1 for word in utterance.spelt.words)
+
+
+def reference_phones(utterance: FramedUtterance, model: Model | None) -> list[str]:
     """Return the phones that were said. Where a word has several variants, forced alignment chooses."""
     words = utterance.spelt.words
     forms = [word.variants[0] for word in words]
-    if any(len(word.variants) > 1 for word in words):
+    if model and has_choices(utterance):
         network, choices = utterance_network(utterance.spelt, model.units)
         trellis, _ = model.align(model.graph(network), utterance.frames)
         if trellis:

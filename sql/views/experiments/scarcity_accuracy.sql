@@ -4,7 +4,8 @@
 -- much. The margins are those of `paired_differences`.
 -- system: The kind of model and its minutes, such as `tree_6`.
 -- kind: `monophone`, `biphone`, `tree`, `smoothed` or `predicted`.
--- minutes: The speech that it was trained on, without the tuning speech.
+-- minutes: The training speech that was asked for, without the tuning speech.
+-- trained_minutes: What it came to in whole utterances: at most a quarter more.
 -- n_tokens: Number of phones in the references.
 -- accuracy: One less the substitutions, deletions and insertions.
 -- reduction: The share of the tree's errors that it removes, with the same minutes.
@@ -36,7 +37,9 @@ latest as (
 )
 
 select
-    systems.system, kind, minutes, n_tokens, accuracy,
+    systems.system, kind, minutes,
+    json_extract(settings, '/trained_minutes/' || split_part(systems.system, '_', 2))::double as trained_minutes,
+    n_tokens, accuracy,
     same.reduction,
     same.reduction_margin,
     doubled.difference as lead_on_double,

@@ -59,14 +59,19 @@ class Comparer:
         deletable = np.array([(code, "") in self._candidates for code in codes])
         self._deletion = np.where(deletable, _PREDICTED_DELETION, INSERTION).astype(np.int32)
 
-    def compare(self, words: Sequence[Sequence[Phones]], surface: Sequence[str]) -> list[Pair]:
-        """Compare a stretch of speech with the closest base form of each word. A word with none gives an empty pair."""
+    def compare(
+        self, words: Sequence[Sequence[Phones]], surface: Sequence[str], owners: Sequence[int] | None = None
+    ) -> list[Pair]:
+        """Compare a stretch of speech with the closest base form of each word. A word with none gives an empty pair.
+
+        `owners` has the word that each surface phone lies in, where that is known.
+        """
         if not words:
             return []
         nodes = self._network(words)
         if len(nodes) * len(surface) > MAX_CELLS:
             raise CoarticError(f"{len(words)} words without a pause are too many to compare; split them into sentences")
-        phones = heard_phones(surface, self.inventory)
+        phones = heard_phones(surface, self.inventory, owners)
         symbols, sources, _ = np.array(nodes, np.int64).T.copy()
         heard = np.array([self._numbers[phone.label] for phone in phones], np.int64)
         path = cheapest_pairs(symbols, sources, heard, self._substitution, self._deletion)
@@ -84,6 +89,8 @@ class Comparer:
             new = encode([phones[place].label])
             if old or new not in self._glottal_stops:
                 steps.append((word, old, new, phones[place].places))
+        if owners:
+            _give_insertions_to_owners(steps, owners)
         return self._classify(steps)
 
     def _network(self, words: Sequence[Sequence[Phones]]) -> list[_Node]:
@@ -170,3 +177,12 @@ def _fitting(rules: list[RewriteRule], spans: list[tuple[str, int, int]]) -> Rew
         if fits_left and any(rule.after.match(text, end) for text, _, end in spans):
             return rule
     return None
+
+
+def _give_insertions_to_owners(steps: list[_Step], owners: Sequence[int]) -> None:
+    """The pairing counts a phone between two words with the first. Move those that lie in the second."""
+    for index in reversed(range(len(steps) - 1)):
+        word, old, new, heard = steps[index]
+        next_word = steps[index + 1][0]
+        if not old and heard and word < next_word == owners[heard[0]]:
+            steps[index] = (next_word, old, new, heard)

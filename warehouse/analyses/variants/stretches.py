@@ -4,7 +4,7 @@ A stretch is speech with no pause in it, or a row of a table. A rule's context n
 """
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -22,13 +22,18 @@ NAME_COLUMNS = ("recording", "utterance", "sentence", "id", "file")
 
 
 class Transcription(NamedTuple):
-    """A stretch's words and surface phones. `spans` holds each phone's start and end, where they are known."""
+    """A stretch's words and surface phones.
+
+    Where tiers give them, `spans` holds each phone's start and end, and
+    `owners` the index of the word that it lies in.
+    """
 
     recording: str
     speaker: str
     words: Sequence[str]
     surface: Sequence[str]
     spans: Sequence[tuple[int, int]] | None = None
+    owners: Sequence[int] | None = None
 
     def span_of(self, places: range | None) -> tuple[int | None, int | None]:
         if not self.spans or not places:
@@ -77,12 +82,16 @@ def tier_stretches(recording: Recording, lexicon: Lexicon) -> Iterator[Transcrip
     for voice in recording.voices:
         for run in _runs(voice, recording.duration):
             phones = [phone for phone in phones_within(voice, run[0].start, run[-1].end) if phone.kind == "speech"]
+            words = [lexicon.words_of(span.label) for span in run]
+            starts = [span.start for span in run]
+            owners = [bisect_right(starts, _middle(phone)) - 1 for phone in phones]
             yield Transcription(
                 recording=recording.name,
                 speaker=voice.speaker,
-                words=[word for span in run for word in lexicon.words_of(span.label)],
+                words=[word for of_span in words for word in of_span],
                 surface=[phone.phone for phone in phones],
                 spans=[(phone.start, phone.end) for phone in phones],
+                owners=owners if all(len(of_span) == 1 for of_span in words) else None,
             )
 
 

@@ -200,7 +200,7 @@ def _aligned(
 def _pair_rows(stretches: Iterable[Transcription], lexicon: Lexicon, comparer: Comparer) -> Iterator[tuple]:
     for number, stretch in enumerate(stretches, 1):
         bases = [[entry.phones for entry in lexicon.lookup(word)] for word in stretch.words]
-        for pair_number, pair in enumerate(comparer.compare(bases, stretch.surface), 1):
+        for pair_number, pair in enumerate(comparer.compare(bases, stretch.surface, stretch.owners), 1):
             place = (stretch.recording, stretch.speaker, number, pair_number, pair.word + 1)
             cause = (pair.rule.variant_class, pair.rule.line) if pair.rule else (None, None)
             yield *place, stretch.words[pair.word], pair.canonical, pair.surface, *cause, *stretch.span_of(pair.heard)

@@ -10,13 +10,15 @@ from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.phone_loop import recognise_phones
-from coartic.warehouse.alignment.training import check_inputs
+from coartic.warehouse.alignment.training import RECIPE, check_inputs, phone_units, training_examples
+from coartic.warehouse.alignment.utterances import FramedUtterance
 from coartic.warehouse.experiments.little_data.shares import draw_shares
 from coartic.warehouse.experiments.little_data.systems import SYSTEMS, Share
 from coartic.warehouse.experiments.phone_recognition import METRICS
-from coartic.warehouse.experiments.phone_speech import read_folds, reference_phones
+from coartic.warehouse.experiments.phone_speech import has_choices, read_folds, reference_phones
 from coartic.warehouse.experiments.run import Run
 from coartic.warehouse.experiments.splits import Split
+from coartic.warehouse.models.hmm.training import Trainer
 from coartic.warehouse.runtime.options import (
     SPLITTING,
     CorpusFolder,
@@ -82,13 +84,11 @@ def scarcity(
     fold = next(fold for fold in reversed(speech.assignment.tested) if speech.tests(fold))
     tests = speech.tests(fold)
     shares = draw_shares(speech.training(fold), sizes, tuning_minutes, seed)
+    references = _references(tests, speech.training(fold), threads)
 
     chosen = {}
-    references: list[list[str]] = []
-    # The largest share comes first: its monophones choose among pronunciations, so all have the same references.
-    for size in reversed(sizes):
+    for size in sizes:
         share = Share(shares.training[size], options, threads)
-        references = references or [reference_phones(one, share.monophone) for one in tests]
         with step(f"Tuning and testing with {size:g} minutes of speech", len(SYSTEMS)) as advance:
             for kind, system in SYSTEMS.items():
                 name = f"{kind}_{size:g}"
@@ -97,7 +97,17 @@ def scarcity(
                 run.add(name, speech.hypotheses(fold, references, heard))
                 advance(1)
     run.settings["tuned"] = chosen
+    run.settings["trained_minutes"] = {f"{size:g}": minutes for size, minutes in shares.minutes().items()}
     return run.finish("scarcity")
+
+
+def _references(tests: list[FramedUtterance], training: list[FramedUtterance], threads: int) -> list[list[str]]:
+    """Monophones of all the training speech choose among pronunciations, so no size or seed changes the references."""
+    model = None
+    if any(map(has_choices, tests)):
+        units = phone_units(training)
+        model = Trainer(training_examples(training, units), units, threads).train_context_free(RECIPE)
+    return [reference_phones(one, model) for one in tests]
 
 
 def _sizes(minutes: Numbers) -> list[float]:

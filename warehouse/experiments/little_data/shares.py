@@ -11,12 +11,18 @@ from coartic.ingest.errors import CoarticError
 from coartic.warehouse.alignment.utterances import FramedUtterance
 from coartic.warehouse.experiments.phone_speech import is_scorable
 
+_MOST_OVER = 1.25
+
 
 class Shares(NamedTuple):
     """`training` has the utterances for each number of minutes. None of them is in `tuning`."""
 
     tuning: list[FramedUtterance]
     training: dict[float, list[FramedUtterance]]
+
+    def minutes(self) -> dict[float, float]:
+        """Return how much speech each share really has."""
+        return {size: sum(map(_minutes, share)) for size, share in self.training.items()}
 
 
 def draw_shares(
@@ -32,7 +38,13 @@ def draw_shares(
     available = sum(map(_minutes, rest))
     if available < max(sizes):
         raise _too_little(sum(map(_minutes, drawn)), available, tuning_minutes)
-    return Shares(tuning, {size: list(until_enough(rest, _minutes, size)) for size in sizes})
+    shares = Shares(tuning, {size: list(until_enough(rest, _minutes, size)) for size in sizes})
+    for size, minutes in shares.minutes().items():
+        if minutes > _MOST_OVER * size:
+            raise CoarticError(
+                f"utterances are drawn whole, and {size:g} minutes would come to {minutes:.2f}; give larger --minutes"
+            )
+    return shares
 
 
 def _minutes(utterance: FramedUtterance) -> float:

@@ -103,6 +103,20 @@ def test_a_stop_spans_its_closure_and_its_release(tmp_path):
     assert rows(db, query) == [("K", 0, 0.2), ("IY", 0.2, 0.3), ("P", 0.3, 0.4)]
 
 
+def test_a_word_tier_says_whose_a_shared_stop_or_an_insertion_is(tmp_path):
+    labels = ["n", "aa", "tcl", "t", "uw", "jh", "y", "uw"]
+    phones = [(n / 10, (n + 1) / 10, label) for n, label in enumerate(labels)]
+    words = [(0, 0.3, "not"), (0.3, 0.5, "to"), (0.5, 0.8, "you")]
+    put(tmp_path / "corpus/one.TextGrid", textgrid({"words": words, "phones": phones}))
+    put(tmp_path / "en.dict", "not N AA1 T\nto T UW1\nyou Y UW1\nthe DH AH0\n")
+    compare_pronunciations(
+        tmp_path / "corpus", db := tmp_path / "v.duckdb", lexicon=tmp_path / "en.dict", rules="english"
+    )
+    assert rows(db, "select word, canonical, surface from pronunciation_pairs where change != 'none'") == [
+        ("you", None, "JH")
+    ]
+
+
 def test_a_table_of_transcriptions_gives_the_planted_rates(tmp_path, lexicon, cli):
     put(
         tmp_path / "said.csv",

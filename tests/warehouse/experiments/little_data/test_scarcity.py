@@ -26,6 +26,8 @@ def test_shares_are_nested_and_apart_from_the_tuning_speech():
     assert draw_shares(utterances, [1], 2, seed=1).tuning != tuning
     with pytest.raises(CoarticError, match=r"has 10\.00 minutes .* give --minutes of at most 8,"):
         draw_shares(utterances, [8.1], 2, seed=0)
+    with pytest.raises(CoarticError, match=r"0\.1 minutes would come to 0\.25"):
+        draw_shares(utterances, [0.1, 1], 2, seed=0)
 
 
 def test_every_system_is_tuned_apart_from_the_test_and_paired_with_the_tree(demo_corpus, tmp_path, monkeypatch):
@@ -47,6 +49,7 @@ def test_every_system_is_tuned_apart_from_the_test_and_paired_with_the_tree(demo
     row = query("from scarcity_accuracy where system = 'predicted_0.2'", db).row(0, named=True)
     assert row["reduction"] == pytest.approx(1 - (1 - accuracy["predicted_0.2"]) / (1 - accuracy["tree_0.2"]))
     assert row["lead_on_double"] == pytest.approx(accuracy["predicted_0.2"] - accuracy["tree_0.4"])
+    assert 0.2 <= row["trained_minutes"] <= 0.25
     assert set(json.loads(row["tuned"])) == set(SYSTEMS["predicted"].ladders)
     curves = plot("scarcity", db).axes[0].lines
     assert list(curves[-1].get_ydata()) == [accuracy["predicted_0.2"], accuracy["predicted_0.4"]]
@@ -64,3 +67,8 @@ def test_every_system_is_tuned_apart_from_the_test_and_paired_with_the_tree(demo
 def test_amounts_that_cannot_be_had_are_refused(demo_corpus, tmp_path, options, message):
     with pytest.raises(CoarticError, match=message):
         experiments.scarcity(demo_corpus, tmp_path / "w.duckdb", **options)
+
+
+def test_a_phone_set_that_does_not_fit_is_named(demo_corpus, tmp_path, cli):
+    done = cli("experiment", "scarcity", demo_corpus, "--phone-set", "festvox-ru", "--db", tmp_path / "w.duckdb")
+    assert "the phone set lacks AA" in done.err
