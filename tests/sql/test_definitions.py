@@ -112,6 +112,7 @@ def test_every_view_has_its_grain_and_it_and_each_report_give_the_same_rows_in_a
     old_version, old = ask(old_release, ROOT)
     new_version, new = ask(ROOT)
     assert old_version.startswith("1.5") and not new_version.startswith("1.")
-    # These need feature sets of two steps, and a larger corpus.
-    assert {name for name in VIEWS if not new[name]["rows"]} == {"unshared_transitions", "definite_transitions"}
+    # These need feature sets of two steps, a larger corpus, and a slow experiment.
+    empty = {"unshared_transitions", "definite_transitions", "scarcity_accuracy"}
+    assert {name for name in VIEWS if not new[name]["rows"]} == empty
     assert_holds(old, new, 1e-4)

@@ -8,7 +8,7 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.text import first_few
-from coartic.warehouse.page.parts import Part
+from coartic.warehouse.page.exhibits import Exhibit
 from coartic.warehouse.runtime.progress import counted
 
 _NAMED = 3  # phones at each end of a ranking
@@ -24,7 +24,7 @@ Row = dict[str, Any]
 
 class Finding(NamedTuple):
     text: str
-    evidence: Part
+    evidence: Exhibit
 
 
 class Estimate(NamedTuple):
@@ -58,8 +58,8 @@ def findings_in(con: DuckDBPyConnection, feature_set: str, has_units: bool, has_
     summaries = rows("summarise_effects('coarticulation_points') where effect is not null", _BY_DIRECTION)
     sides = _typical_sides(summaries)
     phones = rows("phone_resistance where true")
-    profile = Part("coarticulation", "feature_set", feature_set)
-    ranking = Part("resistance", "feature_set", feature_set)
+    profile = Exhibit("coarticulation", "feature_set", feature_set)
+    ranking = Exhibit("resistance", "feature_set", feature_set)
     has_effect = any(row["effect_low"] > 0 for row in sides.values())
     yield Finding(_size(sides), profile)
     if sides:
@@ -75,19 +75,19 @@ def findings_in(con: DuckDBPyConnection, feature_set: str, has_units: bool, has_
         channels = rows("channel_coarticulation where phone is null and unit is not null and shift is not null")
         if 0 < len({row["channel"] for row in channels}) <= _CHANNELS_NAMED:
             texts = [_shifts(channels, direction) for direction in sides]
-            yield from (Finding(text, Part("coarticulation-channels")) for text in texts if text)
+            yield from (Finding(text, Exhibit("coarticulation-channels")) for text in texts if text)
     if sides and has_speakers:
         speakers = rows("speaker_coarticulation where phone is null and effect is not null")
         texts = [_own_patterns(sides, speakers), _speakers(speakers)]
-        yield from (Finding(text, Part("coarticulation-speakers")) for text in texts if text)
+        yield from (Finding(text, Exhibit("coarticulation-speakers")) for text in texts if text)
     if gains := {row["level"]: Estimate.of(row, "gain") for row in rows("context_gains where gain_low is not null")}:
-        yield Finding(_context_sizes(gains), Part("context-gains"))
+        yield Finding(_context_sizes(gains), Exhibit("context-gains"))
     quarters = rows("definite_transitions where n_diphones >= 5 and gap_low is not null and quarter in (1, 4)")
-    yield Finding(_definiteness(quarters), Part("definiteness"))
+    yield Finding(_definiteness(quarters), Exhibit("definiteness"))
 
 
 def findings_in_layers(con: DuckDBPyConnection, model: str, layers: dict[int, str]) -> Iterator[Finding]:
-    figure = Part("layers", "model", model)
+    figure = Exhibit("layers", "model", model)
     number_of = {name: number for number, name in layers.items()}
     wholes = _rows(con, "from phone_resistance where phone is null and resistance is not null")
     explained = {

@@ -10,9 +10,9 @@ from duckdb import DuckDBPyConnection
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
 from coartic.ingest.outputs import Outputs
+from coartic.warehouse.page.exhibits import Exhibit, Exhibits, prose
 from coartic.warehouse.page.findings import Finding, findings_in, findings_in_layers
 from coartic.warehouse.page.methods import SOURCE, TERMS, methods_paragraph
-from coartic.warehouse.page.parts import Part, Parts, prose
 from coartic.warehouse.runtime.options import Db, FeatureSetName, Limits, Overwrite, StudiedChannels, names_in
 from coartic.warehouse.runtime.progress import each_warning_once, step
 from coartic.warehouse.runtime.release import DEFAULT_DB, RELEASE
@@ -76,7 +76,7 @@ _CORPUS = """
     select (select corpus from builds order by build desc limit 1), count(*), sum(duration) / 3600,
         (select count(*) from speakers) from recordings
 """
-# Several parts stand on each of these views. A temporary table of its name serves them all from one computing.
+# Several exhibits stand on each of these views. A temporary table of its name serves them all from one computing.
 _SHARED_VIEWS = (
     "dynamic_diphone_errors",
     "heldout_mse_by_level",
@@ -126,8 +126,8 @@ class _Page:
         self.sets_with_units = [name for name in self.drawn_sets if name in with_units]
         [(n_speakers,)] = con.execute("select count(*) from speakers").fetchall()
         self.sets_by_speaker = self.drawn_sets if n_speakers > 1 else []
-        self.parts = Parts(con, self.feature_sets)
-        self.sections = {heading: self._parts_of(listed) for heading, listed in SECTIONS.items()}
+        self.exhibits = Exhibits(con, self.feature_sets)
+        self.sections = {heading: self._exhibits_of(listed) for heading, listed in SECTIONS.items()}
         if has_own_channels:  # the build stored those errors for the default ones
             del self.sections["Held out"]
 
@@ -138,9 +138,9 @@ class _Page:
             figures = {name: self._opening_figures(name) for name in (*self.drawn_sets, *self.models)}
             advance(1)
             sections = {}
-            for heading, parts in self.sections.items():
-                # Parts that are missing for one reason give it once.
-                sections[heading] = list(dict.fromkeys(map(self.parts.html, parts)))
+            for heading, exhibits in self.sections.items():
+                # Exhibits that are missing for one reason give it once.
+                sections[heading] = list(dict.fromkeys(map(self.exhibits.html, exhibits)))
                 advance(1)
         terms = "".join(f"<dt>{term}</dt><dd>{prose(meaning)}</dd>" for term, meaning in TERMS.items())
         sections = {"Findings": list(self._findings(figures)), "Terms": [f"<dl>{terms}</dl>"], **sections}
@@ -154,15 +154,15 @@ class _Page:
             yield from (f'<section id="s{number}"><h2>{heading}</h2>', *contents, "</section>")
         yield self._footer()
 
-    def _parts_of(self, listed: list[tuple[str, str]]) -> list[Part]:
+    def _exhibits_of(self, listed: list[tuple[str, str]]) -> list[Exhibit]:
         is_wanted = {"coarticulation-channels": self.sets_with_units, "coarticulation-speakers": self.sets_by_speaker}
-        parts = []
+        exhibits = []
         for kind, name in listed:
             if kind == "plot":
-                parts += [Part(name, "feature_set", each) for each in self.drawn_sets]
+                exhibits += [Exhibit(name, "feature_set", each) for each in self.drawn_sets]
             elif is_wanted.get(name, True):
-                parts.append(Part(name))
-        return parts
+                exhibits.append(Exhibit(name))
+        return exhibits
 
     def _compute_shared_views(self) -> None:
         sets_of = dict.fromkeys(_SHARED_VIEWS, self.feature_sets)
@@ -175,8 +175,8 @@ class _Page:
 
     def _opening_figures(self, name: str) -> list[str]:
         if name in self.models:
-            return [self.parts.html(Part("layers", "model", name))]
-        figures = (self.parts.html(Part(plot, "feature_set", name)) for plot in ("coarticulation", "resistance"))
+            return [self.exhibits.html(Exhibit("layers", "model", name))]
+        figures = (self.exhibits.html(Exhibit(plot, "feature_set", name)) for plot in ("coarticulation", "resistance"))
         return list(dict.fromkeys(figures))
 
     def _findings(self, figures: dict[str, list[str]]) -> Iterator[str]:
@@ -196,7 +196,7 @@ class _Page:
             yield from shown
 
     def _item(self, finding: Finding) -> str:
-        link = self.parts.link(finding.evidence)
+        link = self.exhibits.link(finding.evidence)
         return f"<li>{escape(finding.text)}{link and f' See {link}.'}</li>"
 
     def _opening(self) -> Iterator[str]:
@@ -209,7 +209,7 @@ class _Page:
         yield f"<body><h1>{title}</h1><p>Recordings: {recordings:,}. Hours: {hours:.2f}. Speakers: {speakers:,}.</p>"
 
     def _footer(self) -> str:
-        names = [part.name for parts in self.sections.values() for part in parts if part.option is None]
+        names = [exhibit.name for exhibits in self.sections.values() for exhibit in exhibits if exhibit.option is None]
         versions = {view: version for name in names for view, version in queries.versions_used(self.con, name).items()}
         listed = ", ".join(f"{view} v{version}" for view, version in sorted(versions.items()))
         return f"</main><footer>Written by coartic {RELEASE} from {listed}.</footer></body></html>\n"

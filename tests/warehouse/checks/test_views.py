@@ -45,7 +45,8 @@ def test_the_sample_of_the_costly_views_is_never_empty(own_db, monkeypatch):
 def test_a_repeat_in_the_last_channel_alone_fails_the_views_that_show_it(own_db):
     query("insert into stored_channels from stored_channels where channel_number = 13", own_db, write=True)
     failed = {result.table for result in failures(own_db)}
-    assert failed == {"channels", "frame_values", "normalised_frame_values", "fits", "channel_errors"}
+    coarticulation = {"studied_channels", "neighbour_shifts", "channel_coarticulation"}
+    assert failed == {"channels", "frame_values", "normalised_frame_values", "fits", "channel_errors", *coarticulation}
 
 
 def test_a_failing_view_is_named_with_its_recordings(cli, own_db, tmp_path):

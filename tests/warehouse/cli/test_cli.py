@@ -97,7 +97,7 @@ def test_commands_agree_on_their_shared_options():
     reading = {flag_of(name) for name in ReadingKeywords.__annotations__}
     flags = flags_by_command()
     readers = {path for path, own in flags.items() if "corpus" in own}
-    assert len(readers) == 8
+    assert len(readers) == 9
     for path, own in flags.items():
         assert path not in readers or own >= reading | {"--threads"}, path
         assert "--db" not in own or own >= {"--threads", "--memory-limit"}, path

@@ -95,4 +95,10 @@ def test_keywords_are_checked_as_options_are(demo_db, name, options, message):
 def test_a_plot_is_written_from_a_connection(con, demo_db, tmp_path):
     assert plots.plot(con, "scatter", str(tmp_path / "a.svg"), number=2) == tmp_path / "a.svg"
     assert (tmp_path / "a.svg").read_bytes() == plot("scatter", demo_db, figure=2).to_bytes("svg")
-    assert [parameter.name for parameter in plots.plot_parameters("scatter")] == ["figure", "x", "y", "feature_set"]
+    assert [parameter.name for parameter in plots.plot_parameters("scatter")] == [
+        "figure",
+        "x",
+        "y",
+        "feature_set",
+        "channels",
+    ]

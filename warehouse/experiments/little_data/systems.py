@@ -46,7 +46,7 @@ SYSTEMS = {
 _UNTUNED = replace(RECIPE, min_occupancy=15, frames_per_gaussian=10)
 
 
-class Tuned(NamedTuple):
+class TunedModel(NamedTuple):
     model: Model
     settings: Settings
 
@@ -65,7 +65,7 @@ class Share:
         correlation = similarity(*feature_table(list(units.names), phone_set))
         self.models = ContextModels(trainer, trainer.align(triphone), correlation)
 
-    def tune(self, system: System, tuning: Sequence[FramedUtterance]) -> Tuned:
+    def tune(self, system: System, tuning: Sequence[FramedUtterance]) -> TunedModel:
         """Return the system with the settings that make the fewest errors in the tuning speech."""
         references = [reference_phones(one, self.monophone) for one in tuning]
 
@@ -81,4 +81,4 @@ class Share:
             return sum(errors.total for errors in map(count_errors, references, heard))
 
         settings = climb(system.ladders, errors_of)
-        return Tuned(model_of(settings), settings)
+        return TunedModel(model_of(settings), settings)

@@ -1,4 +1,4 @@
-"""A report or a plot as a numbered part of an HTML page."""
+"""A report or a plot as a numbered exhibit of an HTML page."""
 
 import base64
 import re
@@ -18,7 +18,7 @@ from coartic.warehouse.store.quoting import literal
 _OPEN_ROWS = 32  # a longer table scrolls
 
 
-class Part(NamedTuple):
+class Exhibit(NamedTuple):
     """A report on all the feature sets, or a plot of one feature set or model."""
 
     name: str
@@ -26,41 +26,41 @@ class Part(NamedTuple):
     subject: str | None = None
 
 
-class Parts:
-    """Makes each part once, so that a finding can point to one before the page shows it."""
+class Exhibits:
+    """Makes each exhibit once, so that a finding can point to one before the page shows it."""
 
     def __init__(self, con: DuckDBPyConnection, feature_sets: Sequence[str]) -> None:
         self._con = con
         self._feature_sets = feature_sets
-        self._html: dict[Part, str] = {}
-        self._links: dict[Part, str] = {}
+        self._html: dict[Exhibit, str] = {}
+        self._links: dict[Exhibit, str] = {}
         self._counts: Counter[str] = Counter()
 
-    def html(self, part: Part) -> str:
-        if part not in self._html:
+    def html(self, exhibit: Exhibit) -> str:
+        if exhibit not in self._html:
             try:
-                self._html[part] = self._numbered(part, *self._content(part))
+                self._html[exhibit] = self._numbered(exhibit, *self._content(exhibit))
             except CoarticError as error:
-                self._html[part] = f'<p class="note">Not shown: {prose(str(error))}.</p>'
-        return self._html[part]
+                self._html[exhibit] = f'<p class="note">Not shown: {prose(str(error))}.</p>'
+        return self._html[exhibit]
 
-    def link(self, part: Part) -> str:
-        """Return a link to a part that has been made, or nothing if it could not be."""
-        return self._links.get(part, "")
+    def link(self, exhibit: Exhibit) -> str:
+        """Return a link to an exhibit that has been made, or nothing if it could not be."""
+        return self._links.get(exhibit, "")
 
-    def _content(self, part: Part) -> tuple[str, str]:
-        if part.option is None:
-            return queries.find_report(part.name).description, _table(self._con, part.name, self._feature_sets)
-        caption = f"{plots.describe_plot(part.name)} In {part.subject}."
-        image = base64.b64encode(plots.render_plot(self._con, part.name, "svg", **{part.option: part.subject}))
+    def _content(self, exhibit: Exhibit) -> tuple[str, str]:
+        if exhibit.option is None:
+            return queries.find_report(exhibit.name).description, _table(self._con, exhibit.name, self._feature_sets)
+        caption = f"{plots.describe_plot(exhibit.name)} In {exhibit.subject}."
+        image = base64.b64encode(plots.render_plot(self._con, exhibit.name, "svg", **{exhibit.option: exhibit.subject}))
         return caption, f'<img alt="{escape(caption)}" src="data:image/svg+xml;base64,{image.decode()}">'
 
-    def _numbered(self, part: Part, caption: str, content: str) -> str:
-        kind = "Figure" if part.option else "Table"
+    def _numbered(self, exhibit: Exhibit, caption: str, content: str) -> str:
+        kind = "Figure" if exhibit.option else "Table"
         self._counts[kind] += 1
         number = self._counts[kind]
         anchor = f"{kind.lower()}-{number}"
-        self._links[part] = f'<a href="#{anchor}">{kind} {number}</a>'
+        self._links[exhibit] = f'<a href="#{anchor}">{kind} {number}</a>'
         caption = re.sub(r"^(Table [IV]+|Equation \d):", r"After the paper's \1:", caption)
         heading = f"<figcaption><strong>{kind} {number}.</strong> {prose(caption)}</figcaption>"
         return f'<figure id="{anchor}">{heading}{content}</figure>'
