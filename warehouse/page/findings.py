@@ -82,7 +82,8 @@ def findings_in(con: DuckDBPyConnection, feature_set: str, has_units: bool, has_
         yield from (Finding(text, Exhibit("coarticulation-speakers")) for text in texts if text)
     if gains := {row["level"]: Estimate.of(row, "gain") for row in rows("context_gains where gain_low is not null")}:
         yield Finding(_context_sizes(gains), Exhibit("context-gains"))
-    quarters = rows("definite_transitions where n_diphones >= 5 and gap_low is not null and quarter in (1, 4)")
+    # Where each diphone has one context, as in a word list, triphones are biphones and the interval has no width.
+    quarters = rows("definite_transitions where n_diphones >= 5 and gap_high - gap_low > 1e-4 and quarter in (1, 4)")
     yield Finding(_definiteness(quarters), Exhibit("definiteness"))
 
 
@@ -258,9 +259,13 @@ def _context_sizes(gains: dict[str, Estimate]) -> str:
 
 def _definiteness(quarters: list[Row]) -> str:
     if len(quarters) < 2:
-        return f"{_TOO_SMALL} whether biphones come closer to triphones for the most definite transitions."
+        return (
+            "Too few diphones recur in several contexts to tell whether biphones come closer to triphones for the most "
+            "definite transitions."
+        )
     least, most = (Estimate.of(row, "gap") for row in quarters)
-    verdict = "come closer to" if most.high < least.low else "lie further from" if most.low > least.high else None
+    fall = Estimate.around(least.value - most.value, math.hypot(least.high - least.value, most.high - most.value))
+    verdict = "come closer to" if fall.low > 0 else "lie further from" if fall.high < 0 else None
     return (
         f"Biphones {verdict or 'are not clearly closer to'} triphones for the most definite transitions: triphones "
         f"remove {most.text()} of their error there, and {least.text()} in the least definite."

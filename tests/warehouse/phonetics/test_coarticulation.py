@@ -201,6 +201,9 @@ def test_the_gap_follows_definiteness_only_where_that_was_planted(layered_db):
         gaps[feature_set].append(gap)
     assert max(np.abs(gaps["net:0"])) < 0.06
     assert gaps["net:1"][0] > 0.3 and gaps["net:1"][3] < 0.05
+    with connect(layered_db) as con:
+        verdicts = [list(findings_in(con, name, has_units=False, has_speakers=False))[-1].text for name in sorted(gaps)]
+    assert ["Biphones come closer" in verdict for verdict in verdicts] == [False, True]
 
 
 def test_layers_are_compared(layered_db):

@@ -146,6 +146,8 @@ def _resume(run: Run, stamp: str) -> list[str]:
             number, _ = rows[0]
             run.resume(con, number)
             say(f"Continuing run {number}, which has {', '.join(systems)}")
+        elif con.execute("from experiment_runs where experiment = 'context'").fetchall():
+            say("Starting a new run, since the last had other settings or inputs. The reports will show only this one.")
     return systems
 
 
