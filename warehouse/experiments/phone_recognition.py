@@ -12,12 +12,12 @@ from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.phone_loop import MONOPHONE_PENALTY, TRIPHONE_PENALTY, recognise_phones
-from coartic.warehouse.alignment.training import RECIPE, check_inputs, phone_units, training_examples, with_questions
+from coartic.warehouse.alignment.training import RECIPE, check_inputs, with_questions
 from coartic.warehouse.alignment.utterances import FramedUtterance
-from coartic.warehouse.experiments.phone_speech import read_folds, reference_phones
+from coartic.warehouse.experiments.phone_speech import phone_trainer, read_folds, reference_phones
 from coartic.warehouse.experiments.run import Run
 from coartic.warehouse.experiments.splits import Split
-from coartic.warehouse.models.hmm.training import Trainer, TrainingRecipe
+from coartic.warehouse.models.hmm.training import TrainingRecipe
 from coartic.warehouse.runtime.options import (
     CorpusFolder,
     Db,
@@ -101,13 +101,12 @@ def _train_and_test(
     threads: int,
 ) -> tuple[list[list[str]], dict[str, list[list[str]]]]:
     """Return the phones said in each test utterance, and those that each system recognised."""
-    units = phone_units(training)
-    trainer = Trainer(training_examples(training, units), units, threads)
+    trainer = phone_trainer(training, threads)
     first = next(iter(recipes))
     monophone = trainer.train_context_free(recipes[first])
     swept = {}
     for system, recipe in recipes.items():
-        triphone = trainer.train_in_context(monophone, with_questions(recipe, units, options))
+        triphone = trainer.train_in_context(monophone, with_questions(recipe, trainer.units, options))
         swept[system] = recognise_phones(triphone, tests, TRIPHONE_PENALTY, threads)
     heard = {"monophone": recognise_phones(monophone, tests, MONOPHONE_PENALTY, threads), "triphone": swept[first]}
     if len(swept) > 1:

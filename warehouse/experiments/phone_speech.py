@@ -13,11 +13,12 @@ from coartic.warehouse.alignment.missing_words import warn_of_missing
 from coartic.warehouse.alignment.networks import speech_phones, utterance_network
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.spelling import load_speller
-from coartic.warehouse.alignment.training import phone_units
+from coartic.warehouse.alignment.training import phone_units, training_examples
 from coartic.warehouse.alignment.utterances import FramedUtterance, load_training_speech, training_rate
 from coartic.warehouse.experiments.run import Hypothesis
 from coartic.warehouse.experiments.splits import Assignment, Split, Spoken
 from coartic.warehouse.models.hmm.model import Model
+from coartic.warehouse.models.hmm.training import Trainer
 from coartic.warehouse.runtime.progress import warn
 
 _PHONES_SHOWN = 12
@@ -68,6 +69,11 @@ def _warn_of_unknown_phones(utterances: Sequence[FramedUtterance], options: Alig
             f"warning: the phone set lacks {first_few(unknown, _PHONES_SHOWN)}, so the models cannot tell which phones "
             "they are like; name a set or a CSV with --phone-set"
         )
+
+
+def phone_trainer(training: Sequence[FramedUtterance], threads: int) -> Trainer:
+    units = phone_units(training)
+    return Trainer(training_examples(training, units), units, threads)
 
 
 def is_scorable(utterance: FramedUtterance) -> bool:

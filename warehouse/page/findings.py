@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.text import first_few
@@ -17,6 +16,10 @@ _WIDE = 0.1  # an interval of the whole corpus that spans this share, and half i
 _TOO_SMALL = "The corpus is too small to tell"
 _PHONES_LISTED = 12
 _BY_DIRECTION = "order by direction = 'both', direction desc, n_tokens desc, phone"
+_SPEAKER_MEANS = """
+    select direction, weighted_avg(effect, n_tokens) as effect, mean_margin(effect_high - effect, n_tokens) as margin
+    from speaker_coarticulation where phone is null and effect is not null and feature_set = ? group by direction
+"""
 _NEIGHBOURS = {"carry_over": "the phone before", "anticipation": "the phone after", "both": "the two neighbours"}
 
 Row = dict[str, Any]
@@ -78,7 +81,7 @@ def findings_in(con: DuckDBPyConnection, feature_set: str, has_units: bool, has_
             yield from (Finding(text, Exhibit("coarticulation-channels")) for text in texts if text)
     if sides and has_speakers:
         speakers = rows("speaker_coarticulation where phone is null and effect is not null")
-        texts = [_own_patterns(sides, speakers), _speakers(speakers)]
+        texts = [_own_patterns(sides, _rows(con, _SPEAKER_MEANS, feature_set)), _speakers(speakers)]
         yield from (Finding(text, Exhibit("coarticulation-speakers")) for text in texts if text)
     if gains := {row["level"]: Estimate.of(row, "gain") for row in rows("context_gains where gain_low is not null")}:
         yield Finding(_context_sizes(gains), Exhibit("context-gains"))
@@ -223,14 +226,10 @@ def _shifts(channels: list[Row], direction: str) -> str:
     )
 
 
-def _own_patterns(sides: dict[str, Row], speakers: list[Row]) -> str:
+def _own_patterns(sides: dict[str, Row], speaker_means: list[Row]) -> str:
     """Say so if speakers show clearly more on their own: shifts in which they differ cancel in the pooled effect."""
-    means = {}
-    for direction in sides:
-        if own := [row for row in speakers if row["direction"] == direction]:
-            weights = np.array([row["n_tokens"] for row in own]) / sum(row["n_tokens"] for row in own)
-            effects, _, highs = np.array([Estimate.of(row, "effect") for row in own]).T
-            means[direction] = Estimate.around(weights @ effects, math.hypot(*weights * (highs - effects)))
+    by_direction = {row["direction"]: Estimate.around(row["effect"], row["margin"]) for row in speaker_means}
+    means = {direction: by_direction[direction] for direction in sides if direction in by_direction}
     if not any(mean.low > sides[direction]["effect_high"] for direction, mean in means.items()):
         return ""
     shares = _joined([f"{mean.text()} by {_NEIGHBOURS[direction]}" for direction, mean in means.items()])

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from coartic.ingest.features.neural.names import joined_layers
 from coartic.warehouse.runtime.progress import counted
 from coartic.warehouse.runtime.release import RELEASE
-from coartic.warehouse.store.builds import is_synthetic
+from coartic.warehouse.store.builds import is_synthetic, last_build
 from coartic.warehouse.store.study_scope import describe_unshared
 
 TERMS = {
@@ -54,10 +54,9 @@ _SIZE = """
     select count(*), count(distinct speaker), coalesce(sum(duration), 0) / 60, (select count(*) from excluded_tokens)
     from phones anti join excluded_tokens using (phone_id) where is_pooled
 """
-_COMPARED = "select sum(n_tokens) from phone_resistance where feature_set = ? and phone is not null"
+_COMPARED = "select feature_set, sum(n_tokens) from phone_resistance where phone is not null group by feature_set"
 _VARIANCE_KEPT = "select min(variance_share), max(variance_share) from stored_bases where feature_set in ?"
 _MODELS = "select name, commit_hash from stored_speech_models order by name"
-_HAS_PRESET = "from stored_builds qualify build = max(build) over () and (settings ->> 'preset') = 'paper'"
 _FITS_PAUSES = "from stored_transitions where first_phone_id is null or second_phone_id is null limit 1"
 _CHANNELS = """
     select feature_set, list(channel order by channel_number), 1000 * min(frame_shift)
@@ -71,8 +70,7 @@ _EFFECTS = (
     "made in one such context was multiplied by its shift in the others, so that no token was scored against itself. "
     "Resistance was one less the two effects at the midpoint. Reach was the time from the boundary at which an effect "
     "fell below 5%, from readings at six times, 15 to 150 ms, scaled for each neighbour's effect on duration. "
-    "The 95% intervals treated triphones as sampling units, "
-    "and generalise to other words from the same speakers."
+    "The 95% intervals treated triphones as sampling units, and generalise to other words from the same speakers."
 )
 _WORD_LISTS = (
     "Where a phone recurred in a few fixed contexts, random fifths of its tokens stood in for the other contexts, and "
@@ -92,6 +90,7 @@ def methods_paragraph(con: DuckDBPyConnection, feature_sets: Sequence[str]) -> s
     def finds(query: str) -> bool:
         return bool(con.execute(query).fetchall())
 
+    last = last_build(con)
     sentences = [
         _material(con),
         f"The features were {_features(con, feature_sets)}.",
@@ -101,7 +100,7 @@ def methods_paragraph(con: DuckDBPyConnection, feature_sets: Sequence[str]) -> s
         _compared(con, feature_sets),
         _LEVELS,
         _PAUSES if finds(_FITS_PAUSES) else "",
-        _PAPER_TREE if finds(_HAS_PRESET) else "",
+        _PAPER_TREE if last and last.settings.get("preset") == "paper" else "",
         _SHARED if describe_unshared(con) else "",
     ]
     return " ".join(filter(None, sentences))
@@ -129,7 +128,8 @@ def _models(con: DuckDBPyConnection, feature_sets: Sequence[str]) -> str:
 
 
 def _compared(con: DuckDBPyConnection, feature_sets: Sequence[str]) -> str:
-    counts = {name: con.execute(_COMPARED, [name]).fetchall()[0][0] or 0 for name in feature_sets}
+    compared = dict(con.execute(_COMPARED).fetchall())
+    counts = {name: compared.get(name, 0) for name in feature_sets}
     clauses = [f"{count:,} in {', '.join(joined_layers(names))}" for count, names in groupby(counts, counts.get)]
     text = f"The tokens that could be compared in this way numbered {'; '.join(clauses)}."
     if any(name.partition("+")[0] == "formants" for name in feature_sets):

@@ -2,8 +2,10 @@
 -- One row for each case of `neighbour_cases`, with how its contexts are spread over the speakers. `kept` is the share
 -- of a neighbour's shift that is left once each speaker's mean is subtracted: 1 if all read one list, and less where
 -- each has a few contexts of their own. `variety` is how much more a speaker's contexts differ than random draws.
-create or replace macro neighbour_designs(tokens, cases) as table
-with spoken as materialized (
+create or replace macro neighbour_designs(tokens) as table
+with cases as materialized (from neighbour_cases(tokens)),
+
+spoken as materialized (
     select
         cell, speaker,
         dense_rank() over (order by group_key, phone, stress) as sound,
@@ -18,7 +20,7 @@ with spoken as materialized (
 counted as materialized (
     select cell, sound, target, source, control, speaker, n, n_own
     from spoken
-    inner join query_table(cases) using (cell)
+    inner join cases using (cell)
 ),
 
 -- A neighbour's `share` of a speaker's tokens is the part of its shift that goes into their mean.
@@ -65,10 +67,10 @@ overall as (
 )
 
 select
-    listed.*,
+    cases.*,
     1 - (lost_in_cell - lost_in_control) / others_share as kept,
     greatest(own_chance / chance, 1) as variety
-from query_table(cases) as listed
+from cases
 inner join in_cells using (cell, source, control)
 inner join in_controls using (source, control)
 inner join within_speakers using (sound)

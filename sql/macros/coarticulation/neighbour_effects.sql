@@ -4,9 +4,7 @@
 create or replace macro neighbour_effects(groups, points, by_channel) as table
 with _tokens as materialized (from neighbour_tokens(groups)), -- noqa: ST03
 
-_numbered as materialized (from neighbour_cases('_tokens')), -- noqa: ST03
-
-_cases as materialized (from neighbour_designs('_tokens', '_numbered')),
+_cases as materialized (from neighbour_designs('_tokens')),
 
 _sums as (from neighbour_sums('_tokens', points)), -- noqa: ST03
 
@@ -50,7 +48,7 @@ timed as (
         *,
         size - (variety - 1) * gain as whole,
         case when direction = 'anticipation' then 1 - position else position end as way,
-        abs(delay) + case when way < 1 then way * duration else duration + (way - 1) * other_duration end as distance
+        case when way < 1 then way * duration else duration + (way - 1) * other_duration end as distance
     from products
     inner join _cases using (cell, source)
     inner join query_table(points) using (direction, point)

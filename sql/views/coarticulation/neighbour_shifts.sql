@@ -8,9 +8,7 @@
 -- unit: The channel's unit, if any.
 with _tokens as materialized (from neighbour_tokens('whole_corpus')), -- noqa: ST03
 
-_numbered as materialized (from neighbour_cases('_tokens')), -- noqa: ST03
-
-_cases as materialized (from neighbour_designs('_tokens', '_numbered')),
+_cases as materialized (from neighbour_designs('_tokens')),
 
 _points as (from reading_points where position = 0.5), -- noqa: ST03
 

@@ -11,7 +11,7 @@
 -- posterior_lead: The CD net's mean posterior of the canonical phone, less the CI net's.
 -- posterior_margin: Half the width of the interval about that lead; NULL with one recording.
 -- rank_lead: The CI net's mean rank of the canonical phone, less the CD net's.
-with by_recording as materialized (
+with by_recording as (
     select
         scoring, window_ms, cd.recording, cd.is_stale,
         count(*) as size,
@@ -23,31 +23,18 @@ with by_recording as materialized (
     inner join token_scorings as cd using (scoring, window_ms, token)
     where ci.net = 'ci' and cd.net = 'cd'
     group by scoring, window_ms, cd.recording, cd.is_stale
-),
-
-totals as (
-    select
-        scoring, window_ms,
-        sum(size)::bigint as n_tokens,
-        sum(ci_right) / n_tokens as ci_accuracy,
-        sum(cd_right) / n_tokens as cd_accuracy,
-        cd_accuracy - ci_accuracy as accuracy_lead,
-        sum(posterior_gain) / n_tokens as posterior_lead,
-        sum(rank_gain) / n_tokens as rank_lead,
-        nullif(count(*) - 1, 0) as freedom,
-        student_t(freedom) * sqrt(count(*) / freedom) / n_tokens as scale
-    from by_recording
-    group by scoring, window_ms
 )
 
 select
-    scoring, window_ms, n_tokens, ci_accuracy, cd_accuracy, accuracy_lead,
-    scale * sqrt(sum((cd_right - ci_right - accuracy_lead * size) ** 2)) as accuracy_margin,
-    posterior_lead,
-    scale * sqrt(sum((posterior_gain - posterior_lead * size) ** 2)) as posterior_margin,
-    rank_lead,
+    scoring, window_ms,
+    sum(size)::bigint as n_tokens,
+    sum(ci_right) / n_tokens as ci_accuracy,
+    sum(cd_right) / n_tokens as cd_accuracy,
+    cd_accuracy - ci_accuracy as accuracy_lead,
+    ratio_margin(cd_right - ci_right, size) as accuracy_margin,
+    sum(posterior_gain) / n_tokens as posterior_lead,
+    ratio_margin(posterior_gain, size) as posterior_margin,
+    sum(rank_gain) / n_tokens as rank_lead,
     is_stale
-from totals
-inner join by_recording using (scoring, window_ms)
-group by
-    scoring, window_ms, n_tokens, ci_accuracy, cd_accuracy, accuracy_lead, posterior_lead, rank_lead, scale, is_stale
+from by_recording
+group by scoring, window_ms, is_stale

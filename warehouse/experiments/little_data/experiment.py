@@ -10,15 +10,14 @@ from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.phone_loop import recognise_phones
-from coartic.warehouse.alignment.training import RECIPE, check_inputs, phone_units, training_examples
+from coartic.warehouse.alignment.training import RECIPE, check_inputs
 from coartic.warehouse.alignment.utterances import FramedUtterance
 from coartic.warehouse.experiments.little_data.shares import draw_shares
 from coartic.warehouse.experiments.little_data.systems import SYSTEMS, Share
 from coartic.warehouse.experiments.phone_recognition import METRICS
-from coartic.warehouse.experiments.phone_speech import has_choices, read_folds, reference_phones
+from coartic.warehouse.experiments.phone_speech import has_choices, phone_trainer, read_folds, reference_phones
 from coartic.warehouse.experiments.run import Run
 from coartic.warehouse.experiments.splits import Split
-from coartic.warehouse.models.hmm.training import Trainer
 from coartic.warehouse.runtime.options import (
     SPLITTING,
     CorpusFolder,
@@ -88,11 +87,11 @@ def scarcity(
 
     chosen = {}
     for size in sizes:
-        share = Share(shares.training[size], options, threads)
+        share = Share(shares.training[size], shares.tuning, options, threads)
         with step(f"Tuning and testing with {size:g} minutes of speech", len(SYSTEMS)) as advance:
             for kind, system in SYSTEMS.items():
                 name = f"{kind}_{size:g}"
-                model, chosen[name] = share.tune(system, shares.tuning)
+                model, chosen[name] = share.tune(system)
                 heard = recognise_phones(model, tests, chosen[name]["penalty"], threads)
                 run.add(name, speech.hypotheses(fold, references, heard))
                 advance(1)
@@ -103,10 +102,7 @@ def scarcity(
 
 def _references(tests: list[FramedUtterance], training: list[FramedUtterance], threads: int) -> list[list[str]]:
     """Monophones of all the training speech choose among pronunciations, so no size or seed changes the references."""
-    model = None
-    if any(map(has_choices, tests)):
-        units = phone_units(training)
-        model = Trainer(training_examples(training, units), units, threads).train_context_free(RECIPE)
+    model = phone_trainer(training, threads).train_context_free(RECIPE) if any(map(has_choices, tests)) else None
     return [reference_phones(one, model) for one in tests]
 
 

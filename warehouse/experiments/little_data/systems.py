@@ -9,14 +9,14 @@ from coartic.ingest.phonology.phonesets import load_phone_set
 from coartic.warehouse.alignment.networks import speech_phones
 from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.phone_loop import recognise_phones
-from coartic.warehouse.alignment.training import RECIPE, phone_units, training_examples, with_questions
+from coartic.warehouse.alignment.training import RECIPE, with_questions
 from coartic.warehouse.alignment.utterances import FramedUtterance
 from coartic.warehouse.analyses.phone_set import feature_table
 from coartic.warehouse.experiments.little_data.tuning import Ladder, Settings, climb
-from coartic.warehouse.experiments.phone_speech import reference_phones
+from coartic.warehouse.experiments.phone_speech import phone_trainer, reference_phones
 from coartic.warehouse.models.hmm.context_models import ContextModels
 from coartic.warehouse.models.hmm.model import Model
-from coartic.warehouse.models.hmm.training import Trainer, TrainingRecipe
+from coartic.warehouse.models.hmm.training import TrainingRecipe
 from coartic.warehouse.models.predictor.model import similarity
 from coartic.warehouse.models.search.errors import count_errors
 
@@ -54,20 +54,27 @@ class TunedModel(NamedTuple):
 class Share:
     """One amount of training speech, aligned from a flat start by the triphones of `experiment phones`."""
 
-    def __init__(self, training: Sequence[FramedUtterance], options: AlignOptions, threads: int) -> None:
-        units = phone_units(training)
-        trainer = Trainer(training_examples(training, units), units, threads)
+    def __init__(
+        self,
+        training: Sequence[FramedUtterance],
+        tuning: Sequence[FramedUtterance],
+        options: AlignOptions,
+        threads: int,
+    ) -> None:
+        trainer = phone_trainer(training, threads)
+        units = trainer.units
         self.threads = threads
-        self.monophone = trainer.train_context_free(RECIPE)
+        monophone = trainer.train_context_free(RECIPE)
+        self.tuning = tuning
+        self.references = [reference_phones(one, monophone) for one in tuning]
         self.recipe = with_questions(_UNTUNED, units, options)
-        triphone = trainer.train_in_context(self.monophone, replace(RECIPE, questions=self.recipe.questions))
+        triphone = trainer.train_in_context(monophone, replace(RECIPE, questions=self.recipe.questions))
         phone_set = load_phone_set(speech_phones(units), options.phone_set or None, options.encoding)
         correlation = similarity(*feature_table(list(units.names), phone_set))
         self.models = ContextModels(trainer, trainer.align(triphone), correlation)
 
-    def tune(self, system: System, tuning: Sequence[FramedUtterance]) -> TunedModel:
+    def tune(self, system: System) -> TunedModel:
         """Return the system with the settings that make the fewest errors in the tuning speech."""
-        references = [reference_phones(one, self.monophone) for one in tuning]
 
         @lru_cache(maxsize=3)  # the best so far, and one step to each side
         def train(**fields: Any) -> Model:
@@ -77,8 +84,8 @@ class Share:
             return train(**{name: value for name, value in settings.items() if name != "penalty"})
 
         def errors_of(settings: Settings) -> int:
-            heard = recognise_phones(model_of(settings), tuning, settings["penalty"], self.threads)
-            return sum(errors.total for errors in map(count_errors, references, heard))
+            heard = recognise_phones(model_of(settings), self.tuning, settings["penalty"], self.threads)
+            return sum(errors.total for errors in map(count_errors, self.references, heard))
 
         settings = climb(system.ladders, errors_of)
         return TunedModel(model_of(settings), settings)
