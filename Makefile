@@ -4,6 +4,7 @@ DATA ?= ../shared/data
 BIN := .venv/bin
 COARTIC := $(BIN)/coartic
 PIP := $(BIN)/python -m pip install --quiet
+ON_DB = $(if $(filter-out coartic.duckdb,$(DB)), --db "$(DB)")
 OLD_DUCKDB := .cache/duckdb-1.5
 # The tests need only PyTorch's CPU build; where pip is not offered one, add its index's address here.
 TORCH ?= torch==2.13.0
@@ -16,8 +17,13 @@ unexport PYTHONDONTWRITEBYTECODE
 
 build: .venv/installed ## Build, check and report on CORPUS, or on the synthetic demo
 	$(COARTIC) build $(if $(CORPUS),"$(CORPUS)") --db "$(DB)" $(OPTIONS)
-	$(COARTIC) check --db "$(DB)"
+	$(COARTIC) check --db "$(DB)" --brief
 	$(COARTIC) report levels --db "$(DB)"
+	@printf '%s\n' '' 'To try next, after `. .venv/bin/activate`:' \
+		'  coartic report --html study.html$(ON_DB)  # the findings, as one page' \
+		'  coartic build --heldout --features mfcc,f0,formants$(ON_DB)  # adds held-out errors, pitch and formants' \
+		'  coartic browse$(ON_DB)  # to see, hear and correct tokens' \
+		'docs/tutorial.md starts from your own recordings and transcripts.'
 
 # Numba's cache misses edits to two files that many kernels use, so the tests keep one for each version of them.
 test: export NUMBA_CACHE_DIR = $(CURDIR)/.cache/numba-$(firstword $(shell cat ingest/simd.py warehouse/models/fastmath.py | cksum))

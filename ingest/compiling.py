@@ -14,6 +14,7 @@ from typing import Any
 from numba import njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 from numba.core.ccallback import CFunc
+from numba.core.runtime import rtsys
 
 _CHECKSUM_BYTES = 4
 
@@ -59,6 +60,12 @@ class _KernelCache(FunctionCache):
         source_stamp = self._impl.locator.get_source_stamp()
         name = f"{self._impl.filename_base}.checked"  # apart from the files that Numba itself would read
         self._cache_file = _CheckedFiles(self.cache_path, name, source_stamp)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba's own would first import all that compiling needs, which takes longer than loading a build's kernels.
+        rtsys.initialize(target_context)
+        with suppress(OSError):
+            return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # such as a full disk

@@ -86,8 +86,8 @@ class Warehouse:
         """Return a report's rows, or with no name the list of reports."""
         if name is None:
             return queries.report()
-        with queries.narrowed_report(self._con, name, feature_set, channels) as rows:
-            return rows.pl()
+        with queries.narrowed_report(self._con, name, feature_set, channels) as sql:
+            return self._con.sql(sql).pl()
 
     @overload
     def plot(self, name: None = None) -> "pl.DataFrame": ...

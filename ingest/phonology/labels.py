@@ -45,7 +45,7 @@ class Convention(NamedTuple):
     has_positions: bool | None = None
     has_triphones: bool | None = None
     has_stress: tuple[tuple[bool, bool], ...] = ()  # on vowels in capitals (True), and on others
-    is_partial: bool = False  # the phone tiers leave out much of their words
+    is_partial: bool = False  # the phone tiers leave out much of the speech
 
 
 class LabelEvidence(NamedTuple):

@@ -27,6 +27,10 @@ partly_labelled_speakers as (
     having avg((word_id in (from partly_labelled_words))::integer) > 0.5
 ),
 
+partly_labelled_voices as (
+    select distinct recording_id, speaker from stored_phones where kind = 'unknown' and label = '' and word_id is null
+),
+
 sounds as (
     select
         stored_phones.*,
@@ -81,7 +85,8 @@ select
     if(is_in_word, word_number, null)::integer as word_number,
     case when marked_start is not null then 'syllable' when is_in_word then 'word' else 'run' end as chunk_kind,
     broad_class is not null and (word_id is null or word_id not in (from partly_labelled_words))
-    and speaker not in (from partly_labelled_speakers) as is_known,
+    and speaker not in (from partly_labelled_speakers)
+    and (recording_id, speaker) not in (select (recording_id, speaker) from partly_labelled_voices) as is_known,
     (follows_noise and label_before = '') or (precedes_noise and label_after = '') as meets_blank,
     recording_id, speaker, audio_channel, start_tick, end_tick, phone_id, word_id, phone, stress, is_pooled,
     gap, silence_so_far::bigint as silence_so_far, starts_phrase, starts_chunk, follows_noise, precedes_noise

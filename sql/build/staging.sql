@@ -34,7 +34,7 @@ from staged_tokens;
 
 -- The id that a new token gets. `new_ids.sql` gives a token that was there before the id that it had.
 create or replace temp macro token_id(recording_id, tier, kind, tick) as
-(md5_number_upper(concat_ws('/', recording_id, kind, tick, tier)) >> 1)::bigint;
+((md5_number(concat_ws('/', recording_id, kind, tick, tier)) & 18446744073709551615::uhugeint) >> 1)::bigint;
 
 -- The recordings that wait for the aligner.
 create temp table staged_unaligned (recording varchar, duration bigint, sample_rate integer, sound varchar)

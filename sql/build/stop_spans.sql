@@ -61,6 +61,6 @@ described as (
 
 select
     described.*,
-    md5(concat($version, stamp, sum(md5_number_lower(described::varchar)) over (partition by recording_id))) as stamp
+    md5(concat($version, stamp, sum(md5_number(described::varchar) >> 64) over (partition by recording_id))) as stamp
 from described
 inner join stored_recordings using (recording_id)

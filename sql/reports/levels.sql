@@ -1,13 +1,13 @@
 -- Table I: the error at each context size, with dynamic references. Groups of one flatter it, and the held-out
 -- error of `coartic build --heldout` does not.
 with heldout as (
-    select feature_set, level, avg(mse) as heldout_mse
-    from heldout_errors
-    where train_share = 1
-    group by all
+    select feature_set, level, mse_mean as heldout_mse
+    from heldout_mse_by_level
+    where train_share = 1 and contexts = 'all'
 )
 
 select feature_set, level, n_transitions, mse_mean, mse_std, alone_share, heldout_mse
-from summarise_errors('dynamic_errors')
+from mse_by_level
 left join heldout using (feature_set, level)
+where reference != 'static'
 order by feature_set, mse_mean

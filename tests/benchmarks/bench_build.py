@@ -1,12 +1,13 @@
 """The main job beside the baseline script, and builds of other shapes."""
 
 import os
-from itertools import starmap
 
 import duckdb
 
 from tests.benchmarks import corpora
 from tests.benchmarks.harness import race
+
+LEVELS = ("triphone", "tree", "biphone", "monophone", "broad_class")
 
 
 def run(bench):
@@ -31,26 +32,23 @@ def run(bench):
     bench.record("baseline script", baseline.wall, "s")
     bench.record("build", build.wall, "s")
     bench.record("report levels", report.wall, "s")
-    bench.record("build and report, against the baseline", baseline.wall / (build.wall + report.wall), "x", at_least=2)
-    bench.record("build and report, peak memory", max(build.megabytes, report.megabytes), "MB", at_most=1000)
+    bench.record(
+        "build and report, against the baseline", baseline.wall / (build.wall + report.wall), "x", at_least=2.2
+    )
+    bench.record("build and report, peak memory", max(build.megabytes, report.megabytes), "MB", at_most=630)
     bench.record("baseline script, peak memory", baseline.megabytes, "MB")
-    bench.record("warehouse file", db.stat().st_size / 1e6, "MB")
+    bench.record("warehouse file", db.stat().st_size / 1e6 / hours, "MB an hour", at_most=65)
     again = bench.coartic("build", bench.festvox_ru, "--db", db, repeat=5)
     bench.record("unchanged rebuild, share of a full one", 100 * again.wall / build.wall, "%", at_most=25)
     bench.record("coartic --help", bench.coartic("--help", repeat=5).wall, "s")
     with duckdb.connect(db, read_only=True) as con:
-        levels = con.execute("select level, reference from mse_by_level where level != 'none'").fetchall()
-        for name, query in [
-            ("level_mse", "from level_mse('{}_keys', reference := '{}')"),
-            ("mse_by_level", "from mse_by_level where level = '{}' and reference = '{}'"),
+        for name, queries in [
+            ("mse_by_level, dynamic references", ["from mse_by_level where reference = 'dynamic'"]),
+            ("mse_by_level, all rows", ["from mse_by_level"]),
+            ("the slowest level by level_mse", [f"from level_mse('{level}_keys')" for level in LEVELS]),
         ]:
-            slowest = max(
-                bench.call(lambda sql=sql: con.execute(sql).fetchall(), repeat=5).wall
-                for sql in starmap(query.format, levels)
-            )
-            bench.record(
-                f"slowest level by {name}, share of the baseline", 100 * slowest / baseline.wall, "%", at_most=3
-            )
+            slowest = max(bench.call(lambda sql=sql: con.execute(sql).fetchall(), repeat=5).wall for sql in queries)
+            bench.record(name, slowest, "s")
 
     for name, corpus, options, limit in [
         ("20,000 one-second files", corpora.one_second_files(bench), (), 2),

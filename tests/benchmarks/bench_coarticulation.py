@@ -1,19 +1,17 @@
 """Coarticulation: its time beside the baseline's, the findings on both corpora, and the checks on planted speech."""
 
 from coartic.ingest.demo import write_demo
-from coartic.warehouse import build, connect, query, report
-from tests.benchmarks import corpora
+from coartic.warehouse import build, connect
 from tests.coarticulation import demo_pulls, shuffle_contexts
 
-REPORTS = ("coarticulation-profile", "coarticulation-speakers", "coarticulation-channels", "definiteness")
 WHOLE = "from summarise_effects('coarticulation_points') where phone is null order by direction desc"
 
 
 def run(bench):
     record_times(bench)
-    build(bench.data("arctic-slt"), arctic := bench.work / "arctic.duckdb")
-    for corpus, db in (("arctic-slt", arctic), ("festvox-ru", bench.warehouse)):
-        record_findings(bench, corpus, db)
+    for corpus in (bench.data("arctic-slt"), bench.festvox_ru):
+        build(corpus, db := bench.work / f"{corpus.name}.duckdb")
+        record_findings(bench, corpus.name, db)
     write_demo(demo := bench.work / "demo", recordings_per_speaker=100)
     build(demo, db := bench.work / "demo.duckdb", features="formants")
     with connect(db) as con:
@@ -26,21 +24,6 @@ def record_times(bench):
     usual = bench.coartic("report", "coarticulation", "--db", bench.warehouse, repeat=5)
     bench.record("report coarticulation / baseline", 100 * usual.wall / baseline, "%", at_most=50)
     bench.record("report coarticulation", usual.wall, f"s, {usual.megabytes:.0f} MB")
-    for name, call in (
-        ("report('coarticulation') in Python", lambda: report("coarticulation", bench.warehouse)),
-        ("the view coarticulation", lambda: query("from coarticulation", bench.warehouse)),
-    ):
-        bench.record(name, bench.call(call, repeat=3).wall, "s")
-    for name in REPORTS:
-        bench.record(f"report {name}", bench.coartic("report", name, "--db", bench.warehouse, repeat=3).wall, "s")
-    page = bench.coartic("report", "--html", bench.work / "study.html", "--db", bench.warehouse)
-    bench.record("report --html", page.wall, "s")
-    bench.coartic(
-        "build", corpora.copies(bench, 10), *corpora.COPY_SPEAKERS, "--db", large := bench.work / "large.duckdb"
-    )
-    for name in ("coarticulation", "coarticulation-speakers"):
-        timing = bench.coartic("report", name, "--db", large)
-        bench.record(f"report {name}, at ten times the speech", timing.wall, f"s, {timing.megabytes:.0f} MB")
 
 
 def record_findings(bench, corpus, db):
@@ -49,9 +32,6 @@ def record_findings(bench, corpus, db):
             for column, scale, unit in (("effect", 100, "%"), ("across", 100, "%"), ("reach", 1000, "ms")):
                 margin = scale * (row[f"{column}_high"] - row[f"{column}_low"]) / 2
                 bench.record(f"{corpus}: {row['direction']}, {column}", scale * row[column], f"{unit} ± {margin:.1f}")
-        for row in con.sql("from definite_transitions order by quarter").pl().rows(named=True):
-            margin = 100 * (row["gap_high"] - row["gap"])
-            bench.record(f"{corpus}: gap in quarter {row['quarter']}", 100 * row["gap"], f"% ± {margin:.1f}")
         shuffle_contexts(con)
         shuffled = con.sql("from coarticulation_profiles where effect is not null").pl()
     whole = shuffled.filter(shuffled["phone"].is_null())

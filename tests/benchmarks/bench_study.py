@@ -2,7 +2,8 @@
 
 REPORTS = [
     "levels", "biphone-wins", "from-class", "to-class", "class-pairs", "global-mse", "correlations", "clusterings",
-    "tree-questions", "phone-set", "heldout", "heldout-contexts",
+    "tree-questions", "phone-set", "heldout", "heldout-contexts", "context-gains", "definiteness", "diphone-spreads",
+    "channels",
 ]  # fmt: skip
 
 

@@ -9,6 +9,7 @@ import soundfile
 from coartic.ingest.labels.textgrid import write_textgrid
 from coartic.ingest.records import Interval, Tier
 from coartic.ingest.timing import to_ticks
+from coartic.warehouse.store.copies import COPY_TABLES
 
 WORD = [("sil", 0.1), ("s", 0.1), ("a", 0.1), ("m", 0.1), ("i", 0.1), ("sil", 0.1)]
 
@@ -36,12 +37,17 @@ def rows(db, sql):
 
 
 def contents(db):
-    """Return each table's size and an order-free digest, leaving out the history of builds and the stamps."""
+    """Return each table's size and an order-free digest, leaving out the history of builds and the stamps.
+
+    The copies hold sums whose last digits vary, so a rounded view stands for them.
+    """
+    left_out = {"stored_builds", "stored_past_tokens", *COPY_TABLES}
     digests = {}
     with duckdb.connect(str(db), read_only=True) as con:
-        for (table,) in con.execute(
-            "select table_name from duckdb_tables() where table_name not in ('stored_builds', 'stored_past_tokens')"
-        ).fetchall():
-            row = "*columns(lambda name: name not like '%stamp')"
-            digests[table] = con.execute(f'select count(*), sum(hash({row})) from "{table}"').fetchall()
+        for (table,) in con.execute("select table_name from duckdb_tables()").fetchall():
+            if table not in left_out:
+                row = "*columns(lambda name: name not like '%stamp')"
+                digests[table] = con.execute(f'select count(*), sum(hash({row})) from "{table}"').fetchall()
+        levels = "select feature_set, level, n_transitions, round(mse_mean, 6) from mse_by_level"
+        digests["mse_by_level"] = con.execute(f"{levels} where reference != 'static' order by all").fetchall()
     return digests

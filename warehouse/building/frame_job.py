@@ -11,6 +11,7 @@ from coartic.ingest.features.sets import FrameSet
 from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.building.measures import fit_rows, frame_rows
 from coartic.warehouse.building.sonorants import PhoneFeatures, analysis_rows
+from coartic.warehouse.building.speaker_sums import speaker_sum_rows
 from coartic.warehouse.building.streams import Analysis, Stream, UnreadableAudio
 from coartic.warehouse.building.workers import Tables
 from coartic.warehouse.models.fits.joined import JoinedFrames
@@ -91,8 +92,8 @@ class FrameJob:
             joined = replace(joined, frames=np.where(np.equal(features.units, FLAG), np.nan, joined.frames))
         phones = self._rows_of(self.phones, matrices)
         if phones.num_rows:
-            states, speaker_sums = moment_rows(joined, phones)
-            tables += [("stored_state_moments", states), ("stored_speaker_sums", speaker_sums)]
+            tables.append(("stored_speaker_sums", speaker_sum_rows(joined, phones)))
+            tables.append(("passing_moments", moment_rows(joined, phones)))
         transitions = self._rows_of(self.transitions, matrices)
         return tables + [("stored_fits", fits) for fits in fit_rows(joined, transitions, self.min_stable)]
 

@@ -24,8 +24,9 @@ from coartic.warehouse.runtime.progress import counted
 from coartic.warehouse.store.arrow import arrow_table, copied, insert, to_numpy
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.feature_sets import feature_set_names
-from coartic.warehouse.store.frames import StoredFrames, wanted_streams
+from coartic.warehouse.store.frames import StoredFrames, streaming, wanted_streams
 from coartic.warehouse.store.halves import has_phones
+from coartic.warehouse.store.moments import expect_moments
 from coartic.warehouse.store.problems import replace_problems
 from coartic.warehouse.store.tables import FIT_TABLES, FRAME_TABLES, clear, delete_feature_set, delete_recordings
 
@@ -68,9 +69,11 @@ def update_frames(build: Build) -> None:
     if not work.streams:
         return
     con.execute("create temp table failed_recordings (recording_id bigint)")  # which the jobs fill
+    expect_moments(con)
     recordings = counted(len({stream.recording_id for stream in work.streams}), "recording")
     ticks = sum(stream.duration for stream in work.streams)
-    build.workers.load(con, _jobs(build, work.streams), f"Computing frames and fits for {recordings}", ticks)
+    with streaming(con, sum(len(entry.features.channels) for entry in build.feature_sets)):
+        build.workers.load(con, _jobs(build, work.streams), f"Computing frames and fits for {recordings}", ticks)
     failed = {recording_id for (recording_id,) in con.execute("from failed_recordings").fetchall()}
     if failed:
         retire(con, failed & build.guard.before, build.number)

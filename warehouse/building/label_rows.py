@@ -209,5 +209,6 @@ def _overlaps(phones: list[Phone], spans: Sequence[Span]) -> list[bool]:
 
 def _spoken(voice: Voice) -> Sequence[Span]:
     if voice.phones:
-        return [phone for phone in voice.phones if phone.kind != "pause"]
+        # With no words, an unlabelled stretch may be the other speaker's turn.
+        return [phone for phone in voice.phones if phone.kind != "pause" and (phone.label or voice.words)]
     return voice.words or voice.utterances

@@ -86,12 +86,11 @@ def align_recordings(build: Build) -> None:
             _stage(build, names, fitted_aligner(build, build.aligner_model))
             forget_poor_fits(build.con)
     if build.requests.realign:
-        # A recording that is missing for now keeps its row, so that it is realigned when it returns.
+        # A recording keeps its first row: so its edited labels win, and if it is missing for now it returns realigned.
         build.con.execute(
-            """delete from stored_realigned
-            where recording in (select recording from stored_recordings where labelling = 'phones' and sound != '');
-            insert into stored_realigned
-            select recording, own_phones from stored_recordings where own_phones is not null"""
+            """insert into stored_realigned
+            select recording, own_phones from stored_recordings anti join stored_realigned using (recording)
+            where own_phones is not null"""
         )
 
 
@@ -132,10 +131,13 @@ def _to_change_sides(build: Build) -> set[str]:
     """Return the recordings whose own phone labels `--realign` now overrules, or `--no-realign` restores."""
     if build.requests.realign is None:
         return set()
-    join = "anti" if build.requests.realign else "semi"
+    if build.requests.is_other_corpus and build.requests.realign:
+        clear(build.con, ["stored_realigned"])
+    chosen = "semi join stored_realigned using (own_phones)"
+    if build.requests.realign:
+        chosen = "anti join stored_realigned using (own_phones) anti join stored_realigned as once using (recording)"
     rows = build.con.execute(
-        f"""select recording from stored_recordings {join} join stored_realigned using (own_phones)
-        where own_phones is not null"""
+        f"select recording from stored_recordings {chosen} where own_phones is not null"
     ).fetchall()
     if not build.requests.realign:
         clear(build.con, ["stored_realigned"])
@@ -160,11 +162,13 @@ def _stage(build: Build, names: Sequence[str], aligner: "Aligner | None" = None)
 
     def job_of(batch: list[str]) -> LabelJob:
         own = (*unclaimed, *(overruled[name] for name in batch if name in overruled))
+        once_overruled = tuple(name for name in batch if name in overruled)
+        policy = AlignmentPolicy(aligning.has_lexicon, bool(build.requests.realign), own, once_overruled)
         return LabelJob(
             sources=[build.sources[name] for name in batch],
             stamps={name: stamp + suffix for name, stamp in _file_stamps(build, batch).items()},
             options=build.settings.reading,
-            policy=AlignmentPolicy(aligning.has_lexicon, bool(build.requests.realign), own) if aligning.is_on else None,
+            policy=policy if aligning.is_on else None,
             aligner=aligner,
         )
 

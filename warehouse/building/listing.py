@@ -35,6 +35,7 @@ def stamp(build: Build) -> str:
 
 def check_result(build: Build) -> None:
     """Note the problems that show only once everything is stored, and stop a build that should not be kept."""
+    build.workers.catch_up()
     replace_problems(build.con, "audio", _odd_audio(build.con, build.analysis_rate))
     replace_problems(build.con, "speakers", [*_unused_attributes(build.con), *_guessed_speakers(build)])
     halves = _halves(build)

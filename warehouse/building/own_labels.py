@@ -7,16 +7,21 @@ from coartic.ingest.stamps import content_stamp
 
 
 class AlignmentPolicy(NamedTuple):
-    """`overruled` holds the digests of the phone labels that an earlier `--realign` set aside."""
+    """`overruled` holds the digests of the phone labels that an earlier `--realign` set aside.
+
+    Other labels in a recording of `once_overruled` have been edited since, and `realign` spares them.
+    """
 
     has_lexicon: bool
     realign: bool
     overruled: tuple[str, ...]
+    once_overruled: tuple[str, ...]
 
     def voices_to_align(self, recording: Recording) -> list[int]:
         """Return the places of the voices whose phones the aligner is to give."""
         digest = own_phones_digest(recording)
-        if digest is None or self.realign or digest in self.overruled:
+        is_asked = self.realign and recording.name not in self.once_overruled
+        if digest is None or is_asked or digest in self.overruled:
             return list(range(len(recording.voices)))
         unlabelled = [(place, voice) for place, voice in enumerate(recording.voices) if not _has_phones(voice)]
         return [place for place, voice in unlabelled if self._has_own_turns(voice, recording.duration)]

@@ -29,7 +29,7 @@ class Step(NamedTuple):
 
 def _of_rows(table: str, row: str) -> Stamp:
     """Stamp a step by what it has stored."""
-    query = f"select count(*), sum(md5_number_lower(({row})::varchar)) from {table}"
+    query = f"select count(*), sum(md5_number(({row})::varchar) >> 64) from {table}"
     return lambda build: content_stamp(build.con.execute(query).fetchall())
 
 
@@ -77,7 +77,6 @@ STEPS = (
         _of_rows("stored_frame_stamps", "feature_set, recording_id, fits_stamp"),
     ),
     Step("stops", ("stored_stops",), stops.update_stops, stops.stamp, as_a_whole=True),
-    Step("problems", ("stored_problems",), listing.check_result, _of_rows("stored_problems as one", "one")),
     Step(
         "syllables",
         study.PROSODY_TABLES,
@@ -85,6 +84,7 @@ STEPS = (
         _of_steps("tokens", "phone set", "frames", setting="language"),  # a recording whose frames fail is dropped
         as_a_whole=True,
     ),
+    Step("problems", ("stored_problems",), listing.check_result, _of_rows("stored_problems as one", "one")),
     Step(
         "corrections",
         ("stored_exclusions",),

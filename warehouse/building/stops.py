@@ -118,7 +118,7 @@ def update_stops(build: Build) -> None:
     con.execute("drop table stop_spans")
     if streams:
         description = f"Measuring {counted(spans.num_rows, 'stop')}"
-        build.workers.load(con, _jobs(streams, spans), description, sum(stream.duration for stream in streams))
+        build.workers.load_later(con, _jobs(streams, spans), description, sum(stream.duration for stream in streams))
 
 
 def _jobs(streams: list[StopStream], spans: pa.Table) -> Iterator[StopJob]:

@@ -39,7 +39,8 @@ _ALIGNED = """
     select
         count(*) filter (stamp like '%+%'),
         count(*) filter (stamp like '%+%' and own_phones in (select own_phones from stored_realigned)),
-        count(*) filter (stamp not like '%+%')
+        count(*) filter (stamp not like '%+%' and recording not in (select recording from stored_realigned)),
+        count(*) filter (stamp not like '%+%' and recording in (select recording from stored_realigned))
     from stored_recordings
     where labelling = 'phones'
 """
@@ -200,12 +201,14 @@ def _changed_recordings(build: Build) -> list[str]:
 
 
 def _describe_alignment(con: DuckDBPyConnection) -> str:
-    [(n_aligned, n_overruled, n_own)] = con.execute(_ALIGNED).fetchall()
+    [(n_aligned, n_overruled, n_own, n_edited)] = con.execute(_ALIGNED).fetchall()
     text = counted(n_aligned, "recording")
     if n_overruled:
         text += f", {n_overruled:,} in place of their own phone labels (--no-realign restores those)"
     if n_own:
         text += f"; {n_own:,} kept their own phone labels (--realign overrules those)"
+    if n_edited:
+        text += f"; {n_edited:,} kept labels edited since --realign (--no-realign, then --realign, overrules those)"
     return text
 
 

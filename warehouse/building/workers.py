@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
+from functools import partial
 from typing import Protocol
 
 import pyarrow as pa
@@ -12,6 +13,7 @@ from duckdb import DuckDBPyConnection
 from coartic.warehouse.runtime.parallel import thread_count, thread_pool
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.store.arrow import insert
+from coartic.warehouse.store.connections import limited
 
 Tables = list[tuple[str, pa.Table]]
 _BYTES_PER_INSERT = 1_000_000  # smaller tables wait for more, since each insert takes a millisecond
@@ -35,6 +37,7 @@ class Workers:
     def __init__(self, executor: Executor, threads: int) -> None:
         self.executor = executor
         self.threads = threads
+        self._unloaded: deque[Callable[[], None]] = deque()
 
     def prepare(self, work: Callable[[], None]) -> None:
         """Start work that later jobs would otherwise wait for, and that they repeat if it fails."""
@@ -74,6 +77,22 @@ class Workers:
         is_python_bound: bool = False,
     ) -> None:
         """Insert each job's tables in order."""
+        self._insert(con, self.results(jobs, is_python_bound=is_python_bound), description, total)
+
+    def load_later(self, con: DuckDBPyConnection, jobs: Iterable[Job], description: str, total: int) -> None:
+        """Start jobs whose tables are small, to run beside the build's next steps. `catch_up` inserts the tables."""
+        running = [(job.size, self.start(job)) for job in jobs]
+        self._unloaded.append(
+            partial(self._insert, con, ((size, wait()) for size, wait in running), description, total)
+        )
+
+    def catch_up(self) -> None:
+        while self._unloaded:
+            self._unloaded.popleft()()
+
+    def _insert(
+        self, con: DuckDBPyConnection, results: Iterator[tuple[int, Tables]], description: str, total: int
+    ) -> None:
         waiting: defaultdict[tuple[str, pa.Schema], list[pa.Table]] = defaultdict(list)
 
         def flush(least_bytes: int) -> None:
@@ -82,8 +101,9 @@ class Workers:
                     insert(con, name, pa.concat_tables(tables))
                     tables.clear()
 
-        with step(description, total) as advance:
-            for size, tables in self.results(jobs, is_python_bound=is_python_bound):
+        # With more threads, DuckDB would gather each table's rows in parts, and then copy them all again.
+        with step(description, total) as advance, limited(con, threads=1):
+            for size, tables in results:
                 for name, table in tables:
                     if table.num_rows:
                         waiting[name, table.schema].append(table)

@@ -19,6 +19,7 @@ _COSTLY = {
     "neighbour_sums",
     "normalised_frame_values",
     "phone_frames",
+    "score_levels",
 }
 _SAMPLE_SECONDS = 1800
 # A join is likeliest to double rows in a recording with several voices, so those come first.
@@ -28,7 +29,7 @@ _SAMPLE = """
     qualify seconds(sum(duration) over (order by n_voices desc, recording_id) - duration) < ?
 """
 # Many views stand on these, and would each score every level again.
-_SCORED_ONCE = {"coarticulation_points", "dynamic_errors", "transition_errors"}
+_SCORED_ONCE = {"coarticulation_points", "level_scores"}
 _N_PARTS = 16
 _NOT_THE_VIEWS_FAULT = (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.InterruptException)
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Unpack
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.files import StrPath
+from coartic.warehouse.checks.copies import check_copies
 from coartic.warehouse.checks.data_docs import check_site, write_site
 from coartic.warehouse.checks.rules import RULES, CheckResult
 from coartic.warehouse.checks.views import check_definitions
@@ -28,7 +29,7 @@ def check(
     overwrite: Overwrite = False,
     **limits: Unpack[Limits],
 ) -> list[CheckResult]:
-    """Check a warehouse's tables, each view's key, and that the views and macros are coartic's own.
+    """Check a warehouse's tables and stored copies, each view's key, and that the views and macros are coartic's.
 
     Each result has a `table` (or view, or macro), a `rule`, `passed`, and the `recordings` that break it.
     """
@@ -39,7 +40,7 @@ def check(
         from coartic.warehouse.checks.validation import validate  # takes seconds, so a bad path is refused first
 
         measures = {table: _measures(con, table) for table in RULES}
-        results = validate(measures) + _check_corrections(con) + check_definitions(con)
+        results = validate(measures) + _check_corrections(con) + check_copies(con) + check_definitions(con)
     if data_docs is not None:
         write_site(data_docs, results, Path(db).name, overwrite)
     return results

@@ -2,19 +2,24 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from coartic import warehouse
 from coartic.warehouse.cli.adapter import options_of
 from coartic.warehouse.cli.formats import Format, RowFormat, print_rows
 from coartic.warehouse.runtime.progress import say, warn
+from coartic.warehouse.runtime.signatures import Option
 
 _NAMES_SHOWN = 10
 
 
 @options_of("check")
-def check(form: RowFormat = Format.TABLE, **options: Any) -> None:
-    """Check the tables' contents, each view's key, and that no view or macro was replaced; exit with 1 on a failure.
+def check(
+    form: RowFormat = Format.TABLE,
+    brief: Annotated[bool, Option("List only the checks that fail.")] = False,
+    **options: Any,
+) -> None:
+    """Check the tables, their stored copies and the views; exit with 1 on a failure.
 
     Example: coartic check --data-docs checks
     """
@@ -22,8 +27,10 @@ def check(form: RowFormat = Format.TABLE, **options: Any) -> None:
     rows = [
         (result.table, result.rule, "passed" if result.passed else "FAILED", _listed(result.recordings, form))
         for result in results
+        if not (brief and result.passed)
     ]
-    print_rows(["table", "rule", "result", "recordings"], rows, form)
+    if rows:
+        print_rows(["table", "rule", "result", "recordings"], rows, form)
     failures = [result for result in results if not result.passed]
     if failures:
         warn(f"{len(failures)} of {len(results)} checks failed.")

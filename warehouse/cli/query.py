@@ -47,6 +47,7 @@ def report(
     form: RowFormat = Format.TABLE,
     html: Annotated[StrPath | None, Option("Write the findings and the whole study as one page.", "FILE")] = None,
     overwrite: Overwrite = False,
+    versions: Annotated[bool, Option("Also list the versions of the views behind the report.")] = False,
     **options: Any,
 ) -> None:
     """Print a report, or list the reports.
@@ -63,10 +64,12 @@ def report(
     elif name is None:
         print_rows(["report", "description"], report_list(), form)
     else:
-        _print_report(name, form, **options)
+        _print_report(name, form, versions, **options)
 
 
-def _print_report(name: str, form: Format, feature_set: str | None, channels: Names | None, **options: Any) -> None:
+def _print_report(
+    name: str, form: Format, versions: bool, feature_set: str | None, channels: Names | None, **options: Any
+) -> None:
     from coartic.warehouse.store import queries
     from coartic.warehouse.store.builds import is_synthetic
     from coartic.warehouse.store.database import open_warehouse
@@ -75,12 +78,16 @@ def _print_report(name: str, form: Format, feature_set: str | None, channels: Na
     definition = queries.find_report(name)
     with open_warehouse(**options) as con:
         say(definition.description + (" The speech is the synthetic demo." if is_synthetic(con) else ""))
-        with queries.narrowed_report(con, name, feature_set, channels) as relation:
-            rows = con.execute(relation.sql_query()).fetchall()  # fetching from a relation would bind it twice more
-        print_rows(relation.columns, rows, form)
+        with queries.narrowed_report(con, name, feature_set, channels) as query:
+            result = con.execute(query)  # a relation would be bound three times
+            columns, rows = [column[0] for column in result.description], result.fetchall()
+        print_rows(columns, rows, form)
         sys.stdout.flush()
         if not rows:
             warn(f"No rows: {definition.fields.get('if_empty', 'nothing in this warehouse qualifies')}.")
             if missing := describe_missing_half(con):
                 warn(f"Note that {missing}.")
-        say("From " + ", ".join(f"{view} v{version}" for view, version in queries.versions_used(con, name).items()))
+        if versions:
+            warn(
+                "From " + ", ".join(f"{view} v{version}" for view, version in queries.versions_used(con, name).items())
+            )

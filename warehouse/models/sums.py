@@ -1,7 +1,7 @@
 """Kernels that add up counts, sums and sums of squares.
 
-Each adds to `out[statistic, group, channel]`, whose first three statistics are those. Their inputs differ, and so
-each has a loop of its own.
+Each `add_` kernel adds to `out[statistic, group, channel]`, whose first three statistics are those. Their inputs
+differ, and so each has a loop of its own.
 """
 
 import numpy as np
@@ -23,6 +23,23 @@ def add_spans(frames: np.ndarray, starts: np.ndarray, ends: np.ndarray, out: np.
                     counts[channel] += 1
                     totals[channel] += value
                     squares[channel] += value * value
+
+
+@compiled(nogil=True, error_model="numpy")
+def span_moments(frames: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Return the count, mean and variance of the defined values in each span, shaped (spans, 3, channels)."""
+    moments = np.empty((len(starts), 3, frames.shape[1]), np.float32)
+    sums = np.empty((3, 1, frames.shape[1]))
+    for span in range(len(starts)):
+        sums[:] = 0
+        add_spans(frames, starts[span : span + 1], ends[span : span + 1], sums)
+        for channel in range(frames.shape[1]):
+            count = sums[0, 0, channel]
+            mean = sums[1, 0, channel] / max(count, 1)
+            moments[span, 0, channel] = count
+            moments[span, 1, channel] = mean
+            moments[span, 2, channel] = max(sums[2, 0, channel] / max(count, 1) - mean * mean, 0)
+    return moments
 
 
 @compiled(nogil=True, fastmath=FAST_MATH)

@@ -77,14 +77,7 @@ _CORPUS = """
         (select count(*) from speakers) from recordings
 """
 # Several exhibits stand on each of these views. A temporary table of its name serves them all from one computing.
-_SHARED_VIEWS = (
-    "dynamic_diphone_errors",
-    "heldout_mse_by_level",
-    "context_gains",
-    "coarticulation_points",
-    "coarticulation_profiles",
-    "definite_transitions",
-)
+_SHARED_VIEWS = ("dynamic_diphone_errors", "coarticulation_points", "coarticulation_profiles")
 
 
 @public

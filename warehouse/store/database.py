@@ -24,6 +24,7 @@ from coartic.warehouse.store.connections import (
     set_limits,
     writable,
 )
+from coartic.warehouse.store.copies import drop_stale_copies, make_copies
 from coartic.warehouse.store.faults import WarehouseInUse, explain_statement, not_a_warehouse
 from coartic.warehouse.store.waiting import new_waiting_file, take_in, waiting_files
 from coartic.warehouse.store.waiting_corrections import apply_waiting, waiting_correction_files
@@ -144,25 +145,44 @@ def _transaction(path: Path, create: bool, **limits: Unpack[Limits]) -> Iterator
         with con, explained(path):
             if is_new and is_shared(con):  # with one that was opened on a file of this name, since deleted
                 attach_again(con, path, read_only=is_read_only(con))
-            with writable(con, path), limited(con, **limits), _all_or_nothing(con):
-                restorations = schema.upgrade(con, format_of(con, path))
-                yield con
-            for restoration in restorations:
-                warn(restoration)
+            with writable(con, path), limited(con, **limits):
+                _prepare_to_write(con)
+                with _all_or_nothing(con):
+                    restorations = schema.upgrade(con, format_of(con, path))
+                    yield con
+                    lacks_copies = drop_stale_copies(con)
+                is_new = False  # what is committed stays
+                for restoration in restorations:
+                    warn(restoration)
+                if lacks_copies:
+                    _copy_results(con)
     except BaseException:
         if is_new:
             path.unlink(missing_ok=True)
         raise
 
 
-@contextmanager
-def _all_or_nothing(con: DuckDBPyConnection) -> Iterator[None]:
+def _copy_results(con: DuckDBPyConnection) -> None:
+    """The copies only save time, so they have a transaction of their own, whose failure undoes nothing else."""
+    try:
+        with _all_or_nothing(con):
+            make_copies(con)
+    except (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.TransactionException) as error:
+        cause = str(error).splitlines()[0]
+        warn(f"warning: the context sizes' errors could not be stored, so each report works them out ({cause})")
+
+
+def _prepare_to_write(con: DuckDBPyConnection) -> None:
     from coartic.warehouse.store import udfs
 
     # Searching for a way to compress floats and short strings costs a third of a load, and saves little.
     con.execute("set disabled_compression_methods = 'alp,alprd,fsst'")
     con.execute("set write_buffer_row_group_count = 1")  # writes as it goes, not all at the commit
     udfs.register_all(con)  # a transaction cannot see a function that is registered after it begins
+
+
+@contextmanager
+def _all_or_nothing(con: DuckDBPyConnection) -> Iterator[None]:
     con.begin()
     try:
         yield
@@ -201,9 +221,9 @@ def check_writable(db: StrPath, **limits: Unpack[Limits]) -> None:
 
 @public
 def upgrade(db: Db = DEFAULT_DB, **limits: Unpack[Limits]) -> None:
-    """Give a warehouse this release's tables and views, without reading its corpus."""
-    with transaction(db, create=False, **limits):
-        pass
+    """Give a warehouse this release's tables and views, and score its levels again, without reading its corpus."""
+    with transaction(db, create=False, **limits) as con:
+        con.execute("delete from stored_copies")
 
 
 def _connect(path: Path, read_only: bool) -> DuckDBPyConnection:

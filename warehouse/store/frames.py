@@ -10,12 +10,18 @@ from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.timing import FrameGrid
+from coartic.warehouse.models.fits.joined import JoinedFrames
 from coartic.warehouse.runtime.parallel import batches
 from coartic.warehouse.store.arrow import arrow_table, lent, to_matrix, to_numpy
+from coartic.warehouse.store.connections import limited
 from coartic.warehouse.store.definitions import script
 
 StreamKey = tuple[int, int]  # a recording's id and an audio channel
 BATCH_VALUES = 8_000_000
+_VALUES_IN_CACHE = 500_000
+_BYTES_TO_STREAM = 250_000_000  # enough for the phones of the longest recording
+_BYTES_PER_THREAD = 32_000_000
+_BYTES_PER_CHANNEL = 3_000_000  # for a few of DuckDB's groups of rows
 _NEAR_ROWS = 100_000  # reading past this many rows costs about as much as another query
 
 
@@ -61,16 +67,29 @@ class StoredFrames:
 
     def load(self, streams: Sequence[StreamKey]) -> list[np.ndarray]:
         """Return the raw float32 frames of each stream, with NaN where undefined. One that is not stored has none."""
+        joined = self.load_joined(streams)
+        return [joined.frames[start:end] for start, end in pairwise(joined.offsets)]
+
+    def load_joined(self, streams: Sequence[StreamKey]) -> JoinedFrames:
         lengths = [self.extents[stream].n_frames if stream in self.extents else 0 for stream in streams]
         offsets = np.cumsum([0, *lengths])
         frames = np.empty((offsets[-1], len(self.channels)), np.float32)
+        # As one item a row, frames are put in place several times faster.
+        whole_frames = frames.view(np.dtype((np.void, frames.itemsize * len(self.channels))))
         with wanted_streams(self.con, streams):
             for first_row, last_row in self.row_ranges(streams):
                 parameters = {"feature_set": self.feature_set, "first_row": first_row, "last_row": last_row}
-                rows = self.con.sql(script("store/frames"), params=parameters).to_arrow_table()
-                places = offsets[to_numpy(rows["stream"])] + to_numpy(rows["frame"])
-                frames[places] = to_matrix(rows["channels"], len(self.channels))
-        return [frames[start:end] for start, end in pairwise(offsets)]
+                for rows in self.con.sql(script("store/frames"), params=parameters).to_arrow_reader(self._batch_rows):
+                    places = offsets[to_numpy(rows["stream"])] + to_numpy(rows["frame"])
+                    whole_frames[places, 0] = to_matrix(rows["channels"], len(self.channels)).view(whole_frames.dtype)[
+                        :, 0
+                    ]
+        recording_ids, audio_channels = np.array(streams, np.int64).reshape(-1, 2).T
+        return JoinedFrames(frames, offsets, grid_of(self.con, self.feature_set), recording_ids, audio_channels)
+
+    @property
+    def _batch_rows(self) -> int:
+        return 1 + _VALUES_IN_CACHE // len(self.channels)
 
 
 def wanted_streams(con: DuckDBPyConnection, streams: Sequence[StreamKey]) -> AbstractContextManager[None]:
@@ -79,6 +98,17 @@ def wanted_streams(con: DuckDBPyConnection, streams: Sequence[StreamKey]) -> Abs
     places = np.arange(len(streams))
     table = arrow_table(recording_id=recording_ids, audio_channel=audio_channels.astype(np.uint8), stream=places)
     return lent(con, "wanted_streams", table)
+
+
+def streaming(con: DuckDBPyConnection, n_channels: int) -> AbstractContextManager[None]:
+    """Keep DuckDB from holding all the frames that are written or read during the block."""
+    [(limit, threads, in_use)] = con.execute(
+        """select
+            parse_formatted_bytes(current_setting('memory_limit')), current_setting('threads'), sum(memory_usage_bytes)
+        from duckdb_memory()"""
+    ).fetchall()
+    wanted = in_use + _BYTES_TO_STREAM + _BYTES_PER_THREAD * threads + _BYTES_PER_CHANNEL * n_channels
+    return limited(con, memory_limit=f"{wanted}B" if wanted < limit else None)
 
 
 def channels_of(con: DuckDBPyConnection, feature_set: str) -> list[str]:

@@ -56,8 +56,8 @@ def report(
 
     if name is None:
         return pl.DataFrame(report_list(), schema=["report", "description"], orient="row")
-    with open_warehouse(db, **limits) as con, narrowed_report(con, name, feature_set, channels) as rows:
-        return rows.pl()
+    with open_warehouse(db, **limits) as con, narrowed_report(con, name, feature_set, channels) as sql:
+        return con.sql(sql).pl()
 
 
 @contextmanager
@@ -121,26 +121,31 @@ def find_report(name: str) -> SqlFile:
 @contextmanager
 def narrowed_report(
     con: DuckDBPyConnection, name: str, feature_set: str | None, channels: Names | None
-) -> Iterator[DuckDBPyRelation]:
-    """Yield a report's rows for one feature set, or for some channels. They must be fetched inside the block."""
+) -> Iterator[str]:
+    """Yield a report's query for one feature set, or for some channels. It must be run inside the block."""
     definition = find_report(name)
     if names_in(channels) and "if_channels" in definition.fields:
         raise CoarticError(f'the report "{name}" takes no --channels, since {definition.fields["if_channels"]}')
     if names_in(channels) and not is_study(definition.uses):
         raise CoarticError(f'the report "{name}" does not add up channels; leave out --channels')
     with studying(con, feature_set, channels):
-        rows = report_rows(con, name)
+        sql = _report_sql(con, name)
         if feature_set is not None:
-            if "feature_set" not in rows.columns:
+            if "feature_set" not in con.sql(sql).columns:
                 raise CoarticError(f'the report "{name}" does not depend on a feature set; leave out --feature-set')
-            rows = rows.filter(f"feature_set = {literal(feature_set)}")
-        yield rows
+            sql = f"from ({sql}) where feature_set = {literal(feature_set)}"
+        yield sql
 
 
 def report_rows(con: DuckDBPyConnection, name: str) -> DuckDBPyRelation:
+    return con.sql(_report_sql(con, name))
+
+
+def _report_sql(con: DuckDBPyConnection, name: str) -> str:
+    """Warn of what bears on a report's rows, and return its query."""
     definition = find_report(name)
     require_intact(con, definition.uses)
-    rows = con.sql(definition.body)
+    sql = definition.body
     cautions.warn_of_channels(con, definition.uses)
     cautions.warn_of_unshared(con, definition.uses)
     if "outliers" in definition.uses:
@@ -148,11 +153,11 @@ def report_rows(con: DuckDBPyConnection, name: str) -> DuckDBPyRelation:
     if "vowel_overlaps" in definition.uses:
         warn_of_idle_rules(con)
     if "needs" in definition.fields and not cautions.has_channel(con, definition.fields["needs"], "there are no rows"):
-        rows = rows.limit(0)
+        sql = f"from ({sql}) limit 0"
     is_stale = "result" in definition.fields and warn_if_stale(con, definition.fields["result"])
     if is_stale or cautions.warn_of_stale_study(con, definition.uses):
-        rows = rows.project("*, true as is_stale")  # so that a saved copy says so too
-    return rows
+        sql = f"select *, true as is_stale from ({sql})"  # so that a saved copy says so too
+    return sql
 
 
 def versions_used(con: DuckDBPyConnection, name: str) -> dict[str, int]:

@@ -10,7 +10,7 @@ from coartic.ingest.errors import CoarticError
 from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.runtime.release import RELEASE
 from coartic.warehouse.store.connections import is_shared
-from coartic.warehouse.store.definitions import SQL_ROOT, SqlFile, comment_on, definitions, with_dependencies
+from coartic.warehouse.store.definitions import SQL_ROOT, SqlFile, comment_on, definitions, script, with_dependencies
 from coartic.warehouse.store.quoting import identifier, literal
 from coartic.warehouse.store.replacements import Holdings, set_aside
 
@@ -24,7 +24,12 @@ def latest_format() -> int:
 @cache
 def fingerprint() -> str:
     """Digest all that decides what an empty warehouse holds."""
-    files = [*sorted(MIGRATIONS.glob("*/*.sql")), SQL_ROOT / "columns.toml", Path(__file__)]
+    files = [
+        *sorted(MIGRATIONS.glob("*/*.sql")),
+        SQL_ROOT / "store/new_frames.sql",
+        SQL_ROOT / "columns.toml",
+        Path(__file__),
+    ]
     texts = {name: definition.text for name, definition in definitions().items()}
     return content_stamp(RELEASE, duckdb.__version__, [path.read_bytes() for path in files], texts)
 
@@ -48,6 +53,8 @@ def upgrade(con: DuckDBPyConnection, stored_format: int) -> list[str]:
         for path in sorted((MIGRATIONS / f"{version:03}").glob("*.sql")):
             con.execute(path.read_text(encoding="utf-8"))
         con.execute("insert into stored_migrations values (?, ?)", [version, RELEASE])
+    if not stored_format:
+        con.execute(script("store/new_frames"))
     holdings = Holdings(con)
     replacements = holdings.replacements()
     shipped = definitions()

@@ -26,7 +26,6 @@ FRAME_TABLES = ("stored_frames", "stored_audio_notes", "stored_formant_analyses"
 # Made from both a recording's frames and its labels, for one feature set.
 FIT_TABLES = (
     "stored_frame_stamps",
-    "stored_state_moments",
     "stored_speaker_sums",
     "stored_fits",
     "stored_trajectories",

@@ -52,6 +52,7 @@ class _Divider:
         self.spans = {chunk: self.nuclei.find(chunk) for chunk in chunks}
         starts = [(chunk.phones, spans[0][0]) for chunk, spans in self.spans.items() if spans]
         self.onsets = Onsets(sounds, {(phones[:n], phones[n : n + _TELLING_PHONES]) for phones, n in starts})
+        self._divided: dict[Chunk, list[tuple[int, int, int, int]]] = {}
 
     def divide_phrase(self, phrase: Sequence[SaidChunk], offset: int) -> list[Syllable]:
         """A chunk with no nucleus joins the next syllable, or else the last."""
@@ -64,7 +65,7 @@ class _Divider:
             if not spans and (said.is_long or len(phrase) == 1 or chunk.kind == "syllable"):
                 spans = self.nuclei.last_resort(chunk)
             if spans:
-                syllables += self._divide(chunk, spans, offset, placed)
+                syllables += self._place(chunk, spans, offset, placed)
                 placed = end
             elif UNKNOWN in self.sounds.shape(chunk.phones):  # which may be a vowel
                 placed = end
@@ -74,13 +75,20 @@ class _Divider:
             offset = end
         return syllables
 
-    def _divide(self, chunk: Chunk, spans: list[Span], offset: int, start: int) -> Iterator[Syllable]:
+    def _place(self, chunk: Chunk, spans: list[Span], offset: int, start: int) -> Iterator[Syllable]:
+        if chunk not in self._divided:  # words repeat
+            self._divided[chunk] = list(self._divide(chunk, spans))
+        for first, peak, last, end in self._divided[chunk]:
+            yield Syllable(start, offset + first, offset + peak, offset + last, offset + end)
+            start = offset + end
+
+    def _divide(self, chunk: Chunk, spans: list[Span]) -> Iterator[tuple[int, int, int, int]]:
+        """Yield each syllable but for its start, in the chunk's own places."""
         phones = chunk.phones
         ends = [end + self.onsets.coda_length(phones[end:after]) for (_, end), (after, _) in pairwise(spans)]
         for (first, last), end in zip(spans, [*ends, len(phones)], strict=True):
             peak = first if last - first == 1 else max(range(first, last), key=lambda n: self._prominence(phones[n]))
-            yield Syllable(start, offset + first, offset + peak, offset + last, offset + end)
-            start = offset + end
+            yield first, peak, last, end
 
     def _prominence(self, phone: str) -> tuple[bool, ...]:
         sounds = self.sounds

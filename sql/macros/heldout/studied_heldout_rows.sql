@@ -1,9 +1,9 @@
--- version: 1
--- The stored held-out errors that bear on the present study. They add up the default channels, so none does while
+-- version: 2
+-- The stored held-out errors of the feature sets in `sets`. They add up the default channels, so there are none while
 -- `study_channels` is set.
-create or replace macro studied_heldout_rows() as table
+create or replace macro studied_heldout_rows(sets) as table
 select *
 from stored_heldout_errors
-semi join studied_channels using (feature_set)
+semi join query_table(sets) using (feature_set)
 anti join unshared_transitions using (transition_id)
 where getvariable('study_channels') is null

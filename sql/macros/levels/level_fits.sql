@@ -1,23 +1,8 @@
--- version: 1
+-- version: 2
 -- One row for each pooled transition and channel of a level: its `dynamic` or `static` references, and their error.
 create or replace macro level_fits(keys, reference := 'dynamic') as table
 with grouped as (
     select * from level_groups(keys)
-),
-
--- A phone too short to hold a frame counts as one frame, at its fitted level.
-members as (
-    select
-        *,
-        case reference
-            when 'dynamic' then start_frames
-            when 'static' then greatest(first_phone_frames, 1)
-            else error('the reference is either dynamic or static')
-        end::double as start_weight,
-        case when reference = 'dynamic' then end_frames else greatest(second_phone_frames, 1) end::double as end_weight,
-        case when reference = 'dynamic' then start_level else first_phone_mean end as start_value,
-        case when reference = 'dynamic' then end_level else second_phone_mean end as end_value
-    from normalise_fits('grouped')
 ),
 
 -- Both sides in one pass, and the fits read a second time below, so that they are never held in memory.
@@ -27,7 +12,7 @@ sides as (
         count(*) as n_members,
         sum(start_value * start_weight) / sum(start_weight) as start_reference,
         sum(end_value * end_weight) / sum(end_weight) as end_reference
-    from members
+    from weigh_fits('grouped', reference)
     group by grouping sets ((feature_set, channel_number, start_group), (feature_set, channel_number, end_group))
 ),
 

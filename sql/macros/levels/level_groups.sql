@@ -1,4 +1,4 @@
--- version: 3
+-- version: 4
 -- Numbers the groups of a level. `keys` names a table, view or CTE with a row for each transition: `transition_id`,
 -- `start_key` and `end_key`, of any types, and `feature_set` if the keys differ between feature sets.
 create or replace macro level_groups(keys) as table
@@ -19,6 +19,5 @@ from numbered
 inner join stored_transitions as transitions using (transition_id)
 anti join excluded_transitions using (transition_id)
 anti join unshared_transitions using (transition_id)
-inner join (select distinct feature_set from studied_channels) as sets
-    on coalesce(numbered.feature_set = sets.feature_set, true)
+inner join studied_sets as sets on coalesce(numbered.feature_set = sets.feature_set, true)
 where transitions.is_pooled

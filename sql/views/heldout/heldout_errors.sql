@@ -1,4 +1,4 @@
--- version: 2
+-- version: 3
 -- key: feature_set, transition_id, train_share, level
 -- One row for each feature set, transition, share of training data and level: its error when its fold is left out of
 -- training. `coartic build --heldout` fills it.
@@ -15,7 +15,7 @@ with listed as (
         unnest(heldout_levels()) as level,
         unnest([monophone, broad_class, biphone, triphone, backoff, tree, refitted_tree, predicted, predicted_timing])
             as mse
-    from studied_heldout_rows()
+    from studied_heldout_rows('studied_sets')
 )
 
 select feature_set, transition_id, stretch_number, train_share, contexts, level, mse

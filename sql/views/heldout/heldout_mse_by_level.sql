@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: feature_set, level, train_share, contexts
 -- One row for each feature set, level, share of training data and kind of context: the error on folds that training
 -- never saw, with dynamic references. `coartic build --heldout` fills it.
@@ -9,30 +9,19 @@
 -- mse_high: Its upper end.
 -- predicted_gain: The share of this level's error that `predicted` removes.
 -- predicted_gain_margin: Half the 95% interval of that share, paired by stretch.
-with means as (
-    select
-        feature_set,
-        level,
-        train_share,
-        contexts,
-        sum(n_transitions)::bigint as n_transitions,
-        sum(total) / sum(n_transitions) as mse_mean,
-        ratio_margin(total, n_transitions::double) as margin,
-        1 - sum(predicted_total) / nullif(sum(total), 0) as predicted_gain,
-        ratio_margin(predicted_total, nullif(total, 0)) as predicted_gain_margin
-    from heldout_stretch_errors
-    group by all
+with copies as materialized (
+    select feature_set, is_current from study_copies
+),
+
+uncopied as (
+    select feature_set from copies where not is_current
 )
 
 select
-    feature_set,
-    level,
-    train_share,
-    contexts,
-    n_transitions,
-    mse_mean,
-    mse_mean - margin as mse_low,
-    mse_mean + margin as mse_high,
-    predicted_gain,
-    predicted_gain_margin
-from means
+    feature_set, level, train_share, contexts, n_transitions,
+    mse_mean, mse_low, mse_high, predicted_gain, predicted_gain_margin
+from (
+    from stored_heldout_means semi join (from copies where is_current) using (feature_set)
+    union all by name
+    from heldout_means('uncopied')
+)

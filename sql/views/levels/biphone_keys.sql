@@ -1,8 +1,5 @@
--- version: 1
+-- version: 2
 -- key: transition_id
 -- One row for each transition: its groups at the biphone level.
-select
-    transition_id,
-    (first_phone, second_phone) as start_key,
-    (first_phone, second_phone) as end_key
-from stored_transitions
+select transition_id, diphone as start_key, diphone as end_key
+from label_keys()

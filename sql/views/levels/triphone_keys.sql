@@ -1,8 +1,5 @@
--- version: 1
+-- version: 2
 -- key: transition_id
 -- One row for each transition: its groups at the triphone level.
-select
-    transition_id,
-    (before_phone, first_phone, second_phone) as start_key,
-    (first_phone, second_phone, after_phone) as end_key
-from stored_transitions
+select transition_id, first_triphone as start_key, second_triphone as end_key
+from label_keys()

@@ -1,4 +1,4 @@
--- version: 3
+-- version: 4
 -- key: phone_id
 -- One row for each speech phone, with all that a study groups by. Excluded tokens are left out.
 -- ipa: The phone in IPA. ARPAbet's unstressed `AH0` is `ə`, and `ER0` is `ɚ`.
@@ -27,7 +27,7 @@ speech as not materialized (
     where kind = 'speech'
 ),
 
--- Unknown speech with no label is the part of a word that nobody labelled.
+-- Unknown speech with no label is what nobody labelled.
 words as (
     select word_id, list(start_tick) as starts, bool_and(kind = 'speech') as is_whole
     from stored_phones
@@ -35,14 +35,22 @@ words as (
     group by all
 ),
 
+blanks as (
+    select distinct recording_id, speaker, stretch
+    from stored_phones
+    where kind = 'unknown' and label = '' and word_id is null
+),
+
 rates as (
     select
         recording_id, speaker, stretch,
         case
-            when bool_and(is_whole is not false) then sum(is_vowel::integer) / seconds(sum(end_tick - start_tick))
+            when bool_and(is_whole is not false and blanks.stretch is null)
+                then sum(is_vowel::integer) / seconds(sum(end_tick - start_tick))
         end as speech_rate
     from speech
     left join words using (word_id)
+    left join blanks using (recording_id, speaker, stretch)
     group by all
 )
 

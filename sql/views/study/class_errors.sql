@@ -1,4 +1,4 @@
--- version: 2
+-- version: 3
 -- key: feature_set, level, direction, broad_class
 -- One row for each feature set, broad class, direction and level: the pooled error with dynamic references
 -- (Tables III and IV).
@@ -19,18 +19,24 @@ with own as (
     group by feature_set, level, grouping sets (first_class, second_class)
 ),
 
+heldout_diphones as (
+    select feature_set, first_phone, second_phone, count(*) as n_tested, sum(columns(heldout_levels())) as "\0"
+    from studied_heldout_rows('studied_sets')
+    left join stored_transitions using (transition_id)
+    where train_share = 1
+    group by feature_set, first_phone, second_phone
+),
+
 heldout as (
     select
         feature_set,
         level,
         case when grouping(firsts.broad_class) = 0 then 'from' else 'to' end as direction,
         coalesce(firsts.broad_class, seconds.broad_class) as broad_class,
-        avg(mse) as heldout_mse
-    from heldout_errors
-    inner join stored_transitions using (transition_id)
+        sum(total) / sum(n_tested) as heldout_mse
+    from (unpivot heldout_diphones on columns(heldout_levels()) into name level value total)
     left join context_classes as firsts on first_phone = firsts.phone
     left join context_classes as seconds on second_phone = seconds.phone
-    where train_share = 1
     group by feature_set, level, grouping sets (firsts.broad_class, seconds.broad_class)
 )
 

@@ -7,6 +7,7 @@ import pytest
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse import build, connect
+from coartic.warehouse.analyses.clusterings import statistics
 from coartic.warehouse.analyses.clusterings.statistics import load_tokens
 from coartic.warehouse.analyses.heldout import folds, limits, study
 from coartic.warehouse.analyses.heldout.folds import LEVELS
@@ -14,6 +15,7 @@ from coartic.warehouse.analyses.phone_set import stored_phone_set
 from coartic.warehouse.models.predictor import model
 from coartic.warehouse.store.database import transaction
 from coartic.warehouse.store.feature_sets import feature_set_names
+from coartic.warehouse.store.moments import state_moments
 from coartic.warehouse.store.tables import HELDOUT_TABLES, clear
 
 ERRORS = f"select {', '.join(LEVELS)} from stored_heldout_errors"
@@ -33,7 +35,7 @@ def study_again(con):
         study.store_heldout(con, feature_set, load_tokens(con), stored_phone_set(con), threads=2)
 
 
-def test_nothing_of_a_test_fold_reaches_its_references(heldout_db, studied, tmp_path):
+def test_nothing_of_a_test_fold_reaches_its_references(heldout_db, studied, tmp_path, monkeypatch):
     """Wreck all of fold 0 but a few probes. Their errors must not move, while the other folds' do."""
     probes = f"select transition_id from {FOLDED} where fold = 0 and transition_id % 8 = 0"
     others = f"select transition_id from {FOLDED} where fold != 0"
@@ -42,12 +44,15 @@ def test_nothing_of_a_test_fold_reaches_its_references(heldout_db, studied, tmp_
         con.execute(f"""
             update stored_fits set start_level = start_level + 90, end_level = -end_level, start_residual = 50,
                 start_break = 0, end_break = 1
-            where transition_id not in ({probes} union all {others});
-            update stored_state_moments set moments = (select max(moments) from stored_state_moments)
-            where phone_id in (
-                select phone_id from stored_phones inner join stretch_folds using (recording_id, speaker, stretch)
-                where fold = 0
-            )""")
+            where transition_id not in ({probes} union all {others})""")
+        tested = con.sql("from stored_phones join stretch_folds using (recording_id, speaker, stretch) where fold = 0")
+        tested_ids = tested.pl()["phone_id"].to_numpy()
+
+        def wrecked_moments(*arguments):
+            for ids, moments in state_moments(*arguments):
+                yield ids, (moments.reshape(len(ids), -1) + np.float32(90) * np.isin(ids, tested_ids)[:, None]).ravel()
+
+        monkeypatch.setattr(statistics, "state_moments", wrecked_moments)
         study_again(con)
         wrecked = [np.array(con.execute(query).fetchall()) for query in queries]
     clean = [np.array(studied.execute(query).fetchall()) for query in queries]

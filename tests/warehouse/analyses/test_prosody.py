@@ -249,6 +249,29 @@ def test_a_word_list_with_only_its_vowels_is_judged_as_a_whole(tmp_path):
     assert rows(db, "select n_tokens from vowel_rule_counts order by rule") == [(2,), (0,), (4,)]
 
 
+@pytest.mark.parametrize("kept", ["aeiou", "aeioutdɡ"])
+def test_with_no_words_the_blanks_between_scattered_phones_are_no_pauses(tmp_path, kept):
+    def phones(speaker, is_kept):
+        tiers = tiers_of(f"{SPANISH} 400 {SPANISH}", speaker)
+        return [tier for tier in blanked(tiers, is_kept) if tier.name == "phones"]
+
+    for speaker in ("ann", "bea"):
+        write(tmp_path / "c" / speaker / "some", phones(None, lambda phone: phone.label in kept))
+    write(tmp_path / "c/cy/all", phones(None, lambda phone: phone.label != "sil"))
+    syllables = tiers_of(" 700 ".join(["ta/t,a"] * 15))
+    write(tmp_path / "c/di/list", blanked(syllables, lambda phone: phone.label != "sil")[1:])
+    db = tmp_path / "c.duckdb"
+    build(tmp_path / "c", db, phone_set="ipa", threads=1)
+    rated = "select distinct speaker from {} where {} is not null order by 1"
+    for view, measure in [("tokens", "speech_rate"), ("tokens", "articulation_rate"), ("rhythm", "percent_v")]:
+        assert rows(db, rated.format(view, measure)) == [("cy",), ("di",)], measure
+    assert rows(db, "select distinct speaker from tokens where prev_phone = 'sil' and start_time > 0 order by 1") == [
+        ("cy",),
+        ("di",),
+    ]
+    assert rows(db, "select bool_and(is_pooled) from tokens") == [(True,)]
+
+
 def test_no_mark_means_no_stress_only_for_a_speaker_who_marks_it(sparse):
     def stresses(recording):
         return [is_stressed for (is_stressed,) in of(sparse, "is_stressed", "tokens", recording, "is_vowel")]

@@ -77,6 +77,8 @@ def test_a_recordings_own_phones_win_unless_realigned_and_win_again_once_edited(
     grid.write_text(grid.read_text().replace('"N"', '"NG"'))
     build(root, db)
     assert n_aligned() == 7 and rows(db, "select distinct recording from phones where phone = 'NG'")
+    assert "1 kept labels edited" in build(root, db, realign=True).alignment
+    assert n_aligned() == 7
     (root / "synth_f1").rename(root / "renamed")
     build(root, db)
     assert n_aligned() == 7

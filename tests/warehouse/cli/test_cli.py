@@ -34,11 +34,12 @@ def test_commands_load_only_what_they_need(demo_corpus, own_db):
     assert not modules_loaded("build", demo_corpus, "--db", own_db) & (heavy - {"polars"})  # for speakers.csv
 
 
-def test_reports_are_listed_and_state_their_versions(cli, demo_db):
+def test_reports_are_listed_and_state_their_versions_when_asked(cli, demo_db):
     assert "levels" in cli("report").out
     assert "levels" in report()["report"]
-    result = cli("report", "levels", "--db", demo_db, "--format", "csv")
-    assert "level_fits v" in result.err
+    result = cli("report", "levels", "--db", demo_db, "--format", "csv", "--versions")
+    assert "score_levels v" in result.err
+    assert "score_levels v" not in cli("report", "levels", "--db", demo_db).err
     assert pl.read_csv(result.out.encode())["mse_mean"].to_list() == pytest.approx(
         report("levels", demo_db)["mse_mean"]
     )

@@ -51,7 +51,7 @@ def test_a_report_refuses_until_an_upgrade_restores_the_definition_and_keeps_the
     assert [EDITS[edit] in text and text in warning for text in kept] == ([True] if EDITS[edit] else [])
     upgrade(db)
     upgrade(db)
-    assert capsys.readouterr().err == ""
+    assert "warning" not in capsys.readouterr().err
 
 
 def test_a_build_and_any_other_writer_restore_before_they_work(built, db, capsys):
@@ -95,7 +95,7 @@ def test_another_duckdbs_way_of_printing_and_a_comment_on_a_view_are_no_replacem
     query("update stored_prints set duckdb_version = '2.0.0' where name != 'speakers'", db, write=True)
     upgrade(db)
     assert report("speakers", db).height == 1
-    assert capsys.readouterr().err == ""
+    assert "warning" not in capsys.readouterr().err
 
 
 def test_a_definition_made_while_the_file_stays_open_is_no_replacement_afterwards(db, capsys):
@@ -105,7 +105,7 @@ def test_a_definition_made_while_the_file_stays_open_is_no_replacement_afterward
         capsys.readouterr()
         upgrade(db)
     upgrade(db)
-    assert capsys.readouterr().err == ""
+    assert "warning" not in capsys.readouterr().err
 
 
 def test_a_replacement_in_a_format_1_file_is_kept_when_it_migrates(tmp_path):

@@ -66,7 +66,7 @@ def test_a_new_view_never_replaces_the_analysts_own(own_db):
 
 
 def test_a_report_on_a_file_without_its_view_says_to_upgrade(own_db):
-    query("drop view dynamic_errors", own_db, write=True)
+    query("drop view level_scores", own_db, write=True)
     with pytest.raises(CoarticError, match="coartic upgrade"):
         report("levels", own_db)
     upgrade(own_db)

@@ -1,18 +1,16 @@
 """A warehouse's phones as triphones, and the sums over their states that a tree grows from."""
 
-from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from coartic.warehouse.analyses.phone_set import speech_phones
-from coartic.warehouse.store.arrow import arrow_table, blob_values, lent, to_numpy
+from coartic.warehouse.store.arrow import arrow_table, lent, to_numpy
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.frames import channels_of
-from coartic.warehouse.store.quoting import literal
+from coartic.warehouse.store.moments import state_moments
 from coartic.warehouse.store.study_scope import studied_mask
 
 # How a neighbouring pause, and neighbouring unknown speech, are stored.
@@ -21,7 +19,6 @@ UNKNOWN_SYMBOL = "spn"
 N_STATES = 3
 MAX_CHANNELS = 64  # a wider feature set is clustered on this many, evenly spaced
 LEFT_OUT = -1
-_MOMENTS_PER_BATCH = 200_000  # states times channels
 
 
 @dataclass(frozen=True)
@@ -93,12 +90,7 @@ def sum_states(
     scales = load_scales(con, feature_set)
     is_studied = studied_mask(con, feature_set)
     if with_deltas:
-        from coartic.warehouse.analyses.clusterings.delta_moments import delta_moments  # loads the feature kernels
-
         scales = _scales_with_deltas(scales)
-        batches = delta_moments(con, feature_set)
-    else:
-        batches = _stored_moments(con, feature_set, scales.shape[2])
     width = scales.shape[2]
     studied = np.flatnonzero(np.resize(is_studied, width))  # any deltas follow in the same order
     channels = studied[np.linspace(0, len(studied) - 1, min(len(studied), MAX_CHANNELS)).round().astype(np.int64)]
@@ -107,9 +99,8 @@ def sum_states(
     # The kernel skips negative rows, and all the states of an unused token get one.
     first_rows = np.where(is_used, parts * rows_per_part + N_STATES * tokens.triphone_of, -N_STATES)
     sums = np.zeros((3, n_parts * rows_per_part, len(channels)))
-    for batch in batches:
-        found = np.searchsorted(tokens.ids, to_numpy(batch["phone_id"]))
-        moments = np.require(blob_values(batch["moments"], "<f4"), np.float32, ["ALIGNED", "WRITEABLE"])
+    for ids, moments in state_moments(con, feature_set, with_deltas):
+        found = np.searchsorted(tokens.ids, ids)
         add_states(
             groups=(first_rows[found, None] + np.arange(N_STATES)).ravel(),
             speakers=np.repeat(tokens.speaker[found], N_STATES),
@@ -126,8 +117,3 @@ def _scales_with_deltas(scales: np.ndarray) -> np.ndarray:
     means, inverse_deviations = scales
     no_means = np.zeros_like(means)
     return np.stack([np.hstack([means, no_means, no_means]), np.tile(inverse_deviations, 3)])
-
-
-def _stored_moments(con: DuckDBPyConnection, feature_set: str, width: int) -> Iterator[pa.RecordBatch]:
-    query = f"select phone_id, moments from stored_state_moments where feature_set = {literal(feature_set)}"
-    return con.sql(query).to_arrow_reader(1 + _MOMENTS_PER_BATCH // (N_STATES * width))

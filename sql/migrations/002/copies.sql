@@ -1,0 +1,68 @@
+-- Copies of costly results, which `store/copies.py` keeps current. `stored_copies` says what they were made from.
+create table stored_copies (
+    feature_set varchar not null,
+    n_grids integer not null,
+    exclusions varchar not null,
+    made_from varchar not null,
+    versions varchar not null
+);
+
+create table stored_level_scores (
+    feature_set varchar not null,
+    transition_id bigint,
+    first_phone varchar,
+    second_phone varchar,
+    channel_number smallint,
+    n_fits bigint not null,
+    n_values bigint not null,
+    none struct(sse double, is_alone boolean),
+    triphone struct(sse double, is_alone boolean),
+    whole_triphone struct(sse double, is_alone boolean),
+    tree struct(sse double, is_alone boolean),
+    biphone struct(sse double, is_alone boolean),
+    monophone struct(sse double, is_alone boolean),
+    broad_class struct(sse double, is_alone boolean)
+);
+
+create table stored_clustering_means (
+    feature_set varchar not null,
+    clustering varchar not null,
+    n_groups bigint not null,
+    n_transitions bigint not null,
+    mse_mean double,
+    mse_std double
+);
+
+create table stored_heldout_means (
+    feature_set varchar not null,
+    level varchar not null,
+    train_share double not null,
+    contexts varchar not null,
+    n_transitions bigint not null,
+    mse_mean double,
+    mse_low double,
+    mse_high double,
+    predicted_gain double,
+    predicted_gain_margin double
+);
+
+create table stored_heldout_gains (
+    feature_set varchar not null,
+    level varchar not null,
+    gain double,
+    gain_low double,
+    gain_high double
+);
+
+create table stored_definite_gaps (
+    feature_set varchar not null,
+    quarter bigint not null,
+    n_diphones bigint not null,
+    n_transitions bigint not null,
+    change double,
+    biphone double,
+    triphone double,
+    gap double,
+    gap_low double,
+    gap_high double
+);

@@ -1,0 +1,2 @@
+-- They follow from the frames.
+drop table stored_state_moments;

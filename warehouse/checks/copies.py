@@ -1,0 +1,57 @@
+"""Checks that each stored copy of a result holds what its definition gives."""
+
+from collections.abc import Iterator
+from typing import cast
+
+from duckdb import DuckDBPyConnection
+from duckdb.sqltypes import DuckDBPyType
+
+from coartic.warehouse.checks.rules import CheckResult
+from coartic.warehouse.store.copies import COPIES, Copy
+from coartic.warehouse.store.definitions import definitions
+from coartic.warehouse.store.quoting import identifier
+from coartic.warehouse.store.replacements import Holdings
+from coartic.warehouse.store.schema import object_names
+
+_TOLERANCE = 1e-9  # sums differ with the order of their terms
+_RULE = "its stored copy equals its definition (`coartic upgrade` makes it again)"
+
+
+def check_copies(con: DuckDBPyConnection) -> list[CheckResult]:
+    """A copy that is not current is not read, and so is not checked."""
+    if "study_copies" not in object_names(con):  # a file of format 1
+        return []
+    if Holdings(con).replacements():  # which is a failure of its own
+        return []
+    return [CheckResult(copy.view, _RULE, not _differs(con, copy), []) for copy in COPIES]
+
+
+def _differs(con: DuckDBPyConnection, copy: Copy) -> bool:
+    stored = con.table(copy.table)
+    key = [column for column in definitions()[copy.view].key if column in stored.columns]
+    differences = [
+        difference
+        for column, kind in zip(stored.columns, stored.types, strict=True)
+        for difference in _differences(identifier(column), kind)
+    ]
+    query = f"""
+        with copied as (select feature_set from study_copies where is_current)
+        from (from {copy.table} semi join copied using (feature_set)) as stored
+        full join {copy.macro}('copied') as scored
+            on {" and ".join(f"stored.{column} is not distinct from scored.{column}" for column in key)}
+        where {" or ".join(differences)}
+        limit 1"""
+    return bool(con.execute(query).fetchall())
+
+
+def _differences(path: str, kind: DuckDBPyType) -> Iterator[str]:
+    """Yield a condition for each plain value in a column."""
+    if kind.id == "struct":
+        for name, child in kind.children:
+            yield from _differences(f"{path}.{identifier(name)}", cast(DuckDBPyType, child))
+        return
+    differs = f"stored.{path} is distinct from scored.{path}"
+    if kind.id == "double":
+        is_near = f"abs(stored.{path} - scored.{path}) <= {_TOLERANCE} * (1 + abs(scored.{path}))"
+        differs += f" and ({is_near}) is not true"
+    yield f"({differs})"

@@ -1,0 +1,66 @@
+"""Keeps copies of the study's costly results, so that a report need not score the fits again.
+
+A macro defines each result. Its view reads the copy while `study_copies` calls that current, and else runs the macro.
+That view watches what any client can change. All else changes in a transaction of ours, which drops them as it ends.
+"""
+
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from coartic.ingest.stamps import content_stamp
+from coartic.warehouse.runtime.progress import step
+from coartic.warehouse.store.definitions import SqlFile, with_dependencies
+
+
+class Copy(NamedTuple):
+    """`view` shows `table`, which holds the rows of `macro`. There are none unless `source` has some."""
+
+    view: str
+    table: str
+    macro: str
+    source: str
+
+
+COPIES = (
+    Copy("level_scores", "stored_level_scores", "score_levels", "stored_fits"),
+    Copy(
+        "mse_by_clustering", "stored_clustering_means", "clustering_means", "stored_clusterings where not is_tree_level"
+    ),
+    Copy("heldout_mse_by_level", "stored_heldout_means", "heldout_means", "stored_heldout_errors"),
+    Copy("context_gains", "stored_heldout_gains", "heldout_gains", "stored_heldout_errors"),
+    Copy("definite_transitions", "stored_definite_gaps", "definite_gaps", "stored_heldout_errors"),
+)
+COPY_TABLES = ("stored_copies", *(copy.table for copy in COPIES))
+_RECORD = """
+    insert into stored_copies select feature_set, n_grids, exclusions, ?, ? from studied_sets cross join study_scope
+"""
+
+
+def drop_stale_copies(con: DuckDBPyConnection) -> bool:
+    """Tell whether the copies must be made again. The file must have this release's definitions."""
+    states = con.execute("select is_current and made_from = ? from study_copies", [_made_from(con)]).fetchall()
+    if states and all(is_current for (is_current,) in states):
+        return False
+    for table in COPY_TABLES:
+        con.execute(f"delete from {table}")
+    return bool(states)
+
+
+def make_copies(con: DuckDBPyConnection) -> None:
+    if wanted := [copy for copy in COPIES if con.execute(f"from {copy.source} limit 1").fetchall()]:
+        with step("Scoring the context sizes"):
+            for copy in wanted:
+                con.execute(f"insert into {copy.table} by name from {copy.macro}('studied_sets')")
+    versions = ", ".join(sorted(f"{each.name} v{each.version}" for each in _definitions()))
+    con.execute(_RECORD, [_made_from(con), versions])
+
+
+def _made_from(con: DuckDBPyConnection) -> str:
+    steps = con.execute("from stored_steps order by step").fetchall()
+    clusterings = con.execute("select md5(one::varchar) from stored_clusterings as one order by all").fetchall()
+    return content_stamp(steps, clusterings, [each.checksum for each in _definitions()])
+
+
+def _definitions() -> list[SqlFile]:
+    return with_dependencies(copy.macro for copy in COPIES)
