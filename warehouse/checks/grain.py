@@ -20,6 +20,7 @@ _COSTLY = {
     "normalised_frame_values",
     "phone_frames",
     "score_levels",
+    "side_references",
 }
 _SAMPLE_SECONDS = 1800
 # A join is likeliest to double rows in a recording with several voices, so those come first.

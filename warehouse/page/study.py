@@ -77,7 +77,12 @@ _CORPUS = """
         (select count(*) from speakers) from recordings
 """
 # Several exhibits stand on each of these views. A temporary table of its name serves them all from one computing.
-_SHARED_VIEWS = ("dynamic_diphone_errors", "coarticulation_points", "coarticulation_profiles")
+_SHARED_VIEWS = ("dynamic_diphone_errors", "coarticulation_readings")
+_PARTS_OF_READINGS = """
+    create temp view coarticulation_profiles as from coarticulation_readings where position is not null;
+    create temp view coarticulation_points as from coarticulation_readings
+    where position is null or position in (select position from reading_points where is_summarised and delay = 0)
+"""
 
 
 @public
@@ -165,6 +170,8 @@ class _Page:
         for view in shared:
             with studying(self.con, sets_of[view]):
                 self.con.execute(f"create temp table {view} as from {view}")
+        if "coarticulation_readings" in shared:
+            self.con.execute(_PARTS_OF_READINGS)
 
     def _opening_figures(self, name: str) -> list[str]:
         if name in self.models:

@@ -26,10 +26,7 @@ _GROUPS = "select phone_id, {label} as group_key from (from tokens where is_pool
 _GROUPED = """(
     with stored_drawn_groups as ({groups}) from neighbour_effects('stored_drawn_groups', 'reading_points', false)
 )"""
-_WHOLE = """(
-    select *, '' as group_key from coarticulation_profiles
-    union all select *, '' from coarticulation_points where position is null
-)"""
+_WHOLE = "(select *, '' as group_key from coarticulation_readings)"
 _POINTS = """
     select group_key, direction, n_tokens, position, 1000 * distance, effect, effect_low, effect_high from {effects}
     where feature_set = $set and phone is not distinct from $phone and effect is not null
@@ -49,7 +46,7 @@ def draw(
     feature_set: DrawnSet = None,
     channels: StudiedChannels = None,
 ) -> None:
-    require_intact(con, ["coarticulation_profiles", "coarticulation_points"])
+    require_intact(con, ["coarticulation_readings"])
     require_phones(con, phone)
     feature_set = choose_feature_set(con, feature_set)
     grouping = _GROUPS.format(label=group_label(by) if by else "''", where=where or "true") if by or where else None

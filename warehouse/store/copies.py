@@ -39,27 +39,35 @@ _RECORD = """
 
 def drop_stale_copies(con: DuckDBPyConnection) -> bool:
     """Tell whether the copies must be made again. The file must have this release's definitions."""
-    states = con.execute("select is_current and made_from = ? from study_copies", [_made_from(con)]).fetchall()
-    if states and all(is_current for (is_current,) in states):
+    study, clusterings = _made_from(con)
+    query = "select is_current and starts_with(made_from, ?), ends_with(made_from, ?) from study_copies"
+    states = con.execute(query, [study, clusterings]).fetchall()
+    is_study_same = bool(states) and all(is_same for is_same, _ in states)
+    if is_study_same and all(is_same for _, is_same in states):
         return False
-    for table in COPY_TABLES:
+    for table in ("stored_copies", "stored_clustering_means") if is_study_same else COPY_TABLES:
         con.execute(f"delete from {table}")
     return bool(states)
 
 
 def make_copies(con: DuckDBPyConnection) -> None:
-    if wanted := [copy for copy in COPIES if con.execute(f"from {copy.source} limit 1").fetchall()]:
+    def has_rows(relation: str) -> bool:
+        return bool(con.execute(f"from {relation} limit 1").fetchall())
+
+    if wanted := [copy for copy in COPIES if has_rows(copy.source) and not has_rows(copy.table)]:
         with step("Scoring the context sizes"):
             for copy in wanted:
                 con.execute(f"insert into {copy.table} by name from {copy.macro}('studied_sets')")
     versions = ", ".join(sorted(f"{each.name} v{each.version}" for each in _definitions()))
-    con.execute(_RECORD, [_made_from(con), versions])
+    con.execute(_RECORD, ["-".join(_made_from(con)), versions])
 
 
-def _made_from(con: DuckDBPyConnection) -> str:
+def _made_from(con: DuckDBPyConnection) -> tuple[str, str]:
+    """Return a digest of what all the copies follow from, and one of the clusterings that only their own does."""
     steps = con.execute("from stored_steps order by step").fetchall()
-    clusterings = con.execute("select md5(one::varchar) from stored_clusterings as one order by all").fetchall()
-    return content_stamp(steps, clusterings, [each.checksum for each in _definitions()])
+    query = "select md5(one::varchar) from stored_clusterings as one where is_tree_level = ? order by all"
+    tree_level, others = (con.execute(query, [serves]).fetchall() for serves in (True, False))
+    return content_stamp(steps, tree_level, [each.checksum for each in _definitions()]), content_stamp(others)
 
 
 def _definitions() -> list[SqlFile]:

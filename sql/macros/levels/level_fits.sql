@@ -6,26 +6,20 @@ with grouped as (
 ),
 
 -- Both sides in one pass, and the fits read a second time below, so that they are never held in memory.
-sides as (
-    select
-        feature_set, channel_number, start_group, end_group,
-        count(*) as n_members,
-        sum(start_value * start_weight) / sum(start_weight) as start_reference,
-        sum(end_value * end_weight) / sum(end_weight) as end_reference
-    from weigh_fits('grouped', reference)
-    group by grouping sets ((feature_set, channel_number, start_group), (feature_set, channel_number, end_group))
+sides as materialized (
+    select * from side_references('grouped', reference)
 ),
 
 starts as (
-    select feature_set, channel_number, start_group, start_reference, n_members as start_members
+    select feature_set, channel_number, side_group as start_group, value as start_reference, n_members as start_members
     from sides
-    where start_group is not null
+    where side = 'start'
 ),
 
 ends as (
-    select feature_set, channel_number, end_group, end_reference, n_members as end_members
+    select feature_set, channel_number, side_group as end_group, value as end_reference, n_members as end_members
     from sides
-    where end_group is not null
+    where side = 'end'
 )
 
 -- As inner joins, the planner may pair every start with every end first.

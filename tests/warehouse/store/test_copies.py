@@ -62,6 +62,7 @@ def test_each_command_that_changes_the_study_renews_the_copies(db):
     query(EXCLUDE, db, write=True)
     for command in (
         lambda: grow_clusters("coarse", db, min_gain=900),
+        lambda: grow_clusters("coarse", db, min_gain=600),
         lambda: use_clusters("coarse", db),
         lambda: grow_clusters("coarse", db, min_gain=300),
         lambda: build(db=db, min_stable=2),

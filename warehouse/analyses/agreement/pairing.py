@@ -5,6 +5,8 @@ ties and cannot outweigh the labels. A segment is tried only against those near 
 """
 
 from collections.abc import Mapping
+from functools import cache
+from itertools import product, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -30,17 +32,25 @@ class Pairing(NamedTuple):
     n_alike: int
 
 
-def pair_phones(
-    reference: SpokenTier, other: SpokenTier, sounds: Mapping[str, PhoneInfo], other_sounds: Mapping[str, PhoneInfo]
-) -> Pairing:
+class PhoneCosts:
+    """The cost of pairing each of the reference's labels with each of the other's, worked out when first needed."""
+
+    def __init__(self, sounds: Mapping[str, PhoneInfo], other_sounds: Mapping[str, PhoneInfo]) -> None:
+        @cache
+        def cost(label: str, other_label: str) -> float:
+            return _unlikeness(sounds.get(label), other_sounds.get(other_label), label == other_label)
+
+        self.cost = cost
+
+    def table(self, labels: list[str], other_labels: list[str]) -> np.ndarray:
+        costs = np.fromiter(starmap(self.cost, product(labels, other_labels)), float)
+        return costs.reshape(len(labels), len(other_labels))
+
+
+def pair_phones(reference: SpokenTier, other: SpokenTier, phone_costs: PhoneCosts) -> Pairing:
     labels, codes = np.unique(reference.labels, return_inverse=True)
     other_labels, other_codes = np.unique(other.labels, return_inverse=True)
-    costs = np.zeros((len(labels), len(other_labels)))
-    for row, label in enumerate(labels.tolist()):
-        costs[row] = [
-            _unlikeness(sounds.get(label), other_sounds.get(other_label), label == other_label)
-            for other_label in other_labels.tolist()
-        ]
+    costs = phone_costs.table(labels.tolist(), other_labels.tolist())
     partners = _pair(reference, other, codes, other_codes, costs)
     is_paired = partners >= 0
     return Pairing(partners, int(np.sum(costs[codes[is_paired], other_codes[partners[is_paired]]] <= _ALIKE)))

@@ -47,9 +47,10 @@ def measure(reference: SpokenTier, other: SpokenTier, partners: np.ndarray, clas
 
 
 def boundaries_table(recording: str, speaker: str, unit: str, measured: Measured) -> pl.DataFrame:
+    places = {"recording": recording, "speaker": speaker, "unit": unit}
     columns = {"boundary": measured.kinds, "time": measured.seconds, "error_ms": measured.errors_ms}
-    return pl.DataFrame(columns, nan_to_null=True).select(
-        pl.lit(recording).alias("recording"), pl.lit(speaker).alias("speaker"), pl.lit(unit).alias("unit"), pl.all()
+    return pl.DataFrame(
+        {name: [place] * len(measured.kinds) for name, place in places.items()} | columns, nan_to_null=True
     )
 
 
