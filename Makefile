@@ -65,7 +65,7 @@ kills: .venv/installed-dev ## Kill 50 builds at random moments
 # Each study runs the commands that end its page, in .cache/, with the corpora in DATA.
 context-sizes-study digits-study scarcity-study variants-study: %-study: .venv/installed-dev
 	mkdir -p .cache/$@
-	sed -n '/^```bash$$/,/^```$$/{/^```/!p}' docs/$*.md > .cache/$@/commands.sh
+	sed -n '/^```bash$$/,/^```$$/{/^```/!p}' docs/results/$*.md > .cache/$@/commands.sh
 	cd .cache/$@ && PATH="$(CURDIR)/$(BIN):$$PATH" data="$(abspath $(DATA))" ru=../festvox-ru bash -e commands.sh
 
 context-sizes-study scarcity-study variants-study: festvox-ru

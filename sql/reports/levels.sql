@@ -1,5 +1,5 @@
--- Table I: the error at each context size, with dynamic references. Groups of one flatter it, and the held-out
--- error of `coartic build --heldout` does not.
+-- The error at each context size (Table I). `mse_mean` favours small groups, so compare levels by `heldout_mse`, which
+-- `coartic build --heldout` adds.
 with heldout as (
     select feature_set, level, mse_mean as heldout_mse
     from heldout_mse_by_level

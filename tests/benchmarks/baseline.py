@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """The context-size study as a careful researcher would script it: NumPy, SciPy and pandas, on every core.
 
-It is the speed baseline and an independent check of the numbers: it follows docs/methods.md by
+It is the speed baseline and an independent check of the numbers: it follows the methods in the docs by
 brute force and scores every level from the frames. One speaker, xwaves labels.
 
     baseline.py CORPUS      # CORPUS holds wav/ (or flac/) and lab/

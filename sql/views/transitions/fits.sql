@@ -7,7 +7,7 @@
 -- start_break_time: When the change starts.
 -- end_break_time: When it ends.
 -- boundary_time: The labelled boundary between the two phones.
--- size: End level minus start level.
+-- size: The second stable value minus the first.
 -- duration: Seconds between the break points.
 -- slope: Size over duration, in units a second.
 -- mse: The fit's mean squared error, in raw units.

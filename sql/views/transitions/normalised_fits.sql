@@ -10,8 +10,8 @@
 -- second_phone_frames: Frames in the whole second phone.
 -- second_phone_mean: Their mean.
 -- sse: The fit's own squared error.
--- start_residual: The sum of residuals, each weighted by the share of the start level in its frame.
--- end_residual: The same for the end level.
+-- start_residual: The sum of residuals, each weighted by the share of the first stable value in its frame.
+-- end_residual: The same for the second.
 with wanted as (
     select feature_set, transition_id, speaker
     from stored_transitions
