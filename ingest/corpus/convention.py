@@ -23,27 +23,28 @@ _MOST_FILES = 51
 def choose_convention(sources: Sequence[Source], options: CorpusOptions) -> Convention:
     """Judge by a sample's phone tiers or, if it has none, by transcripts that look like strings of phones."""
     given = named_convention(named_kinds(vars(options)), options.phone_set, options.encoding)
-    voices = _sample(sources, options)
+    sample = _sample(sources, options)
+    voices = [voice for voice, _ in sample]
     tiers = [_phone_tier(voice) for voice in voices if voice.phones]
     if not tiers:
         strings = [LabelEvidence(_transcribed(voice)) for voice in voices]
         if role_of_labels([label for string in strings for label in string.labels]) == "phones":
             tiers = strings
-    return convention_of(tiers, given)._replace(is_partial=are_partly_labelled(voices))
+    return convention_of(tiers, given)._replace(is_partial=are_partly_labelled(sample))
 
 
-def _sample(sources: Sequence[Source], options: CorpusOptions) -> list[Voice]:
+def _sample(sources: Sequence[Source], options: CorpusOptions) -> list[tuple[Voice, Source]]:
     """A file that cannot be read is passed over here, and reported when its turn comes."""
     drawn = shuffled(source for source in sources if source.labels)[:_MOST_FILES]
 
     def read(source: Source) -> list[Voice]:
         return read_recording(replace(source, audio_file=None), options).voices
 
-    def size(voices: list[Voice]) -> int:
-        return sum(len(voice.phones or _transcribed(voice) or voice.words) for voice in voices)
+    def size(recording: tuple[Source, list[Voice]]) -> int:
+        return sum(len(voice.phones or _transcribed(voice) or voice.words) for voice in recording[1])
 
-    recordings = (voices for _, voices in map_recordings(read, drawn, Problems()))
-    return [voice for voices in until_enough(recordings, size, _LABELS_SAMPLED) for voice in voices]
+    recordings = until_enough(map_recordings(read, drawn, Problems()), size, _LABELS_SAMPLED)
+    return [(voice, source) for source, voices in recordings for voice in voices]
 
 
 def _phone_tier(voice: Voice) -> LabelEvidence:

@@ -31,7 +31,7 @@ def voice_of(speaker: str, channel: int, tiers: Group, source: Source, options: 
         voice.phones = phones_of(phones.starts, phones.ends, evidence, source.convention)
         if len(voice.words) < len(words):
             voice.words = [word for word in words if not is_pause_word(word.label) or _is_said(word, voice.phones)]
-        voice.phones = mark_unlabelled(voice, source.convention.is_partial)
+        voice.phones = mark_unlabelled(voice, source)
         states = states_in_labels or tiers.get("states")
         if states:
             voice.states = number_states(states, voice.phones)

@@ -205,6 +205,8 @@ def _settle_rivals(
                 remedy = "--phone-tier" if tier.path == kept[0].path else "--labels"
                 message = f"tier {quoted(tier.name)} is kept as an ordinary tier, and the {role} come from "
                 message += f"{quoted(kept[0].name)} in {kept[0].path}; choose with {remedy}"
+                if role == "utterances" and not is_close_call:
+                    message += ", or to align another transcript move that file out of the corpus"
                 problems.append(Problem(tier.path, None, "warning", message))
 
 

@@ -1,12 +1,13 @@
 """Puts a tier's times in order: repairs what rounding explains, and refuses what it does not."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from itertools import pairwise
 from operator import sub
 
 from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.phonology.labels import kind_of, split_state
-from coartic.ingest.records import LATEST_TICK, UNTIL_THE_END, Phone, RawTier, State
+from coartic.ingest.records import LATEST_TICK, SNAP_TICKS, UNTIL_THE_END, Phone, RawTier, State
 from coartic.ingest.text import quoted
 from coartic.ingest.timing import TICKS_PER_MS, to_seconds
 
@@ -107,16 +108,19 @@ def merge_states(tier: RawTier) -> tuple[RawTier, RawTier | None]:
 
 
 def number_states(tier: RawTier, phones: list[Phone]) -> list[State]:
-    """Return the states that lie in a phone, counted from 0 in each."""
+    """Return the states that lie in a phone, counted from 0 in each. A phone has none if they cross its edge."""
     phone_starts = [phone.start for phone in phones]
-    states: list[State] = []
-    previous = -1
+    owned: defaultdict[int, list[State]] = defaultdict(list)
     for start, end in zip(tier.starts, tier.ends, strict=True):
         owner = bisect_right(phone_starts, (start + end) // 2) - 1
         if owner >= 0 and start < phones[owner].end:
-            states.append(State(start, end, states[-1].state + 1 if owner == previous else 0))
-            previous = owner
-    return states
+            owned[owner].append(State(start, end, len(owned[owner])))
+    return [
+        state
+        for owner, states in owned.items()
+        if states[0].start >= phones[owner].start - SNAP_TICKS and states[-1].end <= phones[owner].end + SNAP_TICKS
+        for state in states
+    ]
 
 
 def _ms(ticks: int) -> str:

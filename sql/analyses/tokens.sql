@@ -1,4 +1,5 @@
--- Each speech phone, with its contexts as indices into `symbol_codes`.
+-- Each speech phone, with its contexts as indices into `symbol_codes`. Exclusions are the last build's, so that all
+-- trees are stale together.
 with speaker_codes as (
     select speaker, (row_number() over (order by speaker) - 1)::integer as speaker_code
     from (select distinct speaker from stored_voices)
@@ -10,7 +11,7 @@ select
     centres.code as phone_code,
     rights.code as right_code,
     speaker_code,
-    is_pooled and phone_id not in (select excluded.phone_id from excluded_tokens as excluded) as is_pooled
+    is_pooled and phone_id not in (select excluded.phone_id from stored_exclusions as excluded) as is_pooled
 from stored_phones
 inner join speaker_codes using (speaker)
 inner join symbol_codes as lefts on prev_phone = lefts.symbol

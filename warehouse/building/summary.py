@@ -48,6 +48,11 @@ _DOUBTS = """
     select count(*), count(distinct recording_id), seconds(sum(end_tick - start_tick))
     from stored_intervals where tier = ?
 """
+_PARTLY_LABELLED = """
+    select recording from stored_recordings
+    semi join (from stored_phones where kind = 'unknown' and label = '') using (recording_id)
+    order by recording
+"""
 _SEE_GUESSES = 'coartic sql "from guessed_words"'
 _NOT_SPEECH = (
     "select kind, label, count(*) as n from stored_phones where kind != 'speech' group by all order by -n, label"
@@ -104,7 +109,7 @@ class Summary:
             "lacking": new_line.join(self.lacks),
             "remembered": " ".join(self.remembered),
             "changes": new_line.join(self.changes) or (self.is_rebuild and "none"),
-            "tokens gone": gone and f"{gone}; notes of yours on them now match no token",
+            "tokens gone": gone and f"{gone}; any notes on those now match no token",
             "problems": self.problems.tally() + self.problems.listing('coartic sql "from ingest_problems"'),
         }
         return "\n".join(f"{name:<{_INDENT}}{value}" for name, value in lines.items() if value)
@@ -151,6 +156,11 @@ def summarise(build: Build, remembered: list[str]) -> Summary:
 def _describe_lacks(build: Build) -> list[str]:
     lacks = find_lacks(build.con, needs_audio=not build.settings.frames)
     lines = [f"{lack.what} in {some_recordings(lack.recordings)}; {lack.remedy}" for lack in lacks]
+    if partial := [name for (name,) in build.con.execute(_PARTLY_LABELLED).fetchall()]:
+        lines.append(
+            f"labels for some of the speech in {some_recordings(partial)}, so blanks there are unknown speech and give "
+            "no rates; label any real pause `sil`"
+        )
     has_phoneless_audio = lacks and build.con.execute("from unsegmented_speech limit 1").fetchall()
     if has_phoneless_audio and "f0" not in build.settings.features:
         features = ",".join([*build.settings.features, "f0"])

@@ -128,6 +128,7 @@ class _Page:
         self.sections = {heading: self._exhibits_of(listed) for heading, listed in SECTIONS.items()}
         if has_own_channels:  # the build stored those errors for the default ones
             del self.sections["Held out"]
+            self.sections["Context sizes"].remove(Exhibit("definiteness"))
 
     def lines(self) -> Iterator[str]:
         with step("Writing the page", len(self.sections) + 2) as advance:

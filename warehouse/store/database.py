@@ -170,6 +170,9 @@ def _copy_results(con: DuckDBPyConnection) -> None:
     except (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.TransactionException) as error:
         cause = str(error).splitlines()[0]
         warn(f"warning: the context sizes' errors could not be stored, so each report works them out ({cause})")
+    except BaseException:
+        warn("The changes were stored before this stopped; only the scoring was left undone")
+        raise
 
 
 def _prepare_to_write(con: DuckDBPyConnection) -> None:

@@ -50,8 +50,6 @@ FEATURE_SET_TABLES = (
     *FIT_TABLES,
     *HELDOUT_TABLES,
 )
-# These name a feature set, yet outlast it: they hold what the user asked for, which returns when the set does.
-REQUEST_TABLES = ("stored_clusterings", "stored_trajectory_requests")
 
 
 def delete_recordings(

@@ -1,10 +1,11 @@
--- version: 2
+-- version: 3
 -- One row for each pooled transition of any level: its error with dynamic references from the other four folds.
--- An unseen key backs off to the monophone, then to the speaker's mean. It needs no `--heldout` build.
+-- An unseen key backs off to the monophone, then to the speaker's mean. It needs no `--heldout` build. As there,
+-- a feature set trains on all its own transitions, and is tested on those that the sets share.
 create or replace macro heldout_level_errors(keys) as table
 with groups as materialized (
     select feature_set, transition_id, start_group, end_group, first_phone, second_phone, fold, stretch_number
-    from level_groups(keys)
+    from level_groups(keys, with_unshared := true)
     left join stored_transitions using (transition_id, speaker)
     left join stretch_folds using (recording_id, speaker, stretch)
 ),
@@ -73,4 +74,5 @@ select
 from members
 left join starts using (feature_set, channel_number, fold, start_group, first_phone)
 left join ends using (feature_set, channel_number, fold, end_group, second_phone)
+anti join unshared_transitions using (transition_id)
 group by all

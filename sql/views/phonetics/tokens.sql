@@ -58,11 +58,7 @@ select
     recording,
     speech.speaker,
     phone,
-    case
-        when stress = 0 and speech.ipa = 'ʌ' then 'ə'
-        when stress = 0 and speech.ipa = 'ɝ' then 'ɚ'
-        else speech.ipa
-    end as ipa,
+    coalesce(case when stress = 0 then reduced_ipa(speech.ipa) end, speech.ipa) as ipa,
     broad_class,
     is_vowel,
     stress,

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: rule, condition, term
 -- One row for each term in a condition of the table `vowel_rules`, with what it stands for in this corpus.
 -- rule: The rule's number.
@@ -23,7 +23,7 @@ sounds as (
     select
         phone, list_contains(features, 'vowel') as is_vowel, [phone] || features as own_names,
         list_filter([ipa, vowel_quality(ipa)], lambda name: name not in respelt) as symbols,
-        case ipa when 'ʌ' then 'ə' when 'ɝ' then 'ɚ' end as reduced
+        reduced_ipa(ipa) as reduced
     from stored_phone_classes
     cross join (select coalesce(list(phone) filter (phone != ipa), []) as respelt from stored_phone_classes)
 ),

@@ -5,7 +5,9 @@ from itertools import groupby, pairwise
 from statistics import mean, stdev
 
 import duckdb
+import numpy as np
 import pytest
+import soundfile
 from pytest import approx
 
 from coartic.ingest.labels.textgrid import write_textgrid
@@ -258,8 +260,8 @@ def test_with_no_words_the_blanks_between_scattered_phones_are_no_pauses(tmp_pat
     for speaker in ("ann", "bea"):
         write(tmp_path / "c" / speaker / "some", phones(None, lambda phone: phone.label in kept))
     write(tmp_path / "c/cy/all", phones(None, lambda phone: phone.label != "sil"))
-    syllables = tiers_of(" 700 ".join(["ta/t,a"] * 15))
-    write(tmp_path / "c/di/list", blanked(syllables, lambda phone: phone.label != "sil")[1:])
+    words = tiers_of(" 700 ".join(["pataka/p,a,t,a,k,a"] * 15))
+    write(tmp_path / "c/di/list", blanked(words, lambda phone: phone.label != "sil")[1:])
     db = tmp_path / "c.duckdb"
     build(tmp_path / "c", db, phone_set="ipa", threads=1)
     rated = "select distinct speaker from {} where {} is not null order by 1"
@@ -270,6 +272,17 @@ def test_with_no_words_the_blanks_between_scattered_phones_are_no_pauses(tmp_pat
         ("di",),
     ]
     assert rows(db, "select bool_and(is_pooled) from tokens") == [(True,)]
+
+
+@pytest.mark.parametrize(("blank_gain", "neighbour"), [(0.5, "spn"), (0.01, "sil")])
+def test_the_sound_tells_labelled_parts_of_speech_from_a_list_of_short_words(tmp_path, blank_gain, neighbour):
+    [_, phones] = blanked(tiers_of("500 " + "ta/t,a 500 " * 5), lambda phone: phone.label != "sil")
+    write(tmp_path / "c/ann/take", [phones])
+    gains = np.concatenate([np.full(8000, blank_gain), *[np.ones(3200), np.full(8000, blank_gain)] * 5])
+    soundfile.write(tmp_path / "c/ann/take.wav", 0.1 * gains * np.random.default_rng(0).normal(size=len(gains)), 16000)
+    summary = build(tmp_path / "c", db := tmp_path / "c.duckdb", phone_set="ipa", threads=1)
+    assert rows(db, "select distinct prev_phone from tokens where phone = 't'") == [(neighbour,)]
+    assert any("labels for some of the speech" in line for line in summary.lacks) == (neighbour == "spn")
 
 
 def test_no_mark_means_no_stress_only_for_a_speaker_who_marks_it(sparse):

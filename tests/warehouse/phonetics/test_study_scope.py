@@ -55,6 +55,13 @@ def test_feature_sets_are_compared_on_the_transitions_that_they_share(mixed_db, 
     assert f"leave out {fitted['mfcc'] - fitted['slow']} transitions" in cli("report", "levels", "--db", mixed_db).err
 
 
+def test_a_level_of_ones_own_is_held_out_as_the_stored_ones_are(mixed_db, tmp_path):
+    build(db=(db := shutil.copy(mixed_db, tmp_path / "heldout.duckdb")), heldout=True)
+    stored = report("levels", db).filter(level="biphone").sort("feature_set")["heldout_mse"].to_list()
+    own = query("from heldout_level_mse('biphone_keys') order by feature_set", db)["mse_mean"].to_list()
+    assert own == pytest.approx(stored, rel=1e-4)
+
+
 def test_an_older_client_can_choose_too(mixed_db):
     if not (old_release := ROOT / ".cache" / "duckdb-1.5").exists():
         pytest.skip("needs DuckDB 1.5, which `make test` installs")

@@ -3,7 +3,7 @@ import shutil
 import duckdb
 import pytest
 
-from coartic.warehouse import build, grow_clusters, query, upgrade, use_clusters
+from coartic.warehouse import build, grow_clusters, query, report, upgrade, use_clusters
 from coartic.warehouse.checks.copies import check_copies
 
 LEVELS = ("triphone", "tree", "biphone", "monophone", "broad_class")
@@ -99,3 +99,23 @@ def test_check_finds_a_wrong_copy_and_upgrade_mends_it(db):
     assert failures() == {"level_scores", "heldout_mse_by_level", "context_gains"}
     upgrade(db)
     assert failures() == set()
+
+
+def test_a_tree_that_is_grown_between_builds_knows_the_last_builds_exclusions(db):
+    def error_of_new_tree():
+        grow_clusters("coarse", db, min_gain=300)
+        query("delete from corrections", db, write=True)
+        return query("select mse_mean from mse_by_clustering where clustering = 'coarse'", db).item()
+
+    plain = error_of_new_tree()
+    query(EXCLUDE.replace("phone = 'S' limit 9", "speaker = 'synth_f1' and not is_pause"), db, write=True)
+    assert error_of_new_tree() == pytest.approx(plain)
+
+
+def test_the_ordinary_trees_held_out_error_is_not_shown_for_another(db):
+    def heldout_errors():
+        return dict(report("levels", db)["level", "heldout_mse"].rows())
+
+    before = heldout_errors()
+    grow_clusters("coarse", db, min_gain=300, use=True)
+    assert before["tree"] and heldout_errors() == pytest.approx(before | {"tree": None})

@@ -8,6 +8,8 @@ NOT_BUILT = """
     hypothesis_pairs confidences tuned_weights word_graph_arcs nets phone_tokens token_scores
     prints replacements corrected_tokens imported_cells
 """
+# These name a feature set, yet outlast it: they hold what the user asked for, which returns when the set does.
+REQUEST_TABLES = ("stored_clusterings", "stored_trajectory_requests")
 
 
 def tables_with(con, column):
@@ -19,7 +21,7 @@ def tables_with(con, column):
 
 def test_the_registry_has_every_table_that_names_a_recording_a_feature_set_or_a_clustering(con):
     assert set(tables.RECORDING_TABLES) == tables_with(con, "recording_id")
-    assert {*tables.FEATURE_SET_TABLES, *tables.REQUEST_TABLES} == tables_with(con, "feature_set") - set(COPY_TABLES)
+    assert {*tables.FEATURE_SET_TABLES, *REQUEST_TABLES} == tables_with(con, "feature_set") - set(COPY_TABLES)
     assert {*tables.CLUSTER_TABLES, "stored_clusterings"} == tables_with(con, "clustering_id")
 
 

@@ -83,11 +83,10 @@ class Mixtures:
         places = np.column_stack([self.first[pdfs], self.first[pdfs + 1], len(self.packed) + rows * n_dims])
         return ShiftedPdfs(np.append(self.packed, transformed), np.append(n_dims, places).astype(np.int32))
 
-    def log_likelihoods(self, frames: np.ndarray, first_pdf: int = 0) -> np.ndarray:
-        """Return the (frames, pdfs) matrix, from one pdf onwards."""
-        scores = np.empty((len(frames), self.n_pdfs - first_pdf), np.float32)
-        layout = np.concatenate([self._layout[:1], self._layout[1 + first_pdf :]])
-        kernels.score_all(self._blocks(frames), self.packed, layout, scores)
+    def log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
+        """Return the (frames, pdfs) matrix."""
+        scores = np.empty((len(frames), self.n_pdfs), np.float32)
+        kernels.score_all(self._blocks(frames), self.packed, self._layout, scores)
         return scores
 
     def _blocks(self, frames: np.ndarray) -> np.ndarray:

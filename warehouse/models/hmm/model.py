@@ -71,9 +71,6 @@ class Model:
     def log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
         return self.mixtures.log_likelihoods(frames)
 
-    def background_log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
-        return self.mixtures.log_likelihoods(frames, self.tree.n_clusters)[:, 0]
-
     def align(self, graph: Graph, frames: np.ndarray) -> tuple[Trellis | None, float]:
         """Return the best path, or None, and the last beam tried: a wider one where the first found no path."""
         scores = self.scores(frames)
