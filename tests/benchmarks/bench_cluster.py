@@ -22,4 +22,5 @@ def run(bench):
     bench.record("workers, for each hour of speech", (busy - idle) / HOURS, "CPU s")
     bench.record("the loading machine, for each hour of speech", timing.cpu / HOURS, "CPU s")
     ours, theirs = contents(local), contents(shared)
-    bench.record("tables that differ from a local build's", sum(ours[name] != theirs[name] for name in ours), at_most=0)
+    differing = [name for name in ours if ours[name] != theirs[name]]
+    bench.record(" ".join(["tables that differ from a local build's", *differing]), len(differing), at_most=0)

@@ -108,6 +108,7 @@ def festvox_ru(bench):
         def run_step(build):
             started = time.process_time()
             step.run(build)
+            build.workers.catch_up()
             seconds[step.name] = time.process_time() - started
 
         return step._replace(run=run_step)

@@ -28,7 +28,14 @@ from coartic.warehouse.store.frames import StoredFrames, streaming, wanted_strea
 from coartic.warehouse.store.halves import has_phones
 from coartic.warehouse.store.moments import expect_moments
 from coartic.warehouse.store.problems import replace_problems
-from coartic.warehouse.store.tables import FIT_TABLES, FRAME_TABLES, clear, delete_feature_set, delete_recordings
+from coartic.warehouse.store.tables import (
+    FIT_TABLES,
+    FRAME_TABLES,
+    RECORDING_TABLES,
+    clear,
+    delete_feature_set,
+    delete_recordings,
+)
 
 _JOB_VALUES = 1_000_000  # frames times channels: large enough to hide a job's overhead, small enough to stay in cache
 _NEURAL_JOB_TICKS = 120 * TICKS_PER_SECOND  # a model is slow to fill a job, and progress shows only as jobs end
@@ -78,7 +85,7 @@ def update_frames(build: Build) -> None:
     if failed:
         retire(con, failed & build.guard.before, build.number)
         retire(con, failed - build.guard.before, 0)  # so that a file that keeps failing loses its tokens only once
-        delete_recordings(con, failed)
+        delete_recordings(con, failed, (*RECORDING_TABLES, "passing_moments"))
         describe_phones(build)  # some phones may have gone with them
     _note_work(build, [stream for stream in work.streams if stream.is_first and stream.recording_id not in failed])
 

@@ -6,7 +6,7 @@ reading or for writing. To write while others read, the file is attached afresh 
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -22,6 +22,7 @@ CONFIG: dict[str, str] = {
     "storage_compatibility_version": "v1.4.0",  # so that DuckDB 1.x clients open the file
     "autoinstall_known_extensions": "false",
 }
+_BYTES_PER_THREAD = 100_000_000  # about three times what our largest query cannot do without
 
 
 def check_path(path: Path) -> None:
@@ -126,3 +127,14 @@ def limited(con: DuckDBPyConnection, threads: int | None = None, memory_limit: s
     finally:
         with suppress(duckdb.Error):
             set_limits(con, *earlier)
+
+
+def sparing(con: DuckDBPyConnection, extra_bytes: int) -> AbstractContextManager[None]:
+    """Let DuckDB take only so much more memory during the block. Beyond that it drops cached rows, or spills."""
+    [(limit, threads, in_use)] = con.execute(
+        """select
+            parse_formatted_bytes(current_setting('memory_limit')), current_setting('threads'), sum(memory_usage_bytes)
+        from duckdb_memory()"""
+    ).fetchall()
+    wanted = in_use + _BYTES_PER_THREAD * threads + extra_bytes
+    return limited(con, memory_limit=f"{wanted}B" if wanted < limit else None)

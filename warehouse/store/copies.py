@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.runtime.progress import step
+from coartic.warehouse.store.connections import sparing
 from coartic.warehouse.store.definitions import SqlFile, with_dependencies
 
 
@@ -32,6 +33,8 @@ COPIES = (
     Copy("definite_transitions", "stored_definite_gaps", "definite_gaps", "stored_heldout_errors"),
 )
 COPY_TABLES = ("stored_copies", *(copy.table for copy in COPIES))
+_BYTES_TO_SCORE = 700_000_000
+_BYTES_PER_TRANSITION = 2000
 _RECORD = """
     insert into stored_copies select feature_set, n_grids, exclusions, ?, ? from studied_sets cross join study_scope
 """
@@ -55,7 +58,8 @@ def make_copies(con: DuckDBPyConnection) -> None:
         return bool(con.execute(f"from {relation} limit 1").fetchall())
 
     if wanted := [copy for copy in COPIES if has_rows(copy.source) and not has_rows(copy.table)]:
-        with step("Scoring the context sizes"):
+        [(n_rows,)] = con.execute("select count(*) from stored_transitions cross join stored_feature_sets").fetchall()
+        with step("Scoring the context sizes"), sparing(con, _BYTES_TO_SCORE + _BYTES_PER_TRANSITION * n_rows):
             for copy in wanted:
                 con.execute(f"insert into {copy.table} by name from {copy.macro}('studied_sets')")
     versions = ", ".join(sorted(f"{each.name} v{each.version}" for each in _definitions()))

@@ -13,14 +13,13 @@ from coartic.ingest.timing import FrameGrid
 from coartic.warehouse.models.fits.joined import JoinedFrames
 from coartic.warehouse.runtime.parallel import batches
 from coartic.warehouse.store.arrow import arrow_table, lent, to_matrix, to_numpy
-from coartic.warehouse.store.connections import limited
+from coartic.warehouse.store.connections import sparing
 from coartic.warehouse.store.definitions import script
 
 StreamKey = tuple[int, int]  # a recording's id and an audio channel
 BATCH_VALUES = 8_000_000
 _VALUES_IN_CACHE = 500_000
-_BYTES_TO_STREAM = 250_000_000  # enough for the phones of the longest recording
-_BYTES_PER_THREAD = 32_000_000
+_BYTES_TO_STREAM = 200_000_000  # enough for the phones of the longest recording
 _BYTES_PER_CHANNEL = 3_000_000  # for a few of DuckDB's groups of rows
 _NEAR_ROWS = 100_000  # reading past this many rows costs about as much as another query
 
@@ -102,13 +101,7 @@ def wanted_streams(con: DuckDBPyConnection, streams: Sequence[StreamKey]) -> Abs
 
 def streaming(con: DuckDBPyConnection, n_channels: int) -> AbstractContextManager[None]:
     """Keep DuckDB from holding all the frames that are written or read during the block."""
-    [(limit, threads, in_use)] = con.execute(
-        """select
-            parse_formatted_bytes(current_setting('memory_limit')), current_setting('threads'), sum(memory_usage_bytes)
-        from duckdb_memory()"""
-    ).fetchall()
-    wanted = in_use + _BYTES_TO_STREAM + _BYTES_PER_THREAD * threads + _BYTES_PER_CHANNEL * n_channels
-    return limited(con, memory_limit=f"{wanted}B" if wanted < limit else None)
+    return sparing(con, _BYTES_TO_STREAM + _BYTES_PER_CHANNEL * n_channels)
 
 
 def channels_of(con: DuckDBPyConnection, feature_set: str) -> list[str]:

@@ -51,9 +51,8 @@ def state_moments(
     """Yield some phones' ids and all their moments, end to end."""
     expect_moments(con)
     width = len(channels_of(con, feature_set))
-    # A recording whose second channel failed has been dropped, and has no stamp.
-    passing = f"""passing_moments semi join stored_frame_stamps using (feature_set, recording_id)
-        where feature_set = {literal(feature_set)} and {not with_deltas}"""
+    # With no join, the rows come in their order, and so every build adds them up alike.
+    passing = f"passing_moments where feature_set = {literal(feature_set)} and {not with_deltas}"
     noted = {recording_id for (recording_id,) in con.execute(f"select distinct recording_id from {passing}").fetchall()}
     with streaming(con, width):
         batches = con.sql(f"select phone_id, moments from {passing}").to_arrow_reader(1 + _MOMENTS_PER_BATCH // width)
