@@ -43,7 +43,7 @@ def test_the_readmes_commands_run_in_order_on_the_users_corpus(tmp_path):
     }}
     """
     printed = run_in(tmp_path, "bash", "-ec", make + "".join(blocks("README.md", "sh")))
-    assert printed.index("triphone") < printed.index("To try next") < printed.index("pytest")
+    assert printed.index("triphone") < printed.index("To try next") < printed.index("pytest -q")
     held = query("select count(*), count(distinct feature_set) from recordings, channels", tmp_path / "coartic.duckdb")
     assert held.row(0) == (12 * (13 + 2 + 8), 3)
 

@@ -46,7 +46,8 @@ def test_a_repeat_in_the_last_channel_alone_fails_the_views_that_show_it(own_db)
     query("insert into stored_channels from stored_channels where channel_number = 13", own_db, write=True)
     failed = {result.table for result in failures(own_db)}
     coarticulation = {"studied_channels", "neighbour_shifts", "channel_coarticulation"}
-    assert failed == {"channels", "frame_values", "normalised_frame_values", "fits", "channel_errors", *coarticulation}
+    levels = {"channel_errors", "reference_levels"}
+    assert failed == {"channels", "frame_values", "normalised_frame_values", "fits", *levels, *coarticulation}
 
 
 def test_a_failing_view_is_named_with_its_recordings(cli, own_db, tmp_path):
