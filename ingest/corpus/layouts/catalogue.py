@@ -95,6 +95,7 @@ class Catalogue:
         other = copy(self)
         other.problems = []
         other.sources = dict(self.sources)
+        vars(other).pop("_by_stem", None)  # lists have since added recordings, and spares have gone
         return other
 
     def is_whole(self, key: str) -> bool:

@@ -15,7 +15,7 @@ from coartic.ingest.matrices.htk import read_htk
 from coartic.ingest.matrices.imported import import_frames
 from coartic.ingest.matrices.request import anchored
 from tests.ingest.damage import damaged
-from tests.ingest.writers import PHONES, ctm, htk_features, kaldi_matrix, put, put_pair
+from tests.ingest.writers import PHONES, ctm, htk_features, kaldi_matrix, put, put_audio, put_pair
 from tests.shared import shared_data
 
 VALUES = np.random.default_rng(0).normal(size=(48, 3)).astype(np.float32)  # 2 fewer than half a second implies
@@ -224,3 +224,21 @@ def test_hcopys_deltas_follow_from_its_statics():
         static, delta = (values[:, [names.index(prefix + name) for name in statics]] for prefix in ("", "d_"))
         expected = (static[3:-1] - static[1:-3] + 2 * (static[4:] - static[:-4])) / 10
         np.testing.assert_allclose(delta[2:-2], expected, atol=2e-3)
+
+
+def test_frames_of_a_recording_that_was_set_aside_are_reported(tmp_path):
+    put_pair(tmp_path / "ann/a_mic1")
+    put_audio(tmp_path / "ann/a_mic2.wav")
+    put(tmp_path / "etc/txt.done.data", '( a_mic1 "cat" )\n')
+    for name in ("a_mic1", "a_mic2"):
+        put(tmp_path / f"feats/{name}.npy", npy(VALUES))
+    found = imported(tmp_path, "feats,step=10")
+    assert list(found.matrices) == ["ann/a_mic1"]
+    assert [problem.path for problem in found.problems] == ["feats/a_mic2.npy"]
+
+
+def test_frames_find_a_recording_that_only_a_list_names(tmp_path):
+    put(tmp_path / "phones.ctm", ctm("ann/a", PHONES))
+    put(tmp_path / "feats/a.npy", npy(VALUES))
+    found = imported(tmp_path, "feats,step=10")
+    assert (list(found.matrices), found.problems) == (["ann/a"], [])
