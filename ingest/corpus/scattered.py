@@ -5,14 +5,14 @@ there the sound ends where the labels do.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from coartic.ingest.audio import AudioSource, read_span
 from coartic.ingest.errors import InputError
-from coartic.ingest.records import Voice
+from coartic.ingest.records import Phone, Voice
 from coartic.ingest.timing import TICKS_PER_MS
 
 _LONE_PHONES = 1.5  # a mean length of run that only single sounds give
@@ -27,43 +27,52 @@ _SPEECH_POWER = 10 ** (-15 / 10)  # against the run's loudest frame
 Span = tuple[int, int]
 
 
-class Scatter(NamedTuple):
-    """`goes_on` says for each edge of a run that was heard whether there is speech beyond it."""
-
+class _Tier(NamedTuple):
+    source: AudioSource
+    audio_channel: int
     n_phones: int
-    n_runs: int
-    n_blanks: int  # between runs
-    goes_on: list[bool]
+    runs: list[Span]
 
-    @classmethod
-    def of(cls, voice: Voice, source: AudioSource) -> "Scatter":
-        spans = [phone[:2] for phone in voice.phones if phone.label]
-        blanks = gaps(spans)
-        n_runs = len(blanks) + bool(spans)
-        goes_on = []
-        if source.audio_file and 0 < len(spans) < _FEW_PHONES * n_runs:
-            runs = gaps([(0, spans[0][0]), *blanks, (spans[-1][1], 0)])
-            goes_on = list(_listen(source, voice.audio_channel, runs))
-        return cls(len(spans), n_runs, len(blanks), goes_on)
 
-    @classmethod
-    def pooled(cls, parts: Iterable["Scatter"]) -> "Scatter":
-        n_phones, n_runs, n_blanks, goes_on = zip(cls(0, 0, 0, []), *parts, strict=True)
-        return cls(sum(n_phones), sum(n_runs), sum(n_blanks), [*chain(*goes_on)])
+class Scatter:
+    """How the labelled phones of some voices fall into runs."""
+
+    def __init__(self, voices: Iterable[tuple[Voice, AudioSource]]) -> None:
+        self._tiers = []
+        for voice, source in voices:
+            if spans := labelled_spans(voice.phones):
+                runs = gaps([(0, spans[0][0]), *gaps(spans), (spans[-1][1], 0)])
+                self._tiers.append(_Tier(source, voice.audio_channel, len(spans), runs))
+        self.n_phones = sum(tier.n_phones for tier in self._tiers)
+        self.n_runs = sum(len(tier.runs) for tier in self._tiers)
 
     @property
     def has_short_runs(self) -> bool:
         return self.n_phones < _FEW_PHONES * self.n_runs
 
     def is_partial(self, is_corpus_partial: bool = False) -> bool:
+        """The sound is read only where the labels cannot tell."""
         if not self.has_short_runs:
             return False
         has_many = self.n_runs >= TELLING_RUNS
         if is_corpus_partial or (has_many and self.n_phones < _LONE_PHONES * self.n_runs):
             return True
-        if self.goes_on:
-            return len(self.goes_on) >= _TELLING_EDGES and sum(self.goes_on) > len(self.goes_on) / 3
-        return has_many and self.n_blanks >= self.n_runs / 2 and self.n_phones < _FEW_UNHEARD * self.n_runs
+        if goes_on := self._heard_edges():
+            return len(goes_on) >= _TELLING_EDGES and sum(goes_on) > len(goes_on) / 3
+        n_blanks = self.n_runs - len(self._tiers)  # between runs
+        return has_many and n_blanks >= self.n_runs / 2 and self.n_phones < _FEW_UNHEARD * self.n_runs
+
+    def _heard_edges(self) -> list[bool]:
+        """Tell for each edge of a short run that can be heard whether there is speech beyond it."""
+        goes_on: list[bool] = []
+        for source, audio_channel, n_phones, runs in self._tiers:
+            if source.audio_file and n_phones < _FEW_PHONES * len(runs):
+                goes_on += _listen(source, audio_channel, runs)
+        return goes_on
+
+
+def labelled_spans(phones: list[Phone]) -> list[Span]:
+    return [phone[:2] for phone in phones if phone.label]
 
 
 def gaps(spans: list[Span]) -> list[Span]:

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
-from coartic.ingest.corpus.scattered import TELLING_RUNS, Scatter, Span, gaps
+from coartic.ingest.corpus.scattered import TELLING_RUNS, Scatter, Span, gaps, labelled_spans
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.phonology.labels import is_spoken_word
 from coartic.ingest.phonology.phonesets.sets import load_phone_set
@@ -30,7 +30,7 @@ def are_partly_labelled(voices: Sequence[tuple[Voice, Source]]) -> bool:
     labelled = [(voice, source) for voice, source in voices if voice.phones]
     if with_words := [voice for voice, _ in labelled if voice.words]:
         return _have_blank_words(with_words)
-    scatter = Scatter.pooled(Scatter.of(voice, source) for voice, source in labelled)
+    scatter = Scatter(labelled)
     if scatter.has_short_runs and scatter.n_runs >= TELLING_RUNS and _are_all_vowels(voice for voice, _ in labelled):
         return True
     return scatter.is_partial()
@@ -52,17 +52,13 @@ def _missing_in_words(voice: Voice, source: Source) -> list[Span]:
 
 def _missing_between_phones(voice: Voice, source: Source) -> list[Span]:
     """With no words to tell a pause from speech, no blank of a partly labelled tier is known to be a pause."""
-    if not voice.phones or not Scatter.of(voice, source).is_partial(source.convention.is_partial):
+    if not Scatter([(voice, source)]).is_partial(source.convention.is_partial):
         return []
-    return gaps([(0, 0), *_labelled_spans(voice.phones), (voice.phones[-1].end, 0)])
-
-
-def _labelled_spans(phones: list[Phone]) -> list[Span]:
-    return [phone[:2] for phone in phones if phone.label]
+    return gaps([(0, 0), *labelled_spans(voice.phones), (voice.phones[-1].end, 0)])
 
 
 def _blanks_in_words(phones: list[Phone], words: Sequence[Interval]) -> Iterator[tuple[Interval, Span]]:
-    for start, end in gaps([(0, 0), *_labelled_spans(phones), (words[-1].end, 0)]):
+    for start, end in gaps([(0, 0), *labelled_spans(phones), (words[-1].end, 0)]):
         for word in words[bisect_right(words, start, key=_END) : bisect_left(words, end, key=_START)]:
             if is_spoken_word(word.label):
                 yield word, (max(start, word.start), min(end, word.end))

@@ -71,8 +71,10 @@ def test_a_word_id_joins_vowels_that_do_not_touch(root):
 )
 def test_empty_cells_invent_no_speaker(root, rows):
     put(root / "t.csv", "file,speaker,start,end,phone\n" + rows)
-    labelled = {speaker: [one for one in phones if one[2]] for speaker, phones in phones_by_speaker(root).items()}
-    assert labelled == {"A": VOWELS, "B": [(0.6, 0.7, "u")]}
+    assert phones_by_speaker(root) == {
+        "A": [(0, 0.2, ""), (0.2, 0.3, "i"), (0.3, 0.4, ""), (0.4, 0.5, "a")],
+        "B": [(0, 0.6, ""), (0.6, 0.7, "u")],
+    }
 
 
 @pytest.mark.parametrize(("cells", "speakers"), [("A,,", "A,A,A"), ("A,B,", "A,B,speaker")])
