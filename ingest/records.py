@@ -3,7 +3,7 @@
 A label format's reader gives a `RawTier` for each tier. Once checked and repaired, they become a `Recording`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import repeat
 from typing import Literal, NamedTuple, Self
@@ -137,8 +137,18 @@ class RawTier:
             lines=[self.lines[index] for index in indices] if self.lines else (),
         )
 
+    def retime(self, moved: Callable[[int], int]) -> None:
+        """Replace each time by what `moved` makes of it."""
+        self.starts = list(map(moved, self.starts))
+        self.ends = list(map(moved, self.ends))
+
     def line_of(self, index: int) -> int | None:
         return self.lines[index] if self.lines else None
+
+
+def last_end(tiers: Iterable[RawTier]) -> int:
+    """Return the latest time in some tiers, or 0 if they are empty."""
+    return max((max(tier.ends) for tier in tiers if tier.ends), default=0)
 
 
 def transcript(

@@ -15,7 +15,7 @@ from coartic.ingest.audio.wav import completed_header, wav_data
 from coartic.ingest.errors import InputError
 from coartic.ingest.stamps import file_stamp
 from coartic.ingest.text import unreadable
-from coartic.ingest.timing import ticks_to_samples
+from coartic.ingest.timing import samples_to_ticks, ticks_to_samples
 
 if TYPE_CHECKING:
     from coartic.ingest.audio.decoder import Decoder
@@ -51,6 +51,15 @@ class AudioInfo(NamedTuple):
     unstated_offset: int | None = None  # of other samples, in a WAV file whose header gives them no size
     is_scaled: bool = False  # holds floats that are on the 16-bit scale already
     mp3_frames: Mp3 | None = None
+
+    @property
+    def duration(self) -> int:
+        """The length in ticks."""
+        return samples_to_ticks(self.samples, self.rate)
+
+    @property
+    def seconds(self) -> float:
+        return self.samples / self.rate
 
 
 def choose_rate(durations: Iterable[tuple[int, float]]) -> int:

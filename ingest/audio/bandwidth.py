@@ -3,7 +3,7 @@
 import numpy as np
 
 from coartic.ingest.audio import AudioSource, read_info, read_span
-from coartic.ingest.timing import TICKS_PER_SECOND, samples_to_ticks
+from coartic.ingest.timing import TICKS_PER_SECOND
 
 _SAMPLE_TICKS = 5 * TICKS_PER_SECOND
 _STEP_HZ = 250
@@ -16,8 +16,7 @@ _FALL = 100  # in power
 
 def read_bandwidth(source: AudioSource) -> int:
     """Return the frequency at which a filter has cut the sound off, or else half its rate. A few seconds tell."""
-    info = read_info(source)
-    start = max(samples_to_ticks(info.samples, info.rate) - _SAMPLE_TICKS, 0) // 2
+    start = max(read_info(source).duration - _SAMPLE_TICKS, 0) // 2
     return bandwidth(*read_span(source, start, start + _SAMPLE_TICKS))
 
 

@@ -8,7 +8,7 @@ from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.labels.files import TIMIT_RATE, suffix_of
 from coartic.ingest.labels.repair import OVERRUN_TICKS
 from coartic.ingest.phonology.labels import kind_of
-from coartic.ingest.records import UNTIL_THE_END, RawTier
+from coartic.ingest.records import UNTIL_THE_END, RawTier, last_end
 from coartic.ingest.timing import TICKS_PER_MS, TICKS_PER_SECOND, samples_to_ticks, to_seconds
 
 _NEAR = 100 * TICKS_PER_MS
@@ -33,12 +33,12 @@ def fit_to_audio(tiers: list[RawTier], duration: int, rate: int, problems: list[
         _undo_resampling([tier for tier in timed if suffix_of(tier.path) in (".phn", ".wrd")], duration, rate, problems)
     for path, of_file in files.items():
         if suffix_of(path) == ".textgrid":  # Praat's tiers span their sound
-            is_short = _falls_short(_last_end(of_file), duration, _WHOLE_SHORTFALL)
+            is_short = _falls_short(last_end(of_file), duration, _WHOLE_SHORTFALL)
         else:
             _settle_hurried(of_file, timed, duration, problems)
             is_short = _stops_early(of_file, timed, duration)
         if is_short:
-            extent = f"ends at {to_seconds(_last_end(of_file)):g} s, but the audio lasts {to_seconds(duration):g} s"
+            extent = f"ends at {to_seconds(last_end(of_file)):g} s, but the audio lasts {to_seconds(duration):g} s"
             remedy = "check its unit of time, and that it was made for this sound, and for all of it"
             problems.append(Problem(path, None, "warning", f"{extent}; {remedy}"))
 
@@ -47,7 +47,7 @@ def _undo_resampling(tiers: list[RawTier], duration: int, rate: int, problems: l
     """TIMIT's files still count samples at 16 kHz after their audio has been resampled."""
     if not tiers:
         return
-    as_read = _last_end(tiers)
+    as_read = last_end(tiers)
     end = as_read * rate // TIMIT_RATE
     if abs(duration - as_read) <= _NEAR or end > duration + OVERRUN_TICKS:
         return
@@ -59,8 +59,7 @@ def _undo_resampling(tiers: list[RawTier], duration: int, rate: int, problems: l
         return samples_to_ticks(round(ticks * rate / TICKS_PER_SECOND), TIMIT_RATE)
 
     for tier in tiers:
-        tier.starts = list(map(moved, tier.starts))
-        tier.ends = list(map(moved, tier.ends))
+        tier.retime(moved)
     message = f"fits the audio at {TIMIT_RATE} samples a second, and not at the audio's own {rate}, so it was read so"
     problems.append(Problem(tiers[0].path, None, "warning", message))
 
@@ -71,15 +70,14 @@ def _settle_hurried(of_file: list[RawTier], timed: list[RawTier], duration: int,
     covered = sum(sum(tier.ends) - sum(tier.starts) for tier in phones)
     if not _falls_short(covered, duration, _HURRIED_SHORTFALL) or not any(map(_is_hurried, phones)):
         return
-    end = _last_end(phones)
+    end = last_end(phones)
     factor = round(duration / max(end, 1))
     if factor not in _SUBSAMPLINGS or abs(factor * end - duration) > _NEAR or not all(map(_is_unbroken, phones)):
         extent = f"covers {to_seconds(covered):g} s of {to_seconds(duration):g} s of audio"
         raise InputError(phones[0].path, f"{extent}, with phones too short for speech; {_CAUSES}")
     for tier in timed:
         if tier.path == phones[0].path or (tier.role == "words" and max(tier.ends) <= end + _NEAR // factor):
-            tier.starts = [factor * ticks for ticks in tier.starts]
-            tier.ends = [factor * ticks for ticks in tier.ends]
+            tier.retime(lambda ticks: factor * ticks)
     message = (
         f"has phones too short for speech that end at 1/{factor} of the audio, as from too small a frame shift, "
         f"so its times were multiplied by {factor}"
@@ -89,7 +87,7 @@ def _settle_hurried(of_file: list[RawTier], timed: list[RawTier], duration: int,
 
 def _stops_early(of_file: list[RawTier], timed: list[RawTier], duration: int) -> bool:
     """Tell whether a file in a format that may leave pauses out ends sooner than a last pause explains."""
-    end = _last_end(of_file)
+    end = last_end(of_file)
     if not _falls_short(end, duration, _WHOLE_SHORTFALL):
         return False
     if any(tier.role == "phones" and kind_of(tier.labels[-1]) == "pause" and _is_unbroken(tier) for tier in of_file):
@@ -98,16 +96,12 @@ def _stops_early(of_file: list[RawTier], timed: list[RawTier], duration: int) ->
         return _falls_short(end, duration, _HURRIED_SHORTFALL)
     if all(tier.role == "utterances" and tier.listed for tier in of_file):  # a list picks the utterances that it wants
         return False
-    return end == _last_end(timed) and _falls_short(end, duration, _SPARSE_SHORTFALL)
+    return end == last_end(timed) and _falls_short(end, duration, _SPARSE_SHORTFALL)
 
 
 def _falls_short(ticks: int, duration: int, allowance: tuple[int, float]) -> bool:
     least, share = allowance
     return duration - ticks > max(least, share * duration)
-
-
-def _last_end(tiers: list[RawTier]) -> int:
-    return max(max(tier.ends) for tier in tiers)
 
 
 def _is_unbroken(tier: RawTier) -> bool:

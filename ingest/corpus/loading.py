@@ -8,13 +8,13 @@ from coartic.ingest.corpus.sources import Source
 from coartic.ingest.corpus.sox_times import from_sox
 from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.labels.files import SIDE_SUFFIXES, read_tiers
-from coartic.ingest.records import SNAP_TICKS, RawTier
-from coartic.ingest.timing import TICKS_PER_MS, samples_to_ticks
+from coartic.ingest.records import SNAP_TICKS, RawTier, last_end
+from coartic.ingest.timing import TICKS_PER_MS
 
 
 def load_tiers(source: Source, info: AudioInfo | None, encoding: str | None, problems: list[Problem]) -> list[RawTier]:
     rate = info.rate if info else None
-    seconds = info.samples / info.rate if info else None
+    seconds = info.seconds if info else None
     tiers = []
     if info and info.is_scaled:
         message = "holds floats far beyond 1, so they were taken to be on the 16-bit scale already"
@@ -54,16 +54,14 @@ def _from_mp3(tiers: list[RawTier], source: Source, info: AudioInfo, path: str) 
     """Move labels that were made in Praat on the recording's MP3, even if a lossless copy is read. Return the shift."""
     if info.mp3_frames:
         return from_praat(tiers, info)
-    last = max((max(tier.ends) for tier in tiers if tier.ends), default=0)
-    duration = samples_to_ticks(info.samples, info.rate)
-    if abs(last - duration) <= SNAP_TICKS:
+    if abs(last_end(tiers) - info.duration) <= SNAP_TICKS:
         return 0
     try:
         mp3 = read_info(replace(source, audio_file=source.mp3_copy))
     except InputError:
         return 0  # it has been reported as left out
     shift = from_praat(tiers, mp3)
-    if shift and abs(samples_to_ticks(mp3.samples, mp3.rate) - duration) > SNAP_TICKS:
+    if shift and abs(mp3.duration - info.duration) > SNAP_TICKS:
         message = (
             f"was made on {source.mp3_copy}, which has another length than {source.path}; rename or move the latter"
         )

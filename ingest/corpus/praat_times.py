@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from coartic.ingest.audio import AudioInfo
-from coartic.ingest.records import Interval, RawTier, Tier
+from coartic.ingest.records import Interval, RawTier, Tier, last_end
 from coartic.ingest.timing import TICKS_PER_MS, samples_to_ticks
 
 _ROUNDING = TICKS_PER_MS // 2  # scripts often save times to three decimals
@@ -28,13 +28,11 @@ class _Move(NamedTuple):
 def from_praat(tiers: list[RawTier], info: AudioInfo) -> int:
     """Move a file's tiers to the sound's time if they end where the MP3 does in Praat. Return the shift, or 0."""
     outward = _to_praat(info)
-    last = max((max(tier.ends) for tier in tiers if tier.ends), default=0)
-    if outward is None or abs(last - outward.new_end) > _ROUNDING:
+    if outward is None or abs(last_end(tiers) - outward.new_end) > _ROUNDING:
         return 0
     move = _Move(-outward.shift, outward.new_end, outward.old_end)
     for tier in tiers:
-        tier.starts = list(map(move.applied, tier.starts))
-        tier.ends = list(map(move.applied, tier.ends))
+        tier.retime(move.applied)
     return move.shift
 
 
@@ -52,7 +50,7 @@ def _to_praat(info: AudioInfo) -> _Move | None:
         return None
     return _Move(
         shift=samples_to_ticks(frames.praat_lead, info.rate),
-        old_end=samples_to_ticks(info.samples, info.rate),
+        old_end=info.duration,
         new_end=samples_to_ticks(frames.praat_samples, info.rate),
     )
 

@@ -15,7 +15,7 @@ def sox_lead(info: AudioInfo) -> int:
 def from_sox(tiers: list[RawTier], info: AudioInfo) -> None:
     """Move tiers to the sound's time. A time in the silence that SoX adds goes to the sound's edge."""
     lead = sox_lead(info)
-    end = samples_to_ticks(info.samples, info.rate)
+    end = info.duration
     padded_end = samples_to_ticks(info.samples + _MOST_PADDING, info.rate)
 
     def moved(tick: int) -> int:
@@ -25,5 +25,4 @@ def from_sox(tiers: list[RawTier], info: AudioInfo) -> None:
         return end if end < tick <= padded_end else tick
 
     for tier in tiers:
-        tier.starts = list(map(moved, tier.starts))
-        tier.ends = list(map(moved, tier.ends))
+        tier.retime(moved)

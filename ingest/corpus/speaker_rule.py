@@ -48,7 +48,7 @@ def choose_rule(sources: Sequence[Source], options: CorpusOptions, are_gathered:
 def _typical_seconds(sample: Sequence[Source], options: CorpusOptions) -> float:
     """A file that cannot be read is passed over here, and reported when its turn comes."""
     headers = map_recordings(read_info, sample, Problems())
-    lengths = [info.samples / info.rate for _, info in headers]
+    lengths = [info.seconds for _, info in headers]
     if not lengths:
         silent = [source for source in sample if not source.audio_file][:_LABELS_SAMPLED]
         recordings = map_recordings(lambda source: read_recording(source, options), silent, Problems())

@@ -19,7 +19,6 @@ from coartic.ingest.labels.grouping import Group, group_tiers, main_tier
 from coartic.ingest.labels.repair import in_order, within
 from coartic.ingest.records import LATEST_TICK, SPARE_UTTERANCES, UNTIL_THE_END, RawTier, Recording, Tier, Voice
 from coartic.ingest.text import quoted
-from coartic.ingest.timing import samples_to_ticks
 
 # `any phones` lets a recording have none, unless a tier that was not recognised may hold them.
 Needs = Literal["phones", "any phones", "text"]
@@ -42,7 +41,7 @@ def read_recording(source: Source, options: CorpusOptions, needs: Needs | None =
     if options.word_tier and source.labels and not any(tier.role == "words" for tier in tiers):
         message = f"has no tier {quoted(options.word_tier)} among {', '.join(map(quoted, names))}, so it has no words"
         problems.append(Problem(source.labels[0].path, None, "warning", f"{message}; check --word-tier"))
-    duration = samples_to_ticks(info.samples, info.rate) if info else _last_tick(tiers)
+    duration = info.duration if info else _last_tick(tiers)
     if info:
         fit_to_audio(tiers, duration, info.rate, problems)
     ordered = [within(in_order(tier, problems), duration, problems) for tier in tiers if tier.role != "other"]

@@ -13,7 +13,7 @@ from coartic.ingest.errors import InputError
 from coartic.ingest.labels.files import read_tiers
 from coartic.ingest.phonology.labels import kind_of
 from coartic.ingest.records import UNTIL_THE_END
-from coartic.ingest.timing import TICKS_PER_MS, samples_to_ticks
+from coartic.ingest.timing import TICKS_PER_MS
 
 # A folder with one of these in its name is named for what it holds, or for a stage of the work.
 _NO_PERSON = re.compile(
@@ -52,10 +52,10 @@ def are_of_other_sounds(pairs: list[tuple[Entry, Source]], encoding: str | None)
 def _misses_end(entry: Entry, source: Source, encoding: str | None) -> bool:
     with suppress(InputError):  # reading the recording will report it
         info = read_info(source)
-        tiers = read_tiers(source.locate(entry.path), info.rate, encoding, info.samples / info.rate, source.audio_file)
+        tiers = read_tiers(source.locate(entry.path), info.rate, encoding, info.seconds, source.audio_file)
         lasts = [(tier.ends[-1], tier.labels[-1]) for tier in tiers if tier.ends and not tier.may_linger]
         end, label = max(lasts, default=(UNTIL_THE_END, ""))
-        overrun = end - samples_to_ticks(info.samples, info.rate)
+        overrun = end - info.duration
         spans_its_sound = entry.suffix == ".textgrid" or kind_of(label) == "pause"
         return end != UNTIL_THE_END and (overrun > _SLACK or (spans_its_sound and overrun < -_SLACK))
     return False

@@ -198,7 +198,7 @@ class _Times:
     def _audio(self, keys: pl.Series) -> pl.DataFrame:
         """Return the rate and length of each of these recordings that has audio."""
         infos = {key: info for key in keys if (info := self._info(key))}
-        rows = [(key, info.rate, info.samples / info.rate * TICKS_PER_SECOND) for key, info in infos.items()]
+        rows = [(key, info.rate, info.seconds * TICKS_PER_SECOND) for key, info in infos.items()]
         return pl.DataFrame(rows, schema={_KEY: pl.String, _RATE: pl.Int64, "#ticks": pl.Float64}, orient="row")
 
     def _info(self, key: str) -> AudioInfo | None:
