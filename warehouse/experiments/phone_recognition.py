@@ -38,6 +38,7 @@ from coartic.warehouse.runtime.signatures import Option, public
 if TYPE_CHECKING:
     import polars as pl
 
+FOLDS = 10
 METRICS = ("accuracy", "substitutions", "deletions", "insertions")
 
 
@@ -53,7 +54,7 @@ def phones(
         Numbers, Option("Its least frames a leaf, RO; give several to sweep.", "LIST", ("--min-occupancy", "--ro"))
     ] = (RECIPE.min_occupancy,),
     gaussians: Annotated[int, Option("The most Gaussians in a state.", "N", min=1, max=256)] = RECIPE.gaussians,
-    folds: Folds = 10,
+    folds: Folds = FOLDS,
     only_fold: OnlyFold = None,
     test: TestSet = None,
     threads: Threads = None,
@@ -67,7 +68,7 @@ def phones(
     """
     options = AlignOptions.of(keywords)
     reading = CorpusOptions.of(keywords)
-    split = Split(folds=folds, only_fold=only_fold, test=test)
+    split = Split(folds=folds, only_fold=only_fold, test=test, default_folds=FOLDS)
     gains = _thresholds(min_gain, "--min-gain") or [RECIPE.min_gain]
     occupancies = _thresholds(min_occupancy, "--min-occupancy") or [RECIPE.min_occupancy]
     settings = {"corpus": Path(corpus).absolute(), "min_gain": gains, "min_occupancy": occupancies}

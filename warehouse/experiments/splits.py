@@ -1,7 +1,7 @@
 """Splits a corpus into training and test sets, in the same way for every experiment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
@@ -32,16 +32,22 @@ class Assignment(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Split:
-    """What the user asked for: `folds`, perhaps with `only_fold` of them tested, or else one `test` set."""
+    """What the user asked for: `folds`, perhaps with `only_fold` of them tested, or else one `test` set.
+
+    `default_folds` is the experiment's own number, which tells whether `folds` was asked for.
+    """
 
     folds: int
     only_fold: int | None = None
     test: str | None = None
+    default_folds: InitVar[int]
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, default_folds: int) -> None:
         if self.test is not None and self.only_fold is not None:
             raise CoarticError("--test makes one test set, and no folds; leave out --only-fold")
-        if self.test is None and self.folds < 2:
+        if self.test is not None and self.folds != default_folds:
+            raise CoarticError("--test makes one test set, and no folds; leave out --folds")
+        if self.folds < 2:
             raise CoarticError("--folds must be 2 or more")
         if self.only_fold not in (None, *range(self.folds)):
             raise CoarticError(f"--only-fold must be from 0 to {self.folds - 1}, one less than --folds")

@@ -103,6 +103,13 @@ def test_a_refused_run_makes_no_file(name, demo_corpus, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.parametrize("name", experiments.__all__)
+def test_folds_are_refused_beside_a_test_set(name, tmp_path):
+    needed = {"lexicon": "words.dict", "rules": "english"} if name == "words" else {}
+    with pytest.raises(CoarticError, match="one test set, and no folds; leave out --folds"):
+        getattr(experiments, name)(tmp_path / "corpus", tmp_path / "w.duckdb", folds=3, test="test/*", **needed)
+
+
 @pytest.mark.parametrize("name", ["folder", "notes.txt/model.npz", "w.duckdb"])
 def test_a_model_that_cannot_be_saved_is_refused_before_any_work(name, demo_corpus, tmp_path, capsys):
     (tmp_path / "folder").mkdir()

@@ -12,7 +12,7 @@ def spoken(recordings, speakers, splits=None):
 
 
 def assigned(items, finest="speaker", **asked):
-    fold_of, tested = Split(**{"folds": 2} | asked).assign(items, finest)
+    fold_of, tested = Split(**{"folds": 2} | asked, default_folds=2).assign(items, finest)
     return fold_of.tolist(), tested
 
 

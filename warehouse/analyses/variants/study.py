@@ -27,7 +27,7 @@ from coartic.warehouse.runtime.options import Db, MemoryLimit, PhoneSetName, Rea
 from coartic.warehouse.runtime.parallel import batches, in_parallel, thread_count
 from coartic.warehouse.runtime.progress import say, warn, warn_of
 from coartic.warehouse.runtime.release import DEFAULT_DB
-from coartic.warehouse.runtime.signatures import Argument, Option, chosen, public
+from coartic.warehouse.runtime.signatures import Argument, Option, chosen, flag_of, public
 from coartic.warehouse.store.arrow import insert, rows_table
 from coartic.warehouse.store.database import check_writable, result_transaction
 from coartic.warehouse.store.queries import report_rows
@@ -95,8 +95,7 @@ def compare_pronunciations(
     }  # fmt: skip
     request = PairRequest.of(options)
     is_table = Path(corpus).is_file()
-    if is_table and automatic:
-        raise CoarticError(f"--automatic needs audio, and {corpus} is a table; give a corpus's folder")
+    _refuse_misplaced(request, is_table)
     check_writable(db, threads=threads, memory_limit=memory_limit)
     found = None if is_table else find_corpus(corpus, request.reading, needs_audio=automatic)
     provenance = Provenance.of(VARIANTS, compare_pronunciations, options, found)
@@ -157,6 +156,21 @@ def store_pairs(con: DuckDBPyConnection, pairs: PendingPairs, problems: Problems
 def aligned_labels(rules: RuleSet) -> list[str]:
     """Return the phones that an aligner can give: the lexicon's and the rules', without stress or position."""
     return [phone.phone for phone in parse_phones([Interval(0, 0, label) for label in rules.inventory.labels])]
+
+
+def _refuse_misplaced(request: PairRequest, is_table: bool) -> None:
+    """Refuse the options that this kind of corpus would ignore."""
+    corpus = request.corpus
+    if is_table:
+        if request.automatic:
+            raise CoarticError(f"--automatic needs audio, and {corpus} is a table; give a corpus's folder")
+        for name, value in vars(request.reading).items():
+            if value is not None and name != "encoding":
+                raise CoarticError(f"{corpus} is a table, and not a corpus's folder; leave out {flag_of(name)}")
+    elif Path(corpus).is_dir():
+        for name, default in (("words_column", _WORDS_COLUMN), ("surface_column", _SURFACE_COLUMN)):
+            if getattr(request, name) != default:
+                raise CoarticError(f"{corpus} is a folder, and not a table; leave out {flag_of(name)}")
 
 
 def _tier_labels(sources: Sequence[Source], reading: CorpusOptions, problems: Problems) -> list[str]:

@@ -61,7 +61,7 @@ def one_test_set(folds: int, only_fold: int | None, test: str | None) -> Split:
     """Nets are slow to train, so only one fold is tested: the last, unless another is named."""
     if test is None and only_fold is None:
         only_fold = folds - 1
-    return Split(folds=folds, only_fold=only_fold, test=test)
+    return Split(folds=folds, only_fold=only_fold, test=test, default_folds=FOLDS)
 
 
 def window_frames(window_ms: int) -> int:

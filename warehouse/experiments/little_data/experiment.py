@@ -14,7 +14,7 @@ from coartic.warehouse.alignment.training import RECIPE, check_inputs
 from coartic.warehouse.alignment.utterances import FramedUtterance
 from coartic.warehouse.experiments.little_data.shares import draw_shares
 from coartic.warehouse.experiments.little_data.systems import SYSTEMS, Share
-from coartic.warehouse.experiments.phone_recognition import METRICS
+from coartic.warehouse.experiments.phone_recognition import FOLDS, METRICS
 from coartic.warehouse.experiments.phone_speech import has_choices, phone_trainer, read_folds, reference_phones
 from coartic.warehouse.experiments.run import Run
 from coartic.warehouse.experiments.splits import Split
@@ -51,7 +51,7 @@ def scarcity(
         float, Option("Further training speech, on which every system's settings are chosen.", "MINUTES")
     ] = 5.0,
     seed: Annotated[int, Option("Another number draws other training and tuning speech.", "N", min=0)] = 0,
-    folds: Folds = 10,
+    folds: Folds = FOLDS,
     only_fold: Annotated[
         int | None, Option("The fold to test, counted from 0; by default the last.", "N", group=SPLITTING)
     ] = None,
@@ -67,7 +67,7 @@ def scarcity(
     """
     options = AlignOptions.of(keywords)
     reading = CorpusOptions.of(keywords)
-    split = Split(folds=folds, only_fold=only_fold, test=test)
+    split = Split(folds=folds, only_fold=only_fold, test=test, default_folds=FOLDS)
     sizes = _sizes(minutes)
     if not 0 < tuning_minutes < math.inf:
         raise CoarticError("--tuning-minutes must be over 0")

@@ -58,7 +58,7 @@ def digits(
 
     `model` gets the recogniser of the training set, or after cross-validation one trained on all the speakers.
     """
-    split = Split(folds=folds, only_fold=only_fold, test=test)
+    split = Split(folds=folds, only_fold=only_fold, test=test, default_folds=DEFAULT_FOLDS)
     alphas = _swept_weights(alpha, "--alpha")
     lambdas = _swept_weights(lambda_, "--lambda")
     settings = {"corpus": corpus, "vocabulary": vocabulary, "lexicon": lexicon, "states": states, "model": model}

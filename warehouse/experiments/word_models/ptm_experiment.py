@@ -49,7 +49,7 @@ def ptm(
     **keywords: Unpack[WordKeywords],
 ) -> "pl.DataFrame":
     """Classify words one at a time with six designs of polynomial trajectory model, and return the report `ptm`."""
-    split = Split(folds=folds, only_fold=only_fold, test=test)
+    split = Split(folds=folds, only_fold=only_fold, test=test, default_folds=DEFAULT_FOLDS)
     settings = {"corpus": corpus, "vocabulary": vocabulary, "lexicon": lexicon, "states": states}
     run = Run(db, "ptm", settings | asdict(split) | reading_settings(keywords), **limits_in(keywords))
     run.note_inputs(ptm)

@@ -171,6 +171,24 @@ def test_a_failed_comparison_keeps_the_earlier_one(tmp_path, lexicon, cli):
     assert rows(tmp_path / "v.duckdb", "select n_phones from variant_summary") == [(2,)]
 
 
+@pytest.mark.parametrize(
+    ("corpus", "flag", "value"),
+    [
+        ("said.tsv", "--speaker", "one"),
+        ("said.tsv", "--pause-labels", "x"),
+        ("said.tsv", "--phone-set", "ipa"),
+        ("corpus", "--words-column", "text"),
+        ("corpus", "--surface-column", "heard"),
+    ],
+)
+def test_an_option_for_the_other_kind_of_corpus_is_refused(tmp_path, lexicon, cli, corpus, flag, value):
+    put(tmp_path / "said.tsv", "words\tsurface\nqui\tki\n")
+    put(tmp_path / "corpus/one.TextGrid", textgrid({"words": [(0, 2, "qui")], "phones": [(0, 1, "k"), (1, 2, "i")]}))
+    options = ["--lexicon", lexicon, "--rules", "french", "--db", tmp_path / "v.duckdb"]
+    done = cli("variants", tmp_path / corpus, *options, flag, value)
+    assert done.code == 1 and f"leave out {flag}" in done.err
+
+
 def test_the_aligner_finds_a_planted_cross_word_variant(demo_corpus, tmp_path):
     """Two rare words are given a final S that was never said, and a rule may drop it only before a consonant."""
     entries = read_lexicon(demo_corpus / "lexicon.dict").entries

@@ -67,6 +67,7 @@ def test_the_rate_is_that_of_most_of_the_speech(tmp_path, telephone_seconds, rat
 
 def test_the_test_set_of_an4_can_be_named():
     digits = read(shared_data("an4"), vocabulary="english")
-    by_split, by_folder = (Split(folds=4, test=test).assign(digits.origins()) for test in ("an4_test", "*an4test*"))
+    splits = (Split(folds=4, test=test, default_folds=4) for test in ("an4_test", "*an4test*"))
+    by_split, by_folder = (split.assign(digits.origins()) for split in splits)
     assert by_split.fold_of.tolist() == by_folder.fold_of.tolist()
     assert len({utterance.speaker for utterance in digits.take(by_split.fold_of == 0).utterances}) == 10
