@@ -48,7 +48,7 @@ def channel_panels(figure: Figure, channels: Sequence[str], time_label: str) -> 
         axes.set_title(channel)
     for axes in panels[::columns]:
         axes.set_ylabel("speaker's deviations")
-    for axes in panels[-MAX_COLUMNS:]:
+    for axes in panels[-columns:]:
         axes.set_xlabel(time_label)
     return dict(zip(channels, panels, strict=True))
 

@@ -10,6 +10,7 @@ from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._choices import DrawnSet
 from coartic.warehouse.runtime.options import StudiedChannels
 from coartic.warehouse.runtime.signatures import Option
+from coartic.warehouse.store.cautions import warn_of_stale_study
 from coartic.warehouse.store.feature_sets import choose_feature_set
 from coartic.warehouse.store.quoting import literal
 from coartic.warehouse.store.study_scope import studying
@@ -36,6 +37,8 @@ def draw(
         ).fetchall()
     if not pairs:
         raise CoarticError("this feature set has no fitted transitions to draw")
+    if level == "tree":
+        warn_of_stale_study(con, ["class_pair_errors"])
     present = {name for first, second, _, _ in pairs for name in (first, second)}
     classes = [name for name in BY_SONORITY if name in present] + sorted(present - set(BY_SONORITY))
     errors = np.full((len(classes), len(classes)), np.nan)

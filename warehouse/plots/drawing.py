@@ -15,7 +15,6 @@ from coartic.warehouse.runtime.options import Db, MemoryLimit, Overwrite, Thread
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, check_values, chosen, public
 from coartic.warehouse.store.builds import is_synthetic
-from coartic.warehouse.store.cautions import warn_of_stale_study
 from coartic.warehouse.store.database import open_warehouse
 from coartic.warehouse.store.halves import describe_missing_half
 
@@ -25,14 +24,6 @@ if TYPE_CHECKING:
     from coartic.warehouse.plots._style import PlotFigure
 
 FORMATS = ("png", "svg", "pdf")
-
-# What these plots draw is stored by a build, and exclusions can outdate it.
-_STUDY_VIEWS = {
-    "layers": ["heldout_errors"],
-    "learning-curves": ["heldout_errors"],
-    "trajectory": ["heldout_errors"],
-    "tree": ["tree_nodes"],
-}
 
 PlotName = Annotated[str | None, Argument("The plot; leave it out to list them.")]
 PlotFile = Annotated[StrPath | None, Option("Also write it to a .png, .svg or .pdf file.", "FILE")]
@@ -101,7 +92,6 @@ def draw_plot(
             if missing and missing != str(error):
                 raise CoarticError(f"{missing} (the plot says: {error})") from None
             raise
-    warn_of_stale_study(con, _STUDY_VIEWS.get(name, ()))
     if out is not None:
         with outputs.writing_one(out) as draft:
             draft.write_bytes(figure.to_bytes(file_format))

@@ -11,6 +11,7 @@ from matplotlib.ticker import PercentFormatter
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._choices import TOO_FEW_CONTEXTS, require
 from coartic.warehouse.runtime.signatures import Option
+from coartic.warehouse.store.cautions import warn_of_stale_study
 from coartic.warehouse.store.replacements import require_intact
 from coartic.warehouse.store.study_scope import layers_by_model, studied_sets
 
@@ -53,6 +54,7 @@ def draw(
     effects = con.execute(_EFFECTS).fetchall()
     if not effects:
         raise CoarticError(TOO_FEW_CONTEXTS)
+    warn_of_stale_study(con, ["context_gains"])
     panels = [(effects, _EFFECT_STYLES, "Variance explained at a phone's midpoint")]
     if gains := con.execute(_GAINS).fetchall():
         panels.append((gains, _GAIN_STYLES, "Held-out error removed, against biphones"))

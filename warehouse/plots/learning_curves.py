@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._choices import NO_HELDOUT, DrawnSet
 from coartic.warehouse.runtime.signatures import Option
+from coartic.warehouse.store.cautions import warn_of_stale_study
 from coartic.warehouse.store.feature_sets import choose_feature_set
 from coartic.warehouse.store.study_scope import studying
 
@@ -44,6 +45,7 @@ def draw(
     if not rows:
         has_study = con.execute("select 1 from heldout_errors limit 1").fetchall()
         raise CoarticError(f"no transition has such contexts ({contexts})" if has_study else NO_HELDOUT)
+    warn_of_stale_study(con, ["heldout_mse_by_level"])
     axes = figure.subplots()
     for level, (colour, style) in LINES.items():
         points = [point for name, *point in rows if name == level]

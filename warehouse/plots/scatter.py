@@ -12,6 +12,7 @@ from coartic.warehouse.plots._choices import DrawnSet
 from coartic.warehouse.plots._panels import count_columns, panel_grid
 from coartic.warehouse.runtime.options import StudiedChannels
 from coartic.warehouse.runtime.signatures import Option
+from coartic.warehouse.store.cautions import warn_of_stale_study
 from coartic.warehouse.store.feature_sets import choose_feature_set
 from coartic.warehouse.store.study_scope import studying
 
@@ -39,6 +40,7 @@ def draw(
         diphones = con.sql(_DIPHONES, params=[feature_set]).fetchnumpy()
     if not len(diphones["first_phone"]):
         raise CoarticError("no diphone has the 10 transitions that this plot needs; build a larger corpus")
+    warn_of_stale_study(con, ["diphone_levels"])
     sheet.set_size_inches((4.8, 4.8) if figure or x or y else (8.5, 8.5))
     if x or y:
         _scatter(sheet.subplots(), diphones, x or "biphone", y or "triphone", "All frequent diphones")

@@ -11,6 +11,7 @@ from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._choices import NO_HELDOUT, DrawnChannels, DrawnSet, channels_to_draw, require_phones
 from coartic.warehouse.plots._panels import channel_panels
 from coartic.warehouse.runtime.signatures import Option
+from coartic.warehouse.store.cautions import warn_of_stale_study
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.feature_sets import choose_feature_set
 
@@ -56,6 +57,7 @@ def draw(
     rows = con.execute(_POINTS, triphone._asdict() | {"feature_set": feature_set}).fetchall()
     if not rows:
         raise CoarticError("the corpus has no transition into or out of that phone to predict from; choose another")
+    warn_of_stale_study(con, ["predicted_trajectory"])
     points = [PredictedPoint(*row) for row in rows]
 
     names = channels_to_draw(con, channels, feature_set)

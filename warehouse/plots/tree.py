@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.plots._choices import DrawnSet, require
 from coartic.warehouse.runtime.signatures import Option
+from coartic.warehouse.store.cautions import warn_of_stale_study
 from coartic.warehouse.store.feature_sets import choose_feature_set
 
 _TREES = """
@@ -45,6 +46,7 @@ def draw(
         raise CoarticError(f"the clustering {name} has no tree for state {state}; states count from 0")
     phone = phone or max(roots.values(), key=lambda root: root["occupancy"])["phone"]
     require(phone, sorted(roots), "tree for the phone")
+    warn_of_stale_study(con, ["tree_nodes"])
 
     axes = figure.subplots()
     diagram = TreeDiagram(axes, nodes, depth)

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse import build, plot, report
+from coartic.warehouse import build, plot, query, report
 from coartic.warehouse.page.study import write_page
 from coartic.warehouse.plots import render_plot
 
@@ -47,6 +47,29 @@ def test_a_diphones_fitted_line_follows_its_mean(heldout_db):
     *_, mean, fitted = plot("diphone", heldout_db, first="S", channels="c1").axes[0].lines
     assert fitted.get_ydata()[[0, -1]] == pytest.approx(mean.get_ydata()[[0, -1]], abs=0.2)
     assert mean.get_ydata()[-1] - mean.get_ydata()[0] > 1
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "result"),
+    [
+        ("learning_curves", {}, "held-out study"),
+        ("trajectory", {}, "held-out study"),
+        ("tree", {}, "trees"),
+        ("scatter", {}, "trees"),
+        ("class-errors", {"level": "tree"}, "trees"),
+    ],
+)
+def test_a_plot_warns_of_what_an_exclusion_has_outdated(heldout_db, tmp_path, capsys, name, options, result):
+    db = shutil.copy(heldout_db, tmp_path / "excluded.duckdb")
+    query("insert into corrections select min(phone_id), 'excluded', 1, null from tokens", db, write=True)
+    capsys.readouterr()
+    plot(name, db, **options)
+    assert f"since the last build made the {result}" in capsys.readouterr().err
+
+
+def test_time_is_named_under_the_lowest_panel_of_each_column(demo_db):
+    panels = plot("diphone", demo_db, channels="c1,c2,c3,c4").axes
+    assert [bool(axes.get_xlabel()) for axes in panels] == [False, False, True, True]
 
 
 @pytest.mark.parametrize(
