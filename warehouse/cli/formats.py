@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from enum import StrEnum
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 from coartic.warehouse.runtime.cells import cell_text
@@ -79,10 +79,13 @@ def _json(names: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
 
 def _distinct(names: Sequence[str]) -> list[str]:
     """Number the names that repeat, since a repeated key would lose a column."""
-    keys = []
-    for position, name in enumerate(names):
-        earlier_uses = names[:position].count(name)
-        keys.append(f"{name}_{earlier_uses}" if earlier_uses else name)
+    keys: list[str] = []
+    for name in names:
+        if name in keys:
+            numbered = (f"{name}_{number}" for number in count(1))
+            keys.append(next(key for key in numbered if key not in names and key not in keys))
+        else:
+            keys.append(name)
     return keys
 
 

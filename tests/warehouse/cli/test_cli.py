@@ -87,6 +87,11 @@ def test_labels_stay_text_in_each_format(cli, demo_db):
     assert r"a\textbar{}b\_\textbackslash{}\& &" in printed("latex")
 
 
+def test_json_keeps_every_column_of_a_repeated_name(cli, demo_db):
+    printed = cli("sql", "select 1 as a, 2 as a, 3 as a_1, 4 as b, 5 as b", "--db", demo_db, "--format", "json").out
+    assert json.loads(printed) == [{"a": 1, "a_2": 2, "a_1": 3, "b": 4, "b_1": 5}]
+
+
 def flags_by_command():
     return {
         path: {flag for parameter in command.params for flag in (*parameter.opts, *parameter.secondary_opts)}
