@@ -23,8 +23,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` only once it is whole."""
-    if Path(path).is_dir():
-        raise CoarticError(f"{path} is a folder; give the name of a file")
+    refuse_folder(path)
     if Path(path).exists() and not Path(path).is_file():
         yield Path(path)  # a pipe or a device, such as /dev/stdout, can only be written in place
         return
@@ -79,6 +78,11 @@ def _missing_folders(folder: Path) -> list[Path]:
     return [] if folder.exists() else list(takewhile(lambda path: not path.exists(), [folder, *folder.parents]))
 
 
+def refuse_folder(path: StrPath) -> None:
+    if Path(path).is_dir():
+        raise CoarticError(f"{path} is a folder; give the name of a file")
+
+
 def require_empty_folder(folder: StrPath) -> None:
     """Refuse a folder that holds more than the drafts of a command that was killed. It need not exist."""
     path = Path(folder)
@@ -92,8 +96,7 @@ def require_writable(path: StrPath) -> None:
 
     try:
         target = Path(path).resolve()
-        if target.is_dir():
-            raise CoarticError(f"{path} is a folder; give the name of a file")
+        refuse_folder(path)
         nearest = next(folder for folder in target.parents if folder.exists())
         TemporaryFile(dir=nearest).close()
     except OSError as error:
@@ -120,6 +123,12 @@ def plain_name(text: str) -> str:
     """Return text as part of a file name: its letters, digits and accents, with a hyphen for all else."""
     plain = re.sub(r"[^\w\u0300-\u036f]+", "-", text)
     return plain.encode()[-_NAME_BYTES:].decode(errors="ignore").strip("-")
+
+
+def file_identity(path: StrPath) -> tuple[int, int]:
+    """Return what is the same for a file under any of its names and links."""
+    status = Path(path).stat()
+    return status.st_dev, status.st_ino or hash(os.path.realpath(path))  # some file systems give every inode as 0
 
 
 def package_folder(name: str) -> Path:

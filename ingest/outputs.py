@@ -1,6 +1,5 @@
 """Writes a command's results: all of them or none, and never unasked over a person's work."""
 
-import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from coartic.ingest.errors import CoarticError
-from coartic.ingest.files import StrPath, replacing, require_writable
+from coartic.ingest.files import StrPath, file_identity, refuse_folder, replacing, require_writable
 from coartic.ingest.ledger import Ledger, OutputKind, digest_of
 
 _DUCKDB_MARK = b"DUCK"  # follows a checksum of 8 bytes
@@ -34,7 +33,7 @@ class Outputs:
     ) -> None:
         self._kind = kind
         self._overwrite = overwrite
-        self._inputs = {_identity(Path(path)) for path in inputs if Path(path).is_file()}
+        self._inputs = {file_identity(path) for path in inputs if Path(path).is_file()}
         self._corpus = Path(corpus).resolve() if corpus else None
         self._known_digests = known_digests
         self._drafts: dict[Path, Path] = {}
@@ -68,11 +67,10 @@ class Outputs:
     def _check(self, paths: Iterable[Path]) -> None:
         ledger_of = cache(Ledger)
         for path in paths:
-            if path.is_dir():
-                raise CoarticError(f"{path} is a folder; give the name of a file")
+            refuse_folder(path)
             if not path.is_file() or not path.stat().st_size:
                 continue
-            if _identity(path) in self._inputs:
+            if file_identity(path) in self._inputs:
                 raise CoarticError(f"{path} is an input, and would be overwritten; give the output another name")
             if _is_database(path):
                 raise CoarticError(f"{path} is a warehouse, and would be overwritten; give the output another name")
@@ -104,11 +102,6 @@ class Outputs:
 
 def _behind_link(path: Path) -> Path:
     return path.resolve() if path.is_symlink() else path
-
-
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_dev, status.st_ino or hash(os.path.realpath(path))  # some file systems give every inode as 0
 
 
 def _is_database(path: Path) -> bool:

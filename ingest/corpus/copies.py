@@ -79,9 +79,7 @@ def _is_timed(tiers: list[RawTier]) -> bool:
 
 
 def _rank(path: str, tiers: list[RawTier], options: CorpusOptions) -> tuple[bool, bool, int]:
-    suffix = suffix_of(path)
-    is_chosen = options.names_labels(path) or suffix[1:] == (options.labels or "").lower().lstrip("*.")
-    return not is_chosen, not _is_timed(tiers), _TRANSCRIPT_SUFFIXES.index(suffix)
+    return not options.prefers_labels(path), not _is_timed(tiers), _TRANSCRIPT_SUFFIXES.index(suffix_of(path))
 
 
 def _letters(tiers: list[RawTier]) -> Counter[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 from coartic.ingest.errors import CoarticError
+from coartic.ingest.labels.files import suffix_of
 from coartic.ingest.phonology.named import LABEL_LISTS, labels_in, list_text, named_kinds
 from coartic.ingest.text import check_encoding
 
@@ -47,9 +48,18 @@ class CorpusOptions:
 
     def names_labels(self, path: str) -> bool:
         """Tell whether --labels names a file of the corpus, one of its folders, or its ending, as `palign` does."""
-        wanted = (self.labels or "").removeprefix("./").strip("/")
+        wanted = self._wanted_labels
         has_ending = path.rpartition(".")[0].endswith(f"-{wanted.lstrip('-')}")
         return bool(wanted) and (f"/{wanted}/" in f"/{path}/" or has_ending)
+
+    def prefers_labels(self, path: str) -> bool:
+        """Tell whether --labels chooses a file among its rivals, by naming it or its suffix."""
+        wanted = self._wanted_labels
+        return self.names_labels(path) or (bool(wanted) and suffix_of(path)[1:] == wanted.lower().lstrip("*."))
+
+    @property
+    def _wanted_labels(self) -> str:
+        return (self.labels or "").removeprefix("./").strip("/")
 
     def channels_by_speaker(self) -> dict[str, int]:
         """Return the audio channel of each named speaker; the empty name stands for everyone."""

@@ -240,10 +240,8 @@ def _same(tier: RawTier, other: RawTier) -> bool:
 def _file_rank(tier: RawTier, options: CorpusOptions) -> tuple[bool, bool, int, bool]:
     """Rank a tier's file, lowest first: by --labels, by --phone-tier and by its format. A backup loses a tie."""
     suffix = suffix_of(tier.path)
-    wanted = (options.labels or "").removeprefix("./").strip("/")
-    is_chosen = options.names_labels(tier.path) or (bool(wanted) and suffix[1:] == wanted.lower().lstrip("*."))
     order = LABEL_SUFFIXES.index(suffix) if suffix in LABEL_SUFFIXES else len(LABEL_SUFFIXES)
-    return not is_chosen, tier.name != options.phone_tier, order, is_in_backup(tier.path)
+    return not options.prefers_labels(tier.path), tier.name != options.phone_tier, order, is_in_backup(tier.path)
 
 
 def _two_phone_tiers(rivals: list[RawTier]) -> InputError:

@@ -34,6 +34,10 @@ def channel_number(name: str, from_zero: bool) -> int | None:
     return _CHANNEL_LETTERS.get(name.upper())
 
 
+def no_channel(name: str, path: str, line: int) -> InputError:
+    return InputError(path, f"{quoted(name)} is no channel; write 1, 2, A or B", line)
+
+
 def parse_ctm(parts: list[CtmPart], path: str, role: Role, symbols: dict[str, str] | None) -> list[RawTier]:
     """Return a tier for each speaker and channel. `symbols` names labels that are written as integers."""
     count = sum(len(part.lines) for part in parts)

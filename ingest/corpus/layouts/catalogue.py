@@ -23,6 +23,7 @@ from coartic.ingest.corpus.layouts.pairing import (
 from coartic.ingest.corpus.layouts.walk import Entry, composed, entry_of
 from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import InputError, Problem
+from coartic.ingest.files import file_identity
 from coartic.ingest.labels.files import LABEL_SUFFIXES
 from coartic.ingest.stamps import content_stamp, file_stamp
 from coartic.ingest.text import first_few, numbered_lines, quoted, read_text
@@ -114,8 +115,11 @@ class Catalogue:
         others = self._by_file_name.get(name, [])
         return next(filter(None, above), others[0] if len(others) == 1 else None)
 
+    def text(self, entry: Entry) -> str:
+        return read_text(self.locate(entry.path), self.encoding)
+
     def lines(self, entry: Entry) -> Iterator[tuple[int, str]]:
-        return numbered_lines(read_text(self.locate(entry.path), self.encoding))
+        return numbered_lines(self.text(entry))
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -190,6 +194,13 @@ class Catalogue:
             raise InputError(listing.path, message, line)
         return Place(self.sources[names[0]] if names else self.add(name))
 
+    def require(self, written: str, listing: Entry, line: int | None) -> Entry:
+        """Return the file that a list names, which must exist."""
+        file = self.resolve(written, listing)
+        if file is None:
+            raise InputError(listing.path, f"{quoted(written, 200)} does not exist; correct the path", line)
+        return file
+
     def resolve(self, written: str, listing: Entry) -> Entry | None:
         """Return the file that a list names, from the list's folder or one above it.
 
@@ -204,7 +215,7 @@ class Catalogue:
                 return entry
             if os.path.isfile(candidate):  # noqa: PTH113 (it is False, and no error, for any odd name)
                 outside = entry_of(inside, file_stamp(Path(candidate).stat()))
-                return self._by_identity.get(_identity(candidate), outside)
+                return self._by_identity.get(file_identity(candidate), outside)
         parts = composed(path).split("/")
         tails = (self.file(folder, "/".join(parts[first:])) for first in range(1, len(parts)) for folder in folders)
         return next(filter(None, tails), None)
@@ -212,12 +223,7 @@ class Catalogue:
     @cached_property
     def _by_identity(self) -> dict[tuple[int, int], Entry]:
         """The corpus's files by device and inode, since a list may reach one through a link."""
-        return {_identity(self.locate(entry.path)): entry for entry in self.entries}
-
-
-def _identity(path: str) -> tuple[int, int]:
-    status = Path(path).stat()
-    return status.st_dev, status.st_ino or hash(path)
+        return {file_identity(self.locate(entry.path)): entry for entry in self.entries}
 
 
 def _last_folder(name: str) -> str | None:

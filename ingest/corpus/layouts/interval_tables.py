@@ -21,7 +21,7 @@ from coartic.ingest.corpus.layouts.table_times import WHISPER_COLUMNS, Unit, tim
 from coartic.ingest.corpus.layouts.walk import Entry
 from coartic.ingest.corpus.sources import LabelSource
 from coartic.ingest.errors import InputError, Problem
-from coartic.ingest.labels.ctm import channel_number
+from coartic.ingest.labels.ctm import channel_number, no_channel
 from coartic.ingest.labels.sizes import too_many
 from coartic.ingest.labels.table_words import TableWords, join_tier_columns, join_words, timed_words
 from coartic.ingest.phonology.labels import is_pause_word, role_of_labels
@@ -71,7 +71,7 @@ def read_intervals(catalogue: Catalogue, entry: Entry, table: pl.DataFrame, is_e
                     raise InputError(entry.path, "names no recording; fill in that column on every row", line)
                 audio_channel = channel_number(channel, from_zero) if channel else 0
                 if audio_channel is None:
-                    raise InputError(entry.path, f"{quoted(channel)} is no channel; write 1, 2, A or B", line)
+                    raise no_channel(channel, entry.path, line)
                 source = catalogue.find_listed(key or entry.stem, entry, line, is_timed=True)
                 heading = RawTier(
                     tier or role,

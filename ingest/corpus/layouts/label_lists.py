@@ -18,14 +18,14 @@ from coartic.ingest.corpus.layouts.prompts import add_transcript
 from coartic.ingest.corpus.layouts.walk import Entry
 from coartic.ingest.corpus.sources import LabelSource
 from coartic.ingest.errors import InputError, Problem
-from coartic.ingest.labels.ctm import CtmPart, channel_number, parse_ctm
+from coartic.ingest.labels.ctm import CtmPart, channel_number, no_channel, parse_ctm
 from coartic.ingest.labels.htk import escape_encoding
 from coartic.ingest.labels.lab import has_times, parse_timed, unescaped, untimed_words
 from coartic.ingest.labels.sizes import too_many
 from coartic.ingest.phonology.labels import kind_of, role_of_labels
 from coartic.ingest.records import Role
 from coartic.ingest.stamps import content_stamp
-from coartic.ingest.text import numbered_lines, quoted, read_text
+from coartic.ingest.text import numbered_lines, quoted
 
 _SAMPLE_LINES = 5000
 _LONGEST_USUAL_PHONE = 0.2  # seconds, as a median
@@ -49,7 +49,7 @@ def read_ctm(catalogue: Catalogue, entry: Entry) -> None:
     earlier_problems = len(catalogue.problems)
     blocks = []
     sample: list[list[str]] = []  # the fields of the first lines
-    numbered = _lines_within_limit(catalogue, entry, _text_of(catalogue, entry), _CTM_SHARE)
+    numbered = _lines_within_limit(catalogue, entry, catalogue.text(entry), _CTM_SHARE)
     rows = (row for row in numbered if not row[1].startswith(";;"))
     for first_fields, run in groupby(rows, lambda row: row[1].split(None, 2)[:2]):
         lines, texts = zip(*run, strict=True)
@@ -84,7 +84,7 @@ def _place_of(catalogue: Catalogue, entry: Entry, block: _CtmBlock, from_zero: b
     channel = channel_number(block.channel, from_zero)
     side = catalogue.sides.get((block.key, channel or block.channel)) if catalogue.is_whole(block.key) else None
     if side is None and channel is None:
-        raise InputError(entry.path, f"{quoted(block.channel)} is no channel; write 1, 2, A or B", block.lines[0])
+        raise no_channel(block.channel, entry.path, block.lines[0])
     place = Place(side) if side else catalogue.find(block.key, entry, block.lines[0], is_timed=True)
     if place.audio_channel:
         return place
@@ -95,10 +95,6 @@ def _place_of(catalogue: Catalogue, entry: Entry, block: _CtmBlock, from_zero: b
         return place
     speakers = speakers_by_channel.get(channel or 0, set())
     return place._replace(audio_channel=channel or 0, speaker=next(iter(speakers)) if len(speakers) == 1 else None)
-
-
-def _text_of(catalogue: Catalogue, entry: Entry) -> str:
-    return read_text(catalogue.locate(entry.path), catalogue.encoding)
 
 
 def _lines_within_limit(
@@ -151,7 +147,7 @@ def _role_and_symbols(
 
 
 def read_mlf(catalogue: Catalogue, entry: Entry) -> None:
-    text = _text_of(catalogue, entry)
+    text = catalogue.text(entry)
     encoding = escape_encoding(text, entry.path, catalogue.encoding)
     rows = _lines_within_limit(catalogue, entry, text, _MLF_SHARE)
     if next(rows, (1, ""))[1] != "#!MLF!#":

@@ -139,8 +139,8 @@ class _Manifests:
         """Return where each channel of one of a recording's sources lies."""
         kind = text_of(part["type"])
         written = text_of(part["source"])
-        plain = {"file": (written, 0), "command": plain_file(written)}.get(kind)
-        if plain is None:
+        plain = plain_file(written) if kind == "command" else (written, 0)
+        if plain is None or kind not in ("file", "command"):
             faults = {
                 "command": f"the command {quoted(written)} is never run",
                 "url": f"{quoted(written)} is never fetched",
@@ -148,10 +148,7 @@ class _Manifests:
             fault = faults.get(kind, f"audio of the type {quoted(kind)} is not read")
             raise InputError(entry.path, f"{fault}; save the sound as a file, and list that file", line)
         path, piped_channel = plain
-        file = self.catalogue.resolve(path, entry)
-        if file is None:
-            raise InputError(entry.path, f"{quoted(path, 200)} does not exist; correct the path", line)
-        source = self.catalogue.add_audio(file, name)
+        source = self.catalogue.add_audio(self.catalogue.require(path, entry, line), name)
         source.is_sox_mp3 |= kind == "command" and has_sox_decode_mp3(written)
         channels = _channels(part["channels"])
         if len(channels) > 1:

@@ -14,7 +14,7 @@ from coartic.ingest.corpus.layouts.walk import Entry
 from coartic.ingest.corpus.sources import LabelSource, Source
 from coartic.ingest.errors import CoarticError, InputError, Problem
 from coartic.ingest.files import StrPath
-from coartic.ingest.labels.ctm import channel_number
+from coartic.ingest.labels.ctm import channel_number, no_channel
 from coartic.ingest.tables import LINE, Sheet, join_sheets, open_sheets, renamed
 from coartic.ingest.text import quoted
 
@@ -62,12 +62,12 @@ def read_manifest(catalogue: Catalogue, entry: Entry, table: "pl.DataFrame") -> 
             if row.get("channel"):
                 channel = channel_number(row["channel"], from_zero)
                 if channel is None:
-                    raise InputError(entry.path, f"{quoted(row['channel'])} is no channel; write 1, 2, A or B", line)
+                    raise no_channel(row["channel"], entry.path, line)
                 source.audio_channel = channel
             if row.get("text") and not _has_transcript(source, row["text"]):
                 add_transcript(source, row["text"], entry.path)
             if row.get("labels"):
-                _add_label_file(catalogue, source, row["labels"], entry, line)
+                _add_label_file(catalogue, source, catalogue.require(row["labels"], entry, line))
     if {"text", "labels", "channel", "split"}.isdisjoint(table.columns):
         _review_speakers(catalogue, entry, speaker_rows)
     return listed
@@ -110,11 +110,8 @@ def _folder_of(name: str) -> str:
     return name.rpartition("/")[0].rpartition("/")[2]
 
 
-def _add_label_file(catalogue: Catalogue, source: Source, written: str, entry: Entry, line: int) -> None:
-    file = catalogue.resolve(written, entry)
-    if file is None:
-        raise InputError(entry.path, f"{quoted(written, 200)} does not exist; correct the path", line)
-    # The manifest overrules the pairing by name.
+def _add_label_file(catalogue: Catalogue, source: Source, file: Entry) -> None:
+    """The manifest overrules the pairing by name."""
     label = LabelSource(file.path, file.stamp)
     owner = catalogue.label_owners.pop(file.path, None)
     if owner and label in owner.labels:
