@@ -3,25 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from coartic.ingest.corpus.copies import has_other_words
-from coartic.ingest.corpus.folder_names import is_in_backup
 from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.rivals import settle
 from coartic.ingest.corpus.tiers import content
-from coartic.ingest.corpus.tiers.names import TierName, match_option, names_a_version, parse_name
+from coartic.ingest.corpus.tiers.names import WEAK_NAMES, TierName, match_option, names_a_version, parse_name
 from coartic.ingest.corpus.tiers.owners import Named, affixes_that_are_speakers, inherit_speakers
-from coartic.ingest.corpus.tiers.transcripts import (
-    check_one_each,
-    only_marks_utterances,
-    speech_among,
-    unclear_transcript,
-)
-from coartic.ingest.corpus.tiers.words import find_words, likeliest_words, pair_by_time
+from coartic.ingest.corpus.tiers.transcripts import check_one_each, only_marks_utterances, speech_among
+from coartic.ingest.corpus.tiers.words import find_words, pair_by_time
 from coartic.ingest.errors import InputError, Problem
-from coartic.ingest.labels.files import LABEL_SUFFIXES, suffix_of
 from coartic.ingest.records import RawTier, Role
 from coartic.ingest.text import first_few, quoted
 
-_WEAK_NAMES = ("phonetic", "segment", "segments", "ph", "ort")  # these yield to any other name for the role
 _TO_ALIGN = "build with --language en, --lexicon FILE or --graphemes, or run `coartic align`"
 
 
@@ -42,14 +34,14 @@ def assign_roles(tiers: list[RawTier], options: CorpusOptions, problems: list[Pr
     for path in dict.fromkeys(tier.path for tier in unknown):
         has_phones = any(tier.role == "phones" for tier in tiers)
         _place_unknown([tier for tier in tiers if tier.path == path], has_phones, problems, in_folder)
-    _settle("phones", tiers, options, problems)
-    _settle("words", tiers, options, problems)
+    settle("phones", tiers, options, problems)
+    settle("words", tiers, options, problems)
     if named:
         pair_by_time(tiers, problems)
     if named and not options.word_tier:
         find_words(tiers, named, unknown, problems)
-    _settle("states", tiers, options, problems)
-    _settle("utterances", tiers, options, problems)
+    settle("states", tiers, options, problems)
+    settle("utterances", tiers, options, problems)
 
 
 def may_hide_phones(tiers: Sequence[RawTier], options: CorpusOptions) -> bool:
@@ -98,9 +90,8 @@ def _read_names(tiers: list[RawTier], options: CorpusOptions, in_folder: bool) -
     if any(name.affix for _, name in named):
         named = _read_affixes(named, in_folder)
     asked = {"phones": options.phone_tier, "words": options.word_tier}
-    if any(
-        role and name.role == "utterances" and name.affix for (_, name), (role, _) in zip(named, chosen, strict=True)
-    ):
+    chosen_names = [name for (_, name), (role, _) in zip(named, chosen, strict=True) if role]
+    if any(name.role == "utterances" and name.affix for name in chosen_names):
         asked["utterances"] = options.word_tier  # it chooses between such as `first_text` and `second_text`
     new_names: dict[str | None, str] = {tier.name: name.bare for tier, name in named}
     for (tier, name), (role, bare) in zip(named, chosen, strict=True):
@@ -117,7 +108,7 @@ def _checked_name(tier: RawTier) -> TierName:
         return name._replace(role="words")
     if name.role != "phones":
         return name
-    is_weak = name.is_doubtful or bool(tier.parent) or (name.stem or name.bare).lower() in _WEAK_NAMES
+    is_weak = name.is_doubtful or bool(tier.parent) or (name.stem or name.bare).lower() in WEAK_NAMES
     if content.holds_long_units(tier) if is_weak else content.holds_sentences(tier):
         return TierName(None, name.speaker, name.bare)
     return name
@@ -171,84 +162,3 @@ def _place_unknown(tiers: list[RawTier], has_phones: bool, problems: list[Proble
         tier.role = "utterances"
         if len(speech) > 1 or (not in_folder and parse_name(tier.name).role is None):
             tier.speaker = tier.speaker or tier.name
-
-
-def _settle(role: Role, tiers: list[RawTier], options: CorpusOptions, problems: list[Problem]) -> None:
-    rivals = [tier for tier in tiers if tier.role == role]
-    if len(rivals) > 1:
-        phones = {tier.speaker: tier for tier in tiers if tier.role == "phones"}
-        _settle_rivals(rivals, phones, options, problems)
-
-
-def _settle_rivals(
-    tiers: list[RawTier], phones: dict[str | None, RawTier], options: CorpusOptions, problems: list[Problem]
-) -> None:
-    """Keep one file's tier for each speaker. The others become ordinary tiers."""
-    role = tiers[0].role
-    ranks = {tier.path: _file_rank(tier, options) for tier in tiers}
-    best = min(ranks.values())
-    by_voice = defaultdict(list)
-    for tier in tiers:
-        if ranks[tier.path] == best:
-            by_voice[tier.speaker, tier.audio_channel].append(tier)
-    kept = [_best_tier(rivals, phones, options) for rivals in by_voice.values()]
-    for tier in tiers:
-        if any(tier is winner for winner in kept):
-            continue
-        if any(_same(tier, winner) and tier.speaker in (None, winner.speaker) for winner in kept):
-            tier.starts, tier.ends, tier.labels = [], [], []  # a copy adds nothing
-        else:
-            tier.role = "other"
-            is_close_call = ranks[tier.path] == best and all(tier.path != winner.path for winner in kept)
-            is_doubtful = is_close_call or (role == "utterances" and has_other_words(tier, kept))
-            if not options.labels and (not options.phone_tier if role == "phones" else is_doubtful):
-                remedy = "--phone-tier" if tier.path == kept[0].path else "--labels"
-                message = f"tier {quoted(tier.name)} is kept as an ordinary tier, and the {role} come from "
-                message += f"{quoted(kept[0].name)} in {kept[0].path}; choose with {remedy}"
-                if role == "utterances" and not is_close_call:
-                    message += ", or to align another transcript move that file out of the corpus"
-                problems.append(Problem(tier.path, None, "warning", message))
-
-
-def _best_tier(rivals: list[RawTier], phones: dict[str | None, RawTier], options: CorpusOptions) -> RawTier:
-    """Choose among one speaker's tiers of one role. Equally good phone tiers that differ are an error."""
-    rivals = [tier for tier in rivals if any(tier.labels)] or rivals[:1]
-    rivals = [tier for tier in rivals if tier.name.lower() not in _WEAK_NAMES] or rivals
-    if len(rivals) == 1:
-        return rivals[0]
-    if rivals[0].role == "words":
-        return likeliest_words(rivals, phones.get(rivals[0].speaker) or next(iter(phones.values()), None))
-    if rivals[0].role == "phones":
-        rivals = [tier for tier in rivals if tier.name == options.phone_tier] or rivals
-        rivals = [tier for tier in rivals if tier.name == "PhonAlign"] or rivals  # SPPAS's `Phones` spells whole words
-        if not all(_same(tier, rivals[0]) for tier in rivals):
-            raise _two_phone_tiers(rivals)
-        return rivals[0]
-    rivals = [tier for tier in rivals if not content.holds_serial_numbers(tier)] or rivals
-    plain = [tier for tier in rivals if not parse_name(tier.name).affix]
-    if not plain and not phones:
-        rivals = speech_among(rivals) or rivals
-        if not all(_same(tier, rivals[0]) for tier in rivals):
-            raise unclear_transcript(rivals)
-    return (plain or rivals)[0]
-
-
-def _same(tier: RawTier, other: RawTier) -> bool:
-    return (tier.labels, tier.starts, tier.ends) == (other.labels, other.starts, other.ends)
-
-
-def _file_rank(tier: RawTier, options: CorpusOptions) -> tuple[bool, bool, int, bool]:
-    """Rank a tier's file, lowest first: by --labels, by --phone-tier and by its format. A backup loses a tie."""
-    suffix = suffix_of(tier.path)
-    order = LABEL_SUFFIXES.index(suffix) if suffix in LABEL_SUFFIXES else len(LABEL_SUFFIXES)
-    return not options.prefers_labels(tier.path), tier.name != options.phone_tier, order, is_in_backup(tier.path)
-
-
-def _two_phone_tiers(rivals: list[RawTier]) -> InputError:
-    first, second = rivals[:2]
-    if first.path != second.path:
-        return InputError(first.path, f"gives phones, and so does {second.path}; choose one with --labels")
-    names = ", ".join(quoted(tier.name) for tier in rivals)
-    remedy = "rename one, and " if first.name == second.name else ""
-    remedy += 'name the right one with --phone-tier, or each speaker\'s like --phone-tier "{speaker}_phones"'
-    return InputError(first.path, f"has several phone tiers: {names}; {remedy}")

@@ -16,6 +16,7 @@ _ROLES: dict[Role, str] = {
     "utterances": "utterances?|utt|sentences?|phrases?|te?xt|texto|transcripts?|transcri(?:ptions?|pci[oó]n|ção)"
     "|transkription|orth(?:o|ography)?|trn|trs|(?-i:tx)",
 }
+WEAK_NAMES = ("phonetic", "segment", "segments", "ph", "ort")  # these yield to any other name for the role
 _LONGEST_NAME = 200
 _SURE_SHAPES = (
     "(?P<name>{})",
