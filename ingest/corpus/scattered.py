@@ -27,7 +27,7 @@ _SPEECH_POWER = 10 ** (-15 / 10)  # against the run's loudest frame
 Span = tuple[int, int]
 
 
-class _Tier(NamedTuple):
+class _VoiceRuns(NamedTuple):
     source: AudioSource
     audio_channel: int
     n_phones: int
@@ -38,13 +38,13 @@ class Scatter:
     """How the labelled phones of some voices fall into runs."""
 
     def __init__(self, voices: Iterable[tuple[Voice, AudioSource]]) -> None:
-        self._tiers = []
+        self._voices = []
         for voice, source in voices:
             if spans := labelled_spans(voice.phones):
                 runs = gaps([(0, spans[0][0]), *gaps(spans), (spans[-1][1], 0)])
-                self._tiers.append(_Tier(source, voice.audio_channel, len(spans), runs))
-        self.n_phones = sum(tier.n_phones for tier in self._tiers)
-        self.n_runs = sum(len(tier.runs) for tier in self._tiers)
+                self._voices.append(_VoiceRuns(source, voice.audio_channel, len(spans), runs))
+        self.n_phones = sum(one.n_phones for one in self._voices)
+        self.n_runs = sum(len(one.runs) for one in self._voices)
 
     @property
     def has_short_runs(self) -> bool:
@@ -59,13 +59,13 @@ class Scatter:
             return True
         if goes_on := self._heard_edges():
             return len(goes_on) >= _TELLING_EDGES and sum(goes_on) > len(goes_on) / 3
-        n_blanks = self.n_runs - len(self._tiers)  # between runs
+        n_blanks = self.n_runs - len(self._voices)  # between runs
         return has_many and n_blanks >= self.n_runs / 2 and self.n_phones < _FEW_UNHEARD * self.n_runs
 
     def _heard_edges(self) -> list[bool]:
         """Tell for each edge of a short run that can be heard whether there is speech beyond it."""
         goes_on: list[bool] = []
-        for source, audio_channel, n_phones, runs in self._tiers:
+        for source, audio_channel, n_phones, runs in self._voices:
             if source.audio_file and n_phones < _FEW_PHONES * len(runs):
                 goes_on += _listen(source, audio_channel, runs)
         return goes_on
