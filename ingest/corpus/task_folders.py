@@ -25,8 +25,10 @@ def people_in_file_names(names: Sequence[str], listed: Collection[str]) -> dict[
         do_recur = 2 * sum(count for count in uses.values() if count > 1) > len(names)
         if not do_recur or not all(re.fullmatch(r"\D+", person) for person in people.values()):
             return {}
+    if 2 * len(people) <= len(names):
+        return {}
     spellings = {person.casefold(): person for person in sorted(people.values(), reverse=True)}
-    return {name: spellings[person.casefold()] for name, person in people.items() if 2 * len(people) > len(names)}
+    return {name: spellings[person.casefold()] for name, person in people.items()}
 
 
 def _person_in(stem: str, listed: Collection[str]) -> str | None:

@@ -49,7 +49,10 @@ def group_tiers(tiers: list[RawTier]) -> tuple[list[Group], list[RawTier]]:
         elif is_alone and (main.speaker is None or len(named) == 1):
             spare += _join(voices[0], group)
         else:
-            spare += (tier for tier in group.values() if not (_is_nobodys_words(tier) and _share_out(tier, voices)))
+            for tier in group.values():
+                is_shared = _is_nobodys_words(tier) and _share_out(tier, voices)
+                if not is_shared:
+                    spare.append(tier)
     return voices, spare
 
 

@@ -100,9 +100,8 @@ def _column_tiers(rows: list[Row], columns: _Columns, starts: list[int], ends: l
     for column, joined in join_tier_columns(labels, spans, ["speaker"]).items():
         warnings = iter(joined.warnings)
         for own in joined.words.partition_by("speaker"):
-            intervals = (own[name].to_list() for name in ("start", "end", "label"))
             tier = RawTier(columns.texts[int(column)], speaker=own["speaker"][0] or None, lines=own[LINE].to_list())
-            tier.starts, tier.ends, tier.labels = intervals
+            tier.starts, tier.ends, tier.labels = (own[name].to_list() for name in ("start", "end", "label"))
             tier.warning = next(warnings, None)
             tiers.append(tier)
     return tiers
@@ -181,7 +180,9 @@ def _placed_columns(rows: list[Row], path: StrPath) -> _Columns:
         start = 2
         del times[0]
     per_time = forms_per_time([[cells[column] for cells in sample if column < len(cells)] for column in times])
-    return _Columns(start, start + per_time, {times[-1] + 1: ""}, 1 if start == 2 else None, 0 if start else None)
+    speaker = 1 if start == 2 else None
+    tier = 0 if start else None
+    return _Columns(start, start + per_time, {times[-1] + 1: ""}, speaker, tier)
 
 
 def _is_speakers_number(rows: list[list[str]]) -> bool:

@@ -60,8 +60,9 @@ def import_frames(text: str, corpus: Corpus) -> Imported:
     placed = _place(listed, corpus, catalogue)
     probes = _probe([part.item for parts in placed.values() for part in parts], catalogue.problems)
     if not probes:
-        cause = f"{catalogue.problems[0].path}: {catalogue.problems[0].message}" if catalogue.problems else ""
-        cause = cause or "it has no HTK, Kaldi, .npy or Parquet file; name other suffixes like folder/*.ext"
+        cause = "it has no HTK, Kaldi, .npy or Parquet file; name other suffixes like folder/*.ext"
+        if catalogue.problems:
+            cause = f"{catalogue.problems[0].path}: {catalogue.problems[0].message}"
         raise CoarticError(f"--frames {request.name}: {request.path} gives no recording its frames: {cause}")
     width = mode(matrix.values.shape[1] for _, matrix in probes)
     item, matrix = next((item, matrix) for item, matrix in probes if matrix.values.shape[1] == width)

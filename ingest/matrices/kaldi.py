@@ -100,7 +100,8 @@ def _header(data: mmap.mmap, offset: int, path: str) -> _Header:
     kind = opening[1].decode()
     is_compressed = kind.startswith("C")
     is_vector = kind.endswith("V")
-    layout = "<ffii" if is_compressed else "<xi" if is_vector else "<xixi"
+    size_layout = "<xi" if is_vector else "<xixi"
+    layout = "<ffii" if is_compressed else size_layout
     start = position + struct.calcsize(layout)
     if start > len(data):
         raise cut_off

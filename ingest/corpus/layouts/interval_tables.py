@@ -124,7 +124,9 @@ def _recording_keys(sheet: Sheet, header: Row) -> pl.LazyFrame | None:
         return None
     plain_names = list(map(column_name, names))
     positions = [plain_names.index(name) for name in columns.RECORDING if name in plain_names]
-    return rows.select(key=pl.nth(positions[0])) if positions else rows.select(pl.first()).with_columns(key=pl.lit(""))
+    if positions:
+        return rows.select(key=pl.nth(positions[0]))
+    return rows.select(pl.first()).with_columns(key=pl.lit(""))
 
 
 def _column_or_blank(table: pl.DataFrame, names: tuple[str, ...]) -> pl.Expr:

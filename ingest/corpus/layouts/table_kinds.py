@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from coartic.ingest.corpus.folder_names import kind_of_folder
@@ -46,7 +47,6 @@ class TableReader:
         self.paths_by_unit: defaultdict[str, list[str]] = defaultdict(list)
         self.splits: defaultdict[str, set[str]] = defaultdict(set)  # by recording, from the manifests' names
         self.accepted: set[str] = set()  # the recordings of every manifest but that of rejected clips
-        self._stems: set[str] | None = None
 
     def read(self, entry: Entry) -> None:
         catalogue = self.catalogue
@@ -65,7 +65,9 @@ class TableReader:
 
     def finish(self) -> None:
         rejected = self.catalogue.rejected
-        for name in self.accepted or list(rejected):  # rejected clips that are all there is were picked on purpose
+        if not self.accepted:  # rejected clips that are all there is were picked on purpose
+            rejected.clear()
+        for name in self.accepted:
             rejected.pop(name, None)
         for name, splits in self.splits.items():
             source = self.catalogue.sources[name]
@@ -185,9 +187,11 @@ class TableReader:
         names = _first_recordings(sheet, header, entry)
         return any(self._is_recording(name) or name.lower().endswith(AUDIO_SUFFIXES) for name in names)
 
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {stem_of(name).casefold() for name in [*self.catalogue.sources, *self.catalogue.places]}
+
     def _is_recording(self, written: str) -> bool:
-        if self._stems is None:
-            self._stems = {stem_of(name).casefold() for name in [*self.catalogue.sources, *self.catalogue.places]}
         path = written.replace("\\", "/").casefold()
         return stem_of(path) in self._stems or entry_of(path, "").stem in self._stems
 
@@ -207,9 +211,8 @@ def _first_recordings(sheet: Sheet, header: Row, entry: Entry) -> list[str]:
 def _may_be_a_person(sheet_name: str) -> bool:
     kind = kind_of_folder(sheet_name, ())
     is_plain = not (_NO_PERSON.search(sheet_name) or names_a_version(sheet_name) or parse_name(sheet_name).role)
-    return kind in ("person", "seat") or (
-        kind is None and is_plain and sheet_name[:1].isalpha() and not sheet_name.islower()
-    )
+    is_like_a_name = sheet_name[:1].isalpha() and not sheet_name.islower()
+    return kind in ("person", "seat") or (kind is None and is_plain and is_like_a_name)
 
 
 def _is_split(name: str) -> bool:

@@ -16,20 +16,24 @@ def with_own_times(table: pl.DataFrame, entry: Entry) -> pl.DataFrame:
     if has_columns(table.columns, columns.MAUS):
         return _from_maus(table)
     has_plain_start = first_of(table, columns.START) is not None
-    timed = ((unit, _label_of(unit, table, has_plain_start)) for unit in columns.TIMED_UNITS)
-    unit, label = next((pair for pair in timed if pair[1]), (None, None))
-    if unit is None or label is None:
-        return _checked(table, entry)
+    for unit in columns.TIMED_UNITS:
+        if label := _label_of(unit, table, has_plain_start):
+            return _checked(_timed_by(unit, label, table, has_plain_start), entry)
+    return _checked(table, entry)
+
+
+def _timed_by(unit: str, label: str, table: pl.DataFrame, has_plain_start: bool) -> pl.DataFrame:
+    """Return the table with a unit's times as the rows' own. `label` is the column of that unit's labels."""
     own = _own_times(unit, table)
     plain = [name for name in table.columns if name in _TIMES and (has_plain_start or name in own.values())]
     if not first_of(table, columns.WORD_START):
         table = table.with_columns(pl.col(plain).name.prefix("word_"))
     table = table.drop(plain).rename(own)
     if unit != "word":
-        return _checked(table.with_columns(phone=pl.col(label)), entry)
+        return table.with_columns(phone=pl.col(label))
     table = table.drop(columns.PHONE, strict=False)  # with no times, they only repeat their word's row
     identity = [name for name in table.columns if name in (*columns.RECORDING, *columns.SPEAKER, *_TIMES, label)]
-    return _checked(table.unique(identity, keep="first", maintain_order=True), entry)
+    return table.unique(identity, keep="first", maintain_order=True)
 
 
 def _own_times(unit: str, table: pl.DataFrame) -> dict[str, str]:
@@ -85,7 +89,11 @@ def filled_down(table: pl.DataFrame, catalogue: Catalogue, entry: Entry, wanted:
             continue
         # A few recordings with no speaker are unknown people's, and not the last one's.
         spans_recordings = blanks > cells.count() and cells[0] is not None
-        scope = [key for key in (tier, None if spans_recordings else recording) if key and name != recording]
+        scope = []  # the columns within whose groups a cell holds
+        if tier and name != recording:
+            scope.append(tier)
+        if recording and name != recording and not spans_recordings:
+            scope.append(recording)
         above = pl.col(name).replace("", None).forward_fill()
         filled = table.with_columns((above.over(scope) if scope else above).fill_null(""))
         if not filled[name].equals(table[name]):

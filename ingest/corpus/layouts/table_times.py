@@ -140,8 +140,10 @@ class _Times:
     def choose_unit(self) -> Unit:
         """Return the unit of the columns that state none: seconds, unless the rows are too long or too late."""
         unstated = [f"#{name}" for name, unit in self.stated.items() if unit is None]
-        if not unstated or "samples" in self.stated.values():
-            return "seconds" if not unstated else "samples"
+        if not unstated:
+            return "seconds"
+        if "samples" in self.stated.values():
+            return "samples"
         are_whole = self.table.select(pl.all_horizontal(pl.col(unstated) % 1 == 0).all()).item()
         length = self._fit("seconds", pl.DataFrame()).length
         if not length or (length < _TOO_LONG and not are_whole):  # most tables need no look at their audio
@@ -165,7 +167,8 @@ class _Times:
             return not is_too_long and not could_be_milliseconds
         if fit.middle > _FAR_PAST or (is_too_long and not _fills(fit.last_end)):
             return False
-        return _fills(fit.last_end) or not (could_be_milliseconds and (self.is_like_whispers or fit.last_end > 1))
+        seem_milliseconds = could_be_milliseconds and (self.is_like_whispers or fit.last_end > 1)
+        return _fills(fit.last_end) or not seem_milliseconds
 
     def _other_unit(self, audio: pl.DataFrame) -> Unit:
         units = ["milliseconds", "samples", "100 ns"] if audio.height else ["milliseconds", "100 ns"]

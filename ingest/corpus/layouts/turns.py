@@ -25,14 +25,12 @@ class _TurnLoader:
     turns: list[Turn]
 
     def __call__(self) -> list[RawTier]:
-        tiers = {
-            (speaker, channel): RawTier(
-                "utterances", role="utterances", speaker=speaker, listed=True, audio_channel=channel
-            )
-            for speaker, channel in dict.fromkeys((turn.speaker, turn.audio_channel) for turn in self.turns)
-        }
-        for turn in self.turns:
-            tiers[turn.speaker, turn.audio_channel].add(turn.start, turn.end, turn.text)
+        tiers: dict[tuple[str | None, int], RawTier] = {}
+        for start, end, text, speaker, channel in self.turns:
+            if (speaker, channel) not in tiers:
+                tier = RawTier("utterances", role="utterances", speaker=speaker, listed=True, audio_channel=channel)
+                tiers[speaker, channel] = tier
+            tiers[speaker, channel].add(start, end, text)
         return list(tiers.values())
 
 
