@@ -119,8 +119,7 @@ def read_lexicon(path: StrPath, encoding: str | None = None) -> Lexicon:
         _check_last_column(path, rows)
         if not any("\t" in text for _, text in lines):  # a tab tells where the word ends
             _join_spaced_words(path, rows)
-    # `2` and `9` are SAMPA phones, so a whole number is a probability only in a column of nothing else.
-    has_probabilities = all(len(fields) > 1 and _is_probability(fields[0]) for *_, fields in rows)
+    has_probabilities = _have_probabilities(rows)
     entries: dict[str, list[Pronunciation]] = {}
     for line, word, fields in rows:
         n_numbers = 1 if has_probabilities else 0
@@ -141,6 +140,12 @@ def read_lexicon(path: StrPath, encoding: str | None = None) -> Lexicon:
         raise InputError(path, "this lexicon has no words; write a word and its phones on each line")
     _check_spacing(path, rows)
     return Lexicon(entries, encoding)
+
+
+def _have_probabilities(rows: Sequence[_Row]) -> bool:
+    """`1` is a phone in DISC, so a whole number is a probability only in a column of nothing else, before phones."""
+    is_column = all(fields and _is_probability(fields[0]) for *_, fields in rows)
+    return is_column and any(len(fields) > 1 for *_, fields in rows)
 
 
 def _has_header(sheet: Sheet) -> bool:
@@ -211,6 +216,11 @@ def _is_probability(field: str) -> bool:
     return field in ("0", "1") or bool(_DECIMAL.fullmatch(field))
 
 
+def _as_decimal(cell: str) -> str:
+    """A column of its own between the word and its phones is a number, even where it is whole."""
+    return f"{cell}.0" if cell in ("0", "1") else cell
+
+
 def _is_annotation(cell: str) -> bool:
     """Tell whether a column before the phones holds probabilities or HTK's output symbol."""
     return all(map(_is_probability, cell.split())) or (cell[0] == "[" and cell[-1] == "]")
@@ -249,8 +259,7 @@ def _text_rows(path: Path, lines: Sequence[Line]) -> Iterator[_Row]:
             # Tabs may part the phones, but not in a lexicon where spaces do.
             if columned and has_spaced_phones:
                 raise _further_column(path, columned[1], columned[0])
-            # A column of its own between the word and its phones is a number, even where it is whole.
-            fields = " ".join([*(f"{cell}.0" if cell in ("0", "1") else cell for cell in middle), last]).split()
+            fields = " ".join([*map(_as_decimal, middle), last]).split()
         if len(fields) > 1 and fields[0][0] == "[" and fields[0][-1] == "]":
             del fields[0]  # HTK's output symbol
         yield number, word, fields
@@ -264,4 +273,4 @@ def _table_rows(path: Path, sheets: Sequence[Sheet]) -> Iterator[_Row]:
         probability = row.get("probability") or "1"
         if not _is_probability(probability):
             raise InputError(path, f"{quoted(probability)} is no probability; give one from 0 to 1", row[LINE])
-        yield row[LINE], row["word"], [probability, *row["phones"].split()]
+        yield row[LINE], row["word"], [_as_decimal(probability), *row["phones"].split()]

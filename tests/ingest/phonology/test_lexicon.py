@@ -53,6 +53,21 @@ def test_a_bad_lexicon_names_its_line(tmp_path, text, message):
 
 
 @pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "word,phones\ndog,\ncat,k a t\n"),
+        ("a.csv", "word,phones\ndog,\n"),
+        ("a.csv", "word,phones,probability\ndog,,1\ncat,k a t,1\n"),
+        ("a.dict", "cat 1 k a t\ndog 1\n"),
+        ("a.dict", "cat\t1\tk a t\ndog\t1\t\n"),
+    ],
+)
+def test_an_entry_with_no_phones_does_not_make_phones_of_the_probabilities(tmp_path, name, text):
+    with pytest.raises(InputError, match=r':2: "dog" has no phones'):
+        lexicon_of(tmp_path, text, name)
+
+
+@pytest.mark.parametrize(
     ("transcript", "words"),
     [
         ("“Well,” he said -- ‘well’...", "well he said well"),
