@@ -18,7 +18,8 @@ CHANGE_PROBABILITY = 0.1
 def respell(words: Sequence[Word], speller: Speller, rules: str, trained: Container[str]) -> list[Word]:
     """Expand an utterance's words. An optional variant is left out if it needs a phone that has no model."""
     rule_set, phone_by_label = bind_rules(speller, rules)
-    bases = [[_written(form) for form in word.variants] for word in words]
+    known = rule_set.inventory.ignored.union(phone_by_label)
+    bases = [_base_forms(word, known) for word in words]
     respelt = []
     for word, variants in zip(words, expand_sentence(bases, rule_set), strict=True):
         forms = []
@@ -27,7 +28,7 @@ def respell(words: Sequence[Word], speller: Speller, rules: str, trained: Contai
             if not variant.n_choices or all(phone.phone in trained for phone in phones):
                 probability = variant.probability * CHANGE_PROBABILITY**variant.n_choices
                 forms.append(SpokenForm(phones, probability, variant.base, variant.after, variant.before))
-        respelt.append(word._replace(variants=forms))
+        respelt.append(word._replace(variants=forms) if variants else word)
     return respelt
 
 
@@ -40,10 +41,13 @@ def bind_rules(speller: Speller, rules: str) -> tuple[RuleSet, dict[str, Phone]]
 def _bind(speller: Speller, rules: str, content: bytes) -> tuple[RuleSet, dict[str, Phone]]:
     """`content` is only part of the cache's key, so that rules are parsed again once their file is edited."""
     assert speller.lexicon is not None  # the options refuse rules without one
-    rule_set = rules_for(rules, speller.lexicon)
+    extra = speller.phones(speller.extra.labels) if speller.extra else []
+    rule_set = rules_for(rules, speller.lexicon, [phone.label for phone in extra if phone.kind == "speech"])
     labels = rule_set.inventory.labels
     return rule_set, dict(zip(labels, speller.phones(labels), strict=True))
 
 
-def _written(form: SpokenForm) -> Pronunciation:
-    return Pronunciation(tuple(phone.label for phone in form.phones), form.probability)
+def _base_forms(word: Word, known: Container[str]) -> list[Pronunciation]:
+    """A word has none if it holds a noise that the lexicon never writes. To its neighbours it is then missing."""
+    bases = [Pronunciation(tuple(phone.label for phone in form.phones), form.probability) for form in word.variants]
+    return bases if all(label in known for base in bases for label in base.phones) else []

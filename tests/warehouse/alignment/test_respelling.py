@@ -3,8 +3,9 @@ import os
 import pytest
 
 from coartic.ingest.phonology.lexicon import Lexicon, Pronunciation
+from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.respelling import bind_rules, respell
-from coartic.warehouse.alignment.spelling import Speller
+from coartic.warehouse.alignment.spelling import Speller, load_speller
 
 
 @pytest.fixture
@@ -33,3 +34,17 @@ def test_rules_are_parsed_once_until_their_file_is_edited(speller, tmp_path):
     rules.write_text("x: d -> s")
     os.utime(rules, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert variants_of_ad(speller, rules) == {"as": 0.5}
+
+
+def test_rules_pass_over_noises_and_rewrite_the_extra_lexicons_words(tmp_path):
+    files = {
+        "lexicon": "dad D AE D ‿\nteeth T IY TH\n",
+        "extra_lexicon": "hm spn\nadd AE1 D\n",
+        "rules": "ignore ‿\nx: D -> T / AE _",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    speller = load_speller(AlignOptions(noise_labels="achoo", **{name: tmp_path / name for name in files}))
+    words = [speller.word("dad"), *speller.parts("achoo"), speller.word("hm"), speller.word("add")]
+    respelt = respell(words, speller, str(tmp_path / "rules"), ())
+    assert [word.labels for word in respelt] == ["D AE T", "achoo", "spn", "AE1 T"]
