@@ -14,6 +14,7 @@ from coartic.ingest.features.registry import TIME_MODIFIERS
 from coartic.ingest.features.sets import FeatureSet, SpeakerSettings, check_settings
 from coartic.ingest.features.silence import loudest_sample
 from coartic.ingest.features.temporal import deltas, smooth
+from coartic.ingest.features.windows import hamming
 
 # A long recording is analysed in equal pieces, with margins in which the filters and the pitch path settle.
 PIECE_SECONDS = 150
@@ -54,7 +55,7 @@ def compute_frames(
                 centres=timing.centres(with_margins),
                 rate=timing.rate,
                 step_ms=timing.step_ms,
-                window=_hamming(timing.width),
+                window=hamming(timing.width),
                 speaker=speaker,
                 formants=None if formants is None else formants[with_margins.start : with_margins.stop],
                 phones=phones,
@@ -87,8 +88,3 @@ def _measure_all(feature_sets: list[FeatureSet], piece: Piece) -> Iterator[tuple
 def _function_named(full_name: str) -> Callable[[Piece], np.ndarray]:
     module, _, name = full_name.rpartition(".")
     return getattr(import_module(module), name)
-
-
-@cache
-def _hamming(width: int) -> np.ndarray:
-    return np.hamming(width).astype(np.float32)

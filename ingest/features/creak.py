@@ -10,6 +10,7 @@ import numpy as np
 from coartic.ingest.features.framing import frames_at
 from coartic.ingest.features.piece import Piece
 from coartic.ingest.features.spectrum import band_energies, fft_size
+from coartic.ingest.features.windows import emphasis_from
 
 _WINDOW_MS = 5
 _VOICE_BAND = (200, 1500)
@@ -52,7 +53,7 @@ def _levels(piece: Piece, milliseconds: np.ndarray) -> np.ndarray:
     """Return the levels of the voice's band and of hiss, in dB from the power of the loudest sample."""
     window, bank = _window_and_bank(piece.rate)
     frames = frames_at(piece.samples, milliseconds * (piece.rate / 1000), len(window))
-    emphasis = np.exp(-2 * np.pi * _EMPHASIS_FROM_HZ / piece.rate)
+    emphasis = emphasis_from(_EMPHASIS_FROM_HZ, piece.rate)
     powers = band_energies(frames, window, emphasis, bank)[:, : len(milliseconds)]
     loudest = max(piece.loudest, 1)
     return 10 * np.log10(powers / np.float32(loudest**2) + np.float32(1e-12))

@@ -4,17 +4,17 @@ from functools import cache
 
 import numpy as np
 
+from coartic.ingest.audio import FULL_SCALE
 from coartic.ingest.features.piece import Piece
 from coartic.ingest.features.spectrum import fft_size
 
-_FULL_SCALE = 32768  # taken as 1 Pa, as Praat does
-_HEARING_THRESHOLD = 2e-5
+_HEARING_THRESHOLD = 2e-5  # full scale is taken as 1 Pa, as Praat does
 _SILENCE_DB = -10  # below the rounding noise of 16-bit audio
 
 
 def measure_intensity(piece: Piece) -> np.ndarray:
     [energy] = piece.band_energies(_energy_bank(fft_size(len(piece.window))))
-    ratio = energy / (np.sum(piece.window**2) * (_FULL_SCALE * _HEARING_THRESHOLD) ** 2)
+    ratio = energy / (np.sum(piece.window**2) * (FULL_SCALE * _HEARING_THRESHOLD) ** 2)
     return 10 * np.log10(np.maximum(ratio, 10 ** (_SILENCE_DB / 10)))[:, None]
 
 

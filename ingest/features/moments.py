@@ -11,6 +11,7 @@ from coartic.ingest.features.framing import frames_at, in_batches
 from coartic.ingest.features.piece import Piece
 from coartic.ingest.features.sets import widest_band
 from coartic.ingest.features.spectrum import fft_size, power_spectra
+from coartic.ingest.features.windows import emphasis_from
 
 _TAPERS = 8
 _CHANNELS = 5
@@ -31,7 +32,7 @@ def measure_moments(piece: Piece) -> np.ndarray:
     hz = np.array(bins) * bin_hz
     # A bin at the band's edge counts by the part of it that lies inside, so that every rate has the same band.
     inside = np.minimum(hz + bin_hz / 2, high) - np.maximum(hz - bin_hz / 2, low)
-    emphasis = np.exp(-2 * np.pi * _EMPHASIS_FROM_HZ / piece.rate)
+    emphasis = emphasis_from(_EMPHASIS_FROM_HZ, piece.rate)
     gains = np.abs(1 - emphasis * np.exp(-2j * np.pi * hz / piece.rate)) ** 2
 
     def measure(centres: np.ndarray) -> np.ndarray:

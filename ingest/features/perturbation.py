@@ -3,6 +3,7 @@
 import numpy as np
 
 from coartic.ingest.features.cycles import PaddedSound
+from coartic.ingest.features.framing import joined_ranges
 
 # Praat's standard limits, past which cycles are not compared.
 _LONGEST_PERIOD = 0.02
@@ -37,9 +38,9 @@ def perturbations(
     shimmers = _shimmers(amplitudes, stretches[1:-1])
 
     places = centres - sound.first
-    return 100 * _at_frames(jitters, pulses[:-1] + periods / 2, places), 100 * _at_frames(
-        shimmers, pulses[1:-1], places
-    )
+    jitter = _at_frames(jitters, pulses[:-1] + periods / 2, places)
+    shimmer = _at_frames(shimmers, pulses[1:-1], places)
+    return 100 * jitter, 100 * shimmer
 
 
 def _are_alike(first: np.ndarray, second: np.ndarray, factor: float) -> np.ndarray:
@@ -50,8 +51,7 @@ def _amplitudes(samples: np.ndarray, pulses: np.ndarray, before: np.ndarray, aft
     """Return the root mean square around each pulse, under a Hann window; NaN in digital silence."""
     firsts = np.ceil(pulses - 0.5 - _PULSE_REACH * before).astype(np.intp)
     counts = np.floor(pulses - 0.5 + _PULSE_REACH * after).astype(np.intp) + 1 - firsts
-    owners = np.repeat(np.arange(len(pulses)), counts)
-    places = np.arange(len(owners)) + (firsts - np.cumsum(counts) + counts)[owners]
+    owners, places = joined_ranges(firsts, counts)
     offsets = places + 0.5 - pulses[owners]
     phases = offsets / (_PULSE_REACH * np.where(offsets < 0, before[owners], after[owners]))
     window = 1 + np.cos(np.pi * phases, dtype=np.float32)

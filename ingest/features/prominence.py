@@ -1,11 +1,10 @@
 """Cepstral peak prominence, as Praat finds it in each frame of a PowerCepstrogram with the standard settings."""
 
-from functools import cache
-
 import numpy as np
 
 from coartic.ingest.features.framing import frames_at, in_batches
 from coartic.ingest.features.spectrum import power_spectra
+from coartic.ingest.features.windows import emphasis_from, gaussian
 
 _TOP_HZ = 5000
 _WINDOW_SECONDS = 0.1  # its effective length is half that
@@ -25,8 +24,8 @@ def peak_prominence(samples: np.ndarray, centres: np.ndarray, rate: int, highest
     new_rate = 4 * top  # keeps the resampler's filter well above the top, which falls on a bin
     first = max(int(centres[0] / rate - _WINDOW_SECONDS), 0) * rate
     sound = soxr.resample(samples[first : int(centres[-1] + _WINDOW_SECONDS * rate)], rate, new_rate)
-    window = _gaussian(int(_WINDOW_SECONDS * new_rate))
-    emphasis = np.exp(-2 * np.pi * _EMPHASIS_FROM_HZ / new_rate)
+    window = gaussian(int(_WINDOW_SECONDS * new_rate))
+    emphasis = emphasis_from(_EMPHASIS_FROM_HZ, new_rate)
     per_second = 2 * top  # of quefrency
     trend = slice(*(round(seconds * per_second) for seconds in _TREND_SECONDS))
     peaks = slice(int(per_second / highest_f0), int(per_second * _LONGEST_PERIOD) + 1)
@@ -72,9 +71,3 @@ def _medians(rows: np.ndarray) -> np.ndarray:
     middle = rows.shape[1] // 2
     rows.partition(middle, axis=1)
     return rows[:, middle]
-
-
-@cache
-def _gaussian(width: int) -> np.ndarray:
-    bell = np.exp(-12 * np.linspace(-1, 1, width + 2) ** 2)
-    return (bell[1:-1] - bell[0]).astype(np.float32)

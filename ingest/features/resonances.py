@@ -5,7 +5,7 @@ Praat resamples to twice the ceiling and uses Burg's method. Under a Gaussian wi
 
 import math
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from coartic.ingest.features.framing import frames_at
 from coartic.ingest.features.prediction import lowest_poles
 from coartic.ingest.features.spectrum import band_energies, fft_size
+from coartic.ingest.features.windows import emphasis_from, gaussian
 
 WINDOW_SECONDS = 0.05  # its effective length is half that
 RESONANCES = 5
@@ -31,11 +32,12 @@ class Resonances(NamedTuple):
 
 def resonances(samples: np.ndarray, centres: np.ndarray, rate: int, ceilings: Sequence[float]) -> Resonances:
     """Fit a model for each ceiling to one spectrum of each frame."""
-    window = _gaussian(int(WINDOW_SECONDS * rate))
+    window = gaussian(int(WINDOW_SECONDS * rate))
     models = tuple(model_for(ceiling, rate) for ceiling in ceilings)
     tops, orders = np.array(models, np.float32).T
     bank = _lag_banks(rate, fft_size(len(window)), models)
-    lags = band_energies(frames_at(samples, centres, len(window)), window, _emphasis(rate), bank)
+    emphasis = emphasis_from(_EMPHASIS_FROM_HZ, rate)
+    lags = band_energies(frames_at(samples, centres, len(window)), window, emphasis, bank)
     lags = lags.reshape(-1, len(models), lags.shape[1])  # (lags, models, frames)
     powers = lags[0, 0, : len(centres)].copy()
     lags /= np.maximum(lags[0], np.finfo(np.float32).tiny)
@@ -58,16 +60,6 @@ def model_for(ceiling: float, rate: int) -> tuple[float, int]:
     return top, max(4, math.ceil(2 * RESONANCES * top / ceiling))
 
 
-def _emphasis(rate: float) -> float:
-    return float(np.exp(-2 * np.pi * _EMPHASIS_FROM_HZ / rate))
-
-
-@cache
-def _gaussian(width: int) -> np.ndarray:
-    bell = np.exp(-12 * np.linspace(-1, 1, width + 2) ** 2)
-    return (bell[1:-1] - bell[0]).astype(np.float32)
-
-
 @lru_cache(32)
 def _lag_banks(rate: int, size: int, models: tuple[tuple[float, int], ...]) -> np.ndarray:
     """Return a row for each lag and model, so that the models' autocorrelations come out side by side."""
@@ -83,6 +75,7 @@ def _lag_bank(rate: int, size: int, top: float, order: int) -> np.ndarray:
     angles = np.pi * hz / top
     # The frame was pre-emphasised before its window, since doing so afterwards raises F1. That was at the audio's
     # rate, and this turns it into the pre-emphasis of audio resampled to twice `top`.
-    wanted = 1 - _emphasis(2 * top) * np.exp(-1j * angles)
-    emphasis = np.abs(wanted / (1 - _emphasis(rate) * np.exp(-2j * np.pi * hz / rate))) ** 2
+    wanted = 1 - emphasis_from(_EMPHASIS_FROM_HZ, 2 * top) * np.exp(-1j * angles)
+    applied = 1 - emphasis_from(_EMPHASIS_FROM_HZ, rate) * np.exp(-2j * np.pi * hz / rate)
+    emphasis = np.abs(wanted / applied) ** 2
     return (np.cos(np.outer(np.arange(order + 1), angles)) * emphasis * shares).astype(np.float32)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from coartic.ingest.features.candidates import analyse, frame_costs, position
+from coartic.ingest.features.candidates import Candidates, analyse, frame_costs, position
+from coartic.ingest.features.framing import joined_ranges
 from coartic.ingest.features.numbering import NUMBERINGS, regrets
 from coartic.ingest.features.ranking import ANALYSIS, ChosenPath, rank_analyses
 from coartic.ingest.features.registry import FORMANTS
@@ -82,7 +83,8 @@ def track(
     for wanted, with_context in _batches(tokens.ends - tokens.firsts):
         batch = TokenFrames(*(column[with_context] for column in tokens))
         owners, numbers = _frames_to_track(batch, len(centres))
-        path = _find_path(samples, centres, rate, step_ms, ceiling, batch, owners, numbers)
+        candidates = analyse(samples, centres[numbers], rate, ceiling)
+        path = _find_path(candidates, step_ms, batch, owners, numbers)
         is_wanted = np.zeros(len(batch.firsts), bool)
         is_wanted[wanted.start - with_context.start : wanted.stop - with_context.start] = True
         frames[numbers[is_wanted[owners]]] = path.formants[is_wanted[owners]]
@@ -107,22 +109,12 @@ def _frames_to_track(tokens: TokenFrames, n_frames: int) -> tuple[np.ndarray, np
     halfway = (tokens.ends[:-1] + tokens.firsts[1:]) // 2
     firsts = np.maximum(tokens.firsts - _BEYOND, np.append(0, halfway))
     ends = np.minimum(tokens.ends + _BEYOND, np.append(halfway, n_frames))
-    owners = np.repeat(np.arange(len(firsts)), ends - firsts)
-    shifts = ends - np.cumsum(ends - firsts)
-    return owners, np.arange(len(owners)) + shifts[owners]
+    return joined_ranges(firsts, ends - firsts)
 
 
 def _find_path(
-    samples: np.ndarray,
-    centres: np.ndarray,
-    rate: int,
-    step_ms: float,
-    ceiling: float,
-    tokens: TokenFrames,
-    owners: np.ndarray,
-    numbers: np.ndarray,
+    candidates: Candidates, step_ms: float, tokens: TokenFrames, owners: np.ndarray, numbers: np.ndarray
 ) -> ChosenPath:
-    candidates = analyse(samples, centres[numbers], rate, ceiling)
     rows = np.arange(len(owners))
     proportions = (numbers - tokens.firsts[owners] + 0.5) / (tokens.ends - tokens.firsts)[owners]
     is_inside = (proportions > 0) & (proportions < 1)

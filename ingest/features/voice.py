@@ -8,7 +8,7 @@ from coartic.ingest.features.formants import tracked_formants
 from coartic.ingest.features.harmonics import harmonic_differences
 from coartic.ingest.features.perturbation import perturbations
 from coartic.ingest.features.piece import Piece
-from coartic.ingest.features.pitch import pitch, tracked_pitch
+from coartic.ingest.features.pitch import PERIODS_IN_WINDOW, pitch, tracked_pitch
 from coartic.ingest.features.prominence import peak_prominence
 from coartic.ingest.features.sets import SpeakerSettings
 from coartic.ingest.timing import TICKS_PER_SECOND
@@ -50,7 +50,7 @@ def _cycle_range(speaker: SpeakerSettings) -> tuple[float, float]:
 def _pulses(piece: Piece, sound: PaddedSound, floor: float, ceiling: float) -> np.ndarray:
     """Find the cycles from Praat's own pitch frames, which lie evenly about the recording's middle."""
     hop = piece.rate * _PULSE_STEP_MS / 1000
-    n_frames = int((len(piece.samples) - 3 * piece.rate / floor) // hop) + 1
+    n_frames = int((len(piece.samples) - PERIODS_IN_WINDOW * piece.rate / floor) // hop) + 1
     centres = len(piece.samples) / 2 + (np.arange(n_frames) - (n_frames - 1) / 2) * hop
     centres = centres[(centres >= piece.centres[0]) & (centres <= piece.centres[-1])]
     if not len(centres):

@@ -68,10 +68,8 @@ def _asking_for(model: str) -> Iterator[None]:
     except CoarticError:
         raise
     except Exception as error:  # the client passes on those of its network libraries, which share no base
-        cause = (
-            str(error.__cause__ or error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
-            or type(error).__name__
-        )
+        first_line = str(error.__cause__ or error).strip().partition("\n")[0]
+        cause = first_line.partition(". ")[0].rstrip(".") or type(error).__name__
         raise CoarticError(
             f"{model} could not be downloaded from Hugging Face ({cause}); check its name and the network, "
             "run `hf auth login` for a private model, or write a folder as ./FOLDER"

@@ -64,7 +64,10 @@ def stored_items(parts: Iterable[str], last_items: Iterable[str] = ()) -> list[s
             continue
         name, layers = _split(part.removeprefix(_HUB_PREFIX))
         model = _hub_name(name) if part.startswith(_HUB_PREFIX) else _find_model(name, known)
-        items.append(part if model is None else model if layers is None else f"{model}:{layers}")
+        if model is None:
+            items.append(part)
+        else:
+            items.append(model if layers is None else f"{model}:{layers}")
     return items
 
 

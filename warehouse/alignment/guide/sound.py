@@ -12,6 +12,7 @@ import numpy as np
 from coartic.ingest.features.cepstra import liftered_dct, project
 from coartic.ingest.features.framing import frames_at
 from coartic.ingest.features.spectrum import band_energies, fft_size
+from coartic.ingest.features.windows import hamming
 from coartic.ingest.timing import TICKS_PER_MS
 from coartic.warehouse.alignment.front_end import fill_frames
 from coartic.warehouse.models.pretrained.model import Pretrained
@@ -106,7 +107,7 @@ def short_spectra(
 ) -> np.ndarray:
     """Return (bands, frames) of log energies, padded to whole blocks. Each band gains `floor` of its loud frames."""
     centres = (np.arange(frames.start, frames.stop) + 0.5) * hop
-    energies = band_energies(frames_at(samples, centres, width), _window(width), _EMPHASIS, bank)
+    energies = band_energies(frames_at(samples, centres, width), hamming(width), _EMPHASIS, bank)
     loud_rank = len(frames) * 19 // 20
     energies += floor * np.partition(energies[:, : len(frames)], loud_rank)[:, loud_rank, None]
     energies += _LEAST_ENERGY
@@ -121,8 +122,3 @@ def triangular_bank(n_bands: int, lowest_hz: float, highest_hz: float, width: in
     corners = np.round(corners / hz[1]) * hz[1]
     triangles = [corners[band : band + 3] for band in range(n_bands)]
     return np.array([np.interp(hz, three, [0, 2 / (three[2] - three[0]), 0]) for three in triangles], np.float32)
-
-
-@cache
-def _window(width: int) -> np.ndarray:
-    return np.hamming(width).astype(np.float32)
