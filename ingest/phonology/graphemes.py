@@ -9,6 +9,7 @@ from coartic.ingest.errors import InputError
 from coartic.ingest.files import StrPath
 from coartic.ingest.phonology.lexicon import Lexicon, Pronunciation
 from coartic.ingest.phonology.words import is_punctuation, is_tag, plain_word
+from coartic.ingest.tables import LINE, read_table
 from coartic.ingest.text import quoted
 
 
@@ -48,8 +49,6 @@ def read_graphemes(path: StrPath | None, encoding: str | None = None) -> Graphem
     """Read a table with the columns `grapheme` and `phones`. A grapheme with no phones is silent."""
     entries: dict[str, list[Pronunciation]] = {}
     if path is not None:
-        from coartic.ingest.tables import LINE, read_table
-
         table = read_table(path, ("grapheme", "graphemes"), ("phones", "phone"), lines=True, encoding=encoding)
         for line, grapheme, phones in table.select(LINE, "grapheme", "phones").iter_rows():
             said = [Pronunciation(tuple(phones.split()))]

@@ -157,7 +157,8 @@ def _without_brackets(phones: Phones) -> Phones:
     """Return `m a` for `/m a/` or `[m a]`."""
     said = " ".join(phones)
     is_enclosed = said[0] + said[-1] in ("//", "[]") and said[-1] not in said[1:-1]
-    return tuple(said[1:-1].split()) or phones if is_enclosed else phones
+    inner = tuple(said[1:-1].split())
+    return inner if is_enclosed and inner else phones
 
 
 def _check_spacing(path: Path, rows: Sequence[_Row]) -> None:

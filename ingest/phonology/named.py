@@ -19,8 +19,9 @@ _ITEM = re.compile(r'\s*"([^"]*,[^"]*)"\s*(?=,|$)|([^,]+)')
 
 def labels_in(value: LabelList) -> list[str]:
     """Return the labels of a list option. One that has a comma stands in double quotes, unless it is just a comma."""
+    texts = [value or ""] if value is None or isinstance(value, str) else map(str, value)
     labels = []
-    for text in [value or ""] if value is None or isinstance(value, str) else map(str, value):
+    for text in texts:
         labels += [text] if text == "," else [in_quotes or bare for in_quotes, bare in _ITEM.findall(text)]
     return list(dict.fromkeys(clean(label) for label in labels if label.strip()))
 

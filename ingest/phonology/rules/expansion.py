@@ -44,16 +44,14 @@ def expand_word(
     ]
 
 
-def expand_sentence(
-    words: Sequence[Sequence[Pronunciation]], rules: RuleSet, cap: int = MAX_VARIANTS
-) -> list[list[Pronunciation]]:
+def expand_sentence(words: Sequence[Sequence[Pronunciation]], rules: RuleSet) -> list[list[Pronunciation]]:
     """Return each word's variants, with the neighbours that each needs. A neighbour is seen in its base forms."""
     as_neighbours = [_as_neighbour(bases) for bases in [(), *words, ()]]
     sentence = []
     for lefts, bases, rights in zip(as_neighbours, words, as_neighbours[2:], strict=False):
         found: dict[tuple[Phones, int | None], tuple[Pronunciation, _Neighbours]] = {}
         for left, right in product(lefts, rights):
-            for variant in expand_word(bases, rules, cap, lefts[left], rights[right]):
+            for variant in expand_word(bases, rules, left=lefts[left], right=rights[right]):
                 _, neighbours = found.setdefault((variant.phones, variant.base), (variant, {}))
                 neighbours.setdefault(left, set()).add(right)
         sentence.append([placed for variant, neighbours in found.values() for placed in _place(variant, neighbours)])

@@ -160,7 +160,7 @@ class Figures:
         grouped, decimal = _GROUPED.fullmatch(body), _DECIMAL.fullmatch(body)
         as_decimal = self.numerals.decimal(decimal[1], decimal[3]) if decimal else []
         if not grouped:
-            is_list = decimal and decimal[2] == "," != self.names.decimal_mark
+            is_list = decimal and decimal[2] == "," and self.names.decimal_mark != ","
             return self._in_parts(body)[:1] + as_decimal if is_list else as_decimal
         digits = "".join(_DIGITS.findall(grouped[1]))
         as_grouped = self.numerals.decimal(digits, grouped[3]) if grouped[3] else self.numerals.count(digits)

@@ -95,8 +95,8 @@ class TokenReader:
         token = plain_word(_PROSODY.sub("", token))
         short = token.replace(":", "")
         forms = [short, _DRAWN_OUT.sub(r"\1", _DRAWN_OUT_INSIDE.sub(r"\1\1", short)), _DRAWN_OUT.sub(r"\1", short)]
-        known = [form for form in forms if self.known(form.strip(_OUTER_MARKS))]
-        return known[0] if known else short if "::" in token else token
+        known = (form for form in forms if self.known(form.strip(_OUTER_MARKS)))
+        return next(known, short if "::" in token else token)
 
     def _abbreviation(self, token: str, bare: str, after: str) -> TypedWord | None:
         key = plain_word(bare)

@@ -86,11 +86,8 @@ def split_turns(text: str) -> list[Turn]:
     labels = _labels_in(body, is_chat)
     if not labels:
         return [(None, text)]
-    names = {label.key: label.name for label in reversed(labels)}
-    ends = [label.start for label in labels[1:]] + [len(body)]
-    turns: list[Turn] = [(None, body[: labels[0].start].strip())]
-    turns += [(names[label.key], body[label.end : end].strip()) for label, end in zip(labels, ends, strict=True)]
-    return [turn for turn in turns if turn[1]] or [(None, text)]
+    turns = zip([None, *_as_first_typed(labels)], map(str.strip, _between(labels, body)), strict=True)
+    return [(speaker, said) for speaker, said in turns if said] or [(None, text)]
 
 
 def unread_labels(text: str) -> list[tuple[int, str]]:
@@ -144,19 +141,30 @@ def without_labels(utterances: Sequence[str]) -> list[str]:
 
 def speakers_of(utterances: Sequence[str]) -> list[str] | None:
     """Return who begins each utterance, if several take turns from the first on. A turn lasts until the next label."""
-    labels = _speakers_among(list(_line_labels(text := "\n".join(utterances))), text)
-    names = {label.key: label.name for label in reversed(labels)}
-    if len(names) < 2 or labels[0].start > 0:
+    text = "\n".join(utterances)
+    labels = _speakers_among(list(_line_labels(text)), text)
+    names = _as_first_typed(labels)
+    if len(set(names)) < 2 or labels[0].start > 0:
         return None
     starts = [label.start for label in labels]
     firsts = accumulate((len(said) + 1 for said in utterances[:-1]), initial=0)
-    return [names[labels[bisect_right(starts, first) - 1].key] for first in firsts]
+    return [names[bisect_right(starts, first) - 1] for first in firsts]
+
+
+def _as_first_typed(labels: list[_Label]) -> list[str]:
+    names: dict[str, str] = {}
+    return [names.setdefault(label.key, label.name) for label in labels]
+
+
+def _between(labels: list[_Label], text: str) -> list[str]:
+    """Return the text before the first label, and after each."""
+    starts = [0] + [label.end for label in labels]
+    ends = [label.start for label in labels] + [len(text)]
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
 def _cut_out(text: str, labels: list[_Label]) -> str:
-    starts = [0] + [label.end for label in labels]
-    ends = [label.start for label in labels] + [len(text)]
-    return "".join(text[start:end] for start, end in zip(starts, ends, strict=True)).strip()
+    return "".join(_between(labels, text)).strip()
 
 
 def _header_end(text: str) -> int:
