@@ -14,7 +14,7 @@ from coartic.ingest.timing import to_seconds
 from coartic.warehouse.alignment.guide.doubts import Verdict
 from coartic.warehouse.alignment.guide.evidence import FrameEvidence
 from coartic.warehouse.alignment.guide.sound import STEP
-from coartic.warehouse.alignment.networks import SPOKEN_NOISE
+from coartic.warehouse.alignment.networks import NOISE_PHONE
 from coartic.warehouse.alignment.passages import HeardWord, Passage, Placement
 
 Span = TypeVar("Span", Phone, State, HeardWord, Interval)
@@ -81,6 +81,11 @@ class Aligned:
         fits_sound = tally["sure entries"] and tally["sure ticks"] >= _LEAST_SHARE * tally["spoken ticks"]
         return not (fits_text or fits_sound)
 
+    @property
+    def to_listen_to(self) -> list[Interval]:
+        """Every speaker's doubts, unless the whole recording is lost."""
+        return [] if self.is_lost else [doubt for doubts in self.doubts.values() for doubt in doubts]
+
     def add(self, passage: Passage, checked: Checked | None) -> None:
         """Add a passage. One that is too short to have a frame was not checked."""
         voice = self.recording.voices[passage.voice]
@@ -88,7 +93,7 @@ class Aligned:
         n_missing = self._note_missing(passage, checked.placement if checked else Placement())
         outcome: Outcome = "failed"
         if checked is None:
-            voice.phones.append(SPOKEN_NOISE.phones[0]._replace(start=passage.start, end=passage.end))
+            voice.phones.append(NOISE_PHONE._replace(start=passage.start, end=passage.end))
             self.doubts[voice.speaker].append(Interval(passage.start, passage.end, f"not said: {passage.transcript}"))
         else:
             self._add_checked(passage, checked)
@@ -110,10 +115,11 @@ class Aligned:
         recording.other_tiers = [tier for tier in recording.other_tiers if not self._is_replaced(tier)]
         for speaker, doubts in self.doubts.items():
             doubts[:] = _merged(doubts, recording.duration)
-            recording.other_tiers += [Tier(DOUBT_TIER, doubts, speaker)] if doubts else []
-            for start, end, cause in [] if self.is_lost else doubts:
-                message = f"is doubtful from {to_seconds(start):.2f} to {to_seconds(end):.2f} s ({cause}); listen to it"
-                recording.problems.append(Problem(path, None, "warning", message))
+            if doubts:
+                recording.other_tiers.append(Tier(DOUBT_TIER, doubts, speaker))
+        for start, end, cause in self.to_listen_to:
+            message = f"is doubtful from {to_seconds(start):.2f} to {to_seconds(end):.2f} s ({cause}); listen to it"
+            recording.problems.append(Problem(path, None, "warning", message))
 
     def _discard(self) -> None:
         """Leave each utterance as one noise, since the words that a wrong transcript finds are there by chance."""
@@ -122,7 +128,7 @@ class Aligned:
         self.utterances = [one._replace(outcome="failed", doubt=None) for one in self.utterances]
         for voice in self.recording.voices:
             spans = [(one.start_tick, one.end_tick) for one in self.utterances if one.speaker == voice.speaker]
-            voice.phones = [SPOKEN_NOISE.phones[0]._replace(start=start, end=end) for start, end in spans]
+            voice.phones = [NOISE_PHONE._replace(start=start, end=end) for start, end in spans]
             voice.words, voice.states = [], []
             self.doubts[voice.speaker] = [Interval(*span, "the transcript does not fit") for span in spans]
 
@@ -165,7 +171,7 @@ class Aligned:
         unheard = (
             entry for at, entry in enumerate(passage.entries) if at not in heard_entries and not entry.is_optional
         )
-        words = [one.word for one in heard] + [word for entry in unheard for one in entry.readings[:1] for word in one]
+        words = [one.word for one in heard] + [word for entry in unheard for word in entry.likeliest_words]
         missing = [word for word in words if word.is_guessed or not word.variants]
         self.missing_words.update(word.text for word in missing)
         for start, end, _, word in heard:

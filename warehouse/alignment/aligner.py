@@ -1,7 +1,7 @@
 """Aligns one recording at a time: finds what was said, places its phones, checks them and refines their boundaries."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -23,7 +23,7 @@ from coartic.warehouse.alignment.guide.speaker_fit import UNFITTED, SpeakerFit
 from coartic.warehouse.alignment.hmm_aligner import HmmAligner
 from coartic.warehouse.alignment.listening import OpenTake
 from coartic.warehouse.alignment.options import AlignOptions
-from coartic.warehouse.alignment.passages import Passage, Placement
+from coartic.warehouse.alignment.passages import Passage, Placement, unaligned_copy
 from coartic.warehouse.alignment.phone_models import AlignerModel
 from coartic.warehouse.alignment.refining import refined_edges
 from coartic.warehouse.alignment.runs import runs_of, with_run
@@ -61,10 +61,7 @@ class Aligner:
         take = OpenTake(source, recording)
         passages = load_reader(self.options).passages(source, recording, labelled)
         excerpts = take.excerpts(list(take.pieces(passages, self.listener, self.fits)))
-        voices = [replace(voice, phones=[], words=[], states=[]) for voice in recording.voices]
-        aligned = Aligned(
-            source, replace(recording, voices=voices, problems=list(recording.problems)), self.phone_map.is_unsure
-        )
+        aligned = Aligned(source, unaligned_copy(recording), self.phone_map.is_unsure)
         for batch in batches(excerpts, lambda excerpt: excerpt.passage.seconds, _SECONDS_AT_ONCE):
             heard = [self.listen(take, excerpt) for excerpt in batch]
             placements = self._placed_again(take, [one.passage for one in batch], [one[0] for one in heard])

@@ -26,10 +26,8 @@ def mean_frame(frames: np.ndarray) -> np.ndarray:
     return frames.sum(axis=0, dtype=np.float64) / max(len(frames), 1)
 
 
-def observations(frames: np.ndarray, mean: np.ndarray | None = None) -> np.ndarray:
-    """Subtract a mean, by default the frames' own, and append the deltas."""
-    if mean is None:
-        mean = mean_frame(frames)
+def observations(frames: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    """Subtract a mean, and append the deltas."""
     return deltas(frames - mean.astype(np.float32))
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -14,9 +14,9 @@ from coartic.ingest.errors import InputError, Problem
 from coartic.ingest.records import Phone, Recording, State
 from coartic.ingest.timing import TICKS_PER_MS
 from coartic.warehouse.alignment.front_end import front_end
-from coartic.warehouse.alignment.networks import NOISE, PAUSE_PHONE, SPOKEN_NOISE, SaidWord, unit_of, utterance_network
+from coartic.warehouse.alignment.networks import NOISE, NOISE_PHONE, PAUSE_PHONE, SaidWord, unit_of, utterance_network
 from coartic.warehouse.alignment.options import AlignOptions
-from coartic.warehouse.alignment.passages import HeardWord, Placement
+from coartic.warehouse.alignment.passages import HeardWord, Placement, unaligned_copy
 from coartic.warehouse.alignment.phone_models import PhoneModel
 from coartic.warehouse.alignment.respelling import respell
 from coartic.warehouse.alignment.spelling import SpeltUtterance, load_speller
@@ -53,8 +53,7 @@ class HmmAligner:
         self, source: Source, recording: Recording, utterances: Iterable[FramedUtterance]
     ) -> StrictlyAligned:
         """Align utterances that were read from a recording. The result holds a copy of it, with the new times."""
-        voices = [replace(voice, phones=[], words=[], states=[]) for voice in recording.voices]
-        aligned = StrictlyAligned(replace(recording, voices=voices, problems=list(recording.problems)))
+        aligned = StrictlyAligned(unaligned_copy(recording))
         for utterance in utterances:
             self._add_utterance(utterance, aligned)
         self._check_phones(aligned.recording, source)
@@ -85,7 +84,7 @@ class HmmAligner:
         if placement:
             placement.add_to(voice)
         else:
-            voice.phones.append(SPOKEN_NOISE.phones[0]._replace(start=spelt.start, end=spelt.end))
+            voice.phones.append(NOISE_PHONE._replace(start=spelt.start, end=spelt.end))
             message = (
                 f"the transcript {spelt.span_text} does not fit the audio, even with a wider beam, and was left "
                 "unaligned; check that they belong together"

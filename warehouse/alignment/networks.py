@@ -12,8 +12,9 @@ from coartic.warehouse.models.search.network import PAUSE_WEIGHT, Network, Spell
 # An aligner's first two units. The phones follow.
 PAUSE = 0
 NOISE = 1
-SPOKEN_NOISE = SpokenForm((Phone(0, 0, "spn", "spn", "unknown"),))
 PAUSE_PHONE = Phone(0, 0, "", "", "pause")
+NOISE_PHONE = Phone(0, 0, "spn", "spn", "unknown")
+_NOISE_FORM = SpokenForm((NOISE_PHONE,))
 # Where a pause may fall between any two phones, it must not take the closure of a stop.
 _UNMARKED_PAUSE_WEIGHT = -40.0
 _LEAST_PROBABILITY = 1e-6
@@ -41,8 +42,8 @@ def utterance_network(utterance: SpeltUtterance, units: Units) -> tuple[Network,
     slots = [_spellings(word, units, choices) for word in utterance.words]
 
     def may_meet(first: Spelling | None, second: Spelling | None, is_paused: bool) -> bool:
-        left = choices[first.label].form if first else SPOKEN_NOISE
-        right = choices[second.label].form if second else SPOKEN_NOISE
+        left = choices[first.label].form if first else _NOISE_FORM
+        right = choices[second.label].form if second else _NOISE_FORM
         left_base = None if is_paused else left.base
         right_base = None if is_paused else right.base
         suits_left = left.before is None or right_base in left.before
@@ -60,7 +61,7 @@ def pause_weight(has_word_edges: bool) -> float:
 
 def distinct_forms(word: Word) -> list[tuple[SpokenForm, float]]:
     """Return the ways to say a word, the likeliest first, each with its weight."""
-    forms = sorted(word.variants or [SPOKEN_NOISE], key=lambda form: -form.probability)
+    forms = sorted(word.variants or [_NOISE_FORM], key=lambda form: -form.probability)
     likeliest = max(forms[0].probability, _LEAST_PROBABILITY)
     distinct: dict[tuple, tuple[SpokenForm, float]] = {}
     for form in forms:

@@ -132,9 +132,8 @@ def _has_speech(utterances: list[FramedUtterance]) -> bool:
     """Tell whether any utterance has pronunciations, and frames enough for them."""
     for utterance in utterances:
         words = utterance.spelt.words
-        phones = [phone for word in words for form in word.variants[:1] for phone in form.phones]
-        if any(phone.kind == "speech" for phone in phones) and len(utterance.frames) >= STATES * (
-            len(phones) + len(words)
-        ):
+        phones = [phone for word in words for phone in word.phones]
+        has_room = len(utterance.frames) >= STATES * (len(phones) + len(words))
+        if has_room and any(phone.kind == "speech" for phone in phones):
             return True
     return False

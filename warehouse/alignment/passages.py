@@ -1,10 +1,10 @@
 """A passage is a span of a recording and what its transcript says there. A placement is what was found in it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from coartic.ingest.records import Interval, Phone, State, Voice
+from coartic.ingest.records import Interval, Phone, Recording, State, Voice
 from coartic.ingest.timing import to_seconds
 from coartic.warehouse.alignment.spelling import Word
 
@@ -29,6 +29,10 @@ class TypedEntry(NamedTuple):
     def is_one_word(self) -> bool:
         return all(len(reading) == 1 for reading in self.readings)
 
+    @property
+    def likeliest_words(self) -> Reading:
+        return self.readings[0] if self.readings else ()
+
 
 class Passage(NamedTuple):
     """`has_word_edges` is False for a string of phones that marks no pauses. `voice` is that of its first entry."""
@@ -50,7 +54,7 @@ class Passage(NamedTuple):
 
     @property
     def likeliest_words(self) -> list[Word]:
-        return [word for entry in self.entries for reading in entry.readings[:1] for word in reading]
+        return [word for entry in self.entries for word in entry.likeliest_words]
 
 
 class HeardWord(NamedTuple):
@@ -89,6 +93,12 @@ class Placement:
         voice.phones += self.phones
         voice.states += self.states
         voice.words += [Interval(start, end, word.text) for start, end, _, word in self.words if word.text]
+
+
+def unaligned_copy(recording: Recording) -> Recording:
+    """Return a copy to which placements and problems can be added. Its voices have no words, phones or states."""
+    voices = [replace(voice, phones=[], words=[], states=[]) for voice in recording.voices]
+    return replace(recording, voices=voices, problems=list(recording.problems))
 
 
 def text_of(entries: Sequence[TypedEntry]) -> str:

@@ -51,7 +51,9 @@ class AlignerModel(NamedTuple):
 
     @property
     def phones(self) -> Container[str]:
-        return self.own.hmm.units.index if self.own else self.phone_map.weights if self.phone_map else ()
+        if self.own:
+            return self.own.hmm.units.index
+        return self.phone_map.weights if self.phone_map else ()
 
 
 def save_aligner_model(path: StrPath, model: AlignerModel) -> None:

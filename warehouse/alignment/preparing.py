@@ -120,18 +120,17 @@ def _fitted_map(survey: Survey, guessed: PhoneMap, threads: int) -> PhoneMap | N
 
 def _origin(survey: Survey) -> dict[str, object]:
     options = survey.options
-    lexicon = options.lexicon or options.grapheme_table
+    if lexicon := options.lexicon or options.grapheme_table:
+        pronunciations = Path(lexicon).name
+    else:
+        pronunciations = "CMUdict" if options.has_english_lexicon else options.spelling
     return {
         "corpus": Path(survey.sources[0].root).name,
         "recordings": len(survey.sources),
         "speakers": len(survey.seconds),
         "seconds": round(survey.total_seconds),
         "language": options.language,
-        "pronunciations": Path(lexicon).name
-        if lexicon
-        else "CMUdict"
-        if options.has_english_lexicon
-        else options.spelling,
+        "pronunciations": pronunciations,
         "start": NAME,
         "release": RELEASE,
     }

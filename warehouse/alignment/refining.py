@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coartic.ingest.phonology.phonesets.ipa import PhoneInfo
 from coartic.ingest.records import Phone
 from coartic.ingest.timing import TICKS_PER_MS
 from coartic.warehouse.alignment.guide.phone_map import PhoneGuide
@@ -28,15 +27,15 @@ def refined_edges(phones: Sequence[Phone], sound: ChannelSound, guide: PhoneGuid
         return edges
     bank = triangular_bank(_BANDS, 0, min(_HIGHEST_HZ, sound.highest_hz), _WIDTH)
     spectra = short_spectra(sound.samples, frames, _HOP, _WIDTH, bank, _FLOOR)[:, : len(frames)]
-    kinds = [
-        PAUSE if phone.kind == "pause" else _kind(phone.kind == "speech" and guide.info(phone.phone))
-        for phone in phones
-    ]
+    kinds = [_kind(phone, guide) for phone in phones]
     moved = refine_boundaries(np.ascontiguousarray(spectra.T), np.array(edges) / _STEP - frames.start, np.array(kinds))
     ticks = np.round((moved[1:-1] + frames.start) * _STEP / _PRECISION).astype(np.int64) * _PRECISION
     refined = [edges[0], *ticks.tolist(), edges[-1]]
     return refined if np.diff(refined).min() > 0 else edges  # rounding can close a sliver
 
 
-def _kind(info: PhoneInfo | bool | None) -> int:
-    return _KINDS.get(info.broad_class, OTHER) if isinstance(info, PhoneInfo) else OTHER
+def _kind(phone: Phone, guide: PhoneGuide) -> int:
+    if phone.kind == "pause":
+        return PAUSE
+    info = guide.info(phone.phone) if phone.kind == "speech" else None
+    return _KINDS.get(info.broad_class, OTHER) if info else OTHER

@@ -65,9 +65,13 @@ class Word(NamedTuple):
         return self.text or self.labels
 
     @property
+    def phones(self) -> tuple[Phone, ...]:
+        """Its first pronunciation, if it has one."""
+        return self.variants[0].phones if self.variants else ()
+
+    @property
     def labels(self) -> str:
-        """Its first pronunciation, as a lexicon writes it."""
-        return " ".join(phone.label for form in self.variants[:1] for phone in form.phones)
+        return " ".join(phone.label for phone in self.phones)
 
     @property
     def n_phones(self) -> int:
@@ -230,12 +234,12 @@ def _load(request: _SpellerKey) -> Speller:
         # A table gives only some phones, so that all of them may happen to look like `t_S`.
         letters = read_graphemes(request.lexicon, request.encoding)
         return Speller(letters, stamp, given._replace(has_positions=False), extra)
+    lexicon = None
     if request.kind == "english":
-        speller = Speller(english_lexicon(), stamp, given, extra)
-    else:
-        speller = Speller(
-            read_lexicon(request.lexicon, request.encoding) if request.lexicon else None, stamp, given, extra
-        )
+        lexicon = english_lexicon()
+    elif request.lexicon:
+        lexicon = read_lexicon(request.lexicon, request.encoding)
+    speller = Speller(lexicon, stamp, given, extra)
     if request.extra:
         _check_extra_phones(speller, request.extra)
     return speller

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,22 +55,20 @@ class AlignmentOutcome:
         self.problems += aligned.recording.problems
         self.missing_words.update(aligned.missing_words)
         self.guesses = aligned.guesses | self.guesses
-        for start, end, cause in () if aligned.is_lost else chain.from_iterable(aligned.doubts.values()):
+        for start, end, cause in aligned.to_listen_to:
             self.doubtful.append(DoubtfulStretch(aligned.source.name, to_seconds(start), to_seconds(end), cause))
 
 
 def align(
     corpus: StrPath,
     out: StrPath,
-    options: AlignOptions | None = None,
-    reading: CorpusOptions | None = None,
+    options: AlignOptions,
+    reading: CorpusOptions,
     *,
     overwrite: bool = False,
     threads: int | None = None,
 ) -> AlignmentOutcome:
     """Write a TextGrid of words and phones for each recording, in folders under `out` that mirror the corpus's."""
-    options = options or AlignOptions()
-    reading = reading or CorpusOptions()
     found = find_corpus(corpus, reading)
     targets = mirrored_paths(out, (source.name for source in found.sources), ".TextGrid")
     _refuse_own_labels(found.sources, targets)

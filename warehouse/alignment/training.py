@@ -21,10 +21,10 @@ from coartic.warehouse.alignment.utterances import FramedUtterance, load_trainin
 from coartic.warehouse.models.hmm.model import Units
 from coartic.warehouse.models.hmm.state_spans import StateSpans
 from coartic.warehouse.models.hmm.training import Example, TrainingRecipe, train
+from coartic.warehouse.models.pretrained.model import STATES
 from coartic.warehouse.runtime.progress import warn
 
 MAX_PHONES = 400
-STATES = 3
 # Chosen on the training parts of festvox-ru and AN4.
 RECIPE = TrainingRecipe(min_gain=350.0, min_occupancy=100.0, passes_per_size=3, tied_passes=3)
 _GUIDED_RECIPE = replace(RECIPE, flat_passes=1, passes_per_size=1, tied_passes=2)  # from a good start
@@ -44,16 +44,10 @@ def check_inputs(options: AlignOptions) -> None:
 
 
 def train_on_corpus(
-    sources: Sequence[Source],
-    reading: CorpusOptions,
-    options: AlignOptions,
-    problems: Problems,
-    *,
-    rate: int | None = None,
-    threads: int = 1,
+    sources: Sequence[Source], reading: CorpusOptions, options: AlignOptions, problems: Problems, *, threads: int = 1
 ) -> PhoneModel:
     """`problems` gets the utterances that were too long to train on. Other faults are met again in aligning."""
-    rate = rate or training_rate(sources)
+    rate = training_rate(sources)
     speech = load_training_speech(sources, reading, load_speller(options), rate, threads)
     problems.extend(speech.too_long)
     model = train_phone_model(speech.utterances, rate, options, threads)
@@ -108,7 +102,7 @@ def phones_to_train(words: Sequence[Word]) -> list[str]:
     phones = sorted({phone.phone for form in forms for phone in form.phones if phone.kind == "speech"})
     if not phones:
         raise CoarticError("the transcripts hold no speech to train on")
-    read_as_phones = [phone.phone for word in words if not word.text for phone in word.variants[0].phones]
+    read_as_phones = [phone.phone for word in words if not word.text for phone in word.phones]
     # Spelt-out letters and other short words can outnumber the long ones in tokens, but not in kinds.
     if "words" in (role_of_labels(read_as_phones), role_of_labels(sorted(set(read_as_phones)))):
         raise CoarticError("the transcripts hold words and not phones; give --language en, --lexicon or --graphemes")

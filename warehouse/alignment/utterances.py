@@ -95,14 +95,9 @@ def frame_utterances(
 
 
 def load_training_speech(
-    sources: Sequence[Source],
-    reading: CorpusOptions,
-    speller: Speller,
-    rate: int,
-    threads: int = 1,
-    hours: float = TRAINING_HOURS,
+    sources: Sequence[Source], reading: CorpusOptions, speller: Speller, rate: int, threads: int = 1
 ) -> TrainingSpeech:
-    """Read up to `hours` of utterances, from recordings drawn as if at random, and return them in order of name."""
+    """Read up to `TRAINING_HOURS` of utterances, from recordings drawn as if at random, in order of name."""
     faults = Problems()
     too_long = Problems()
     read = partial(_all_utterances, speller=speller, rate=rate)
@@ -116,7 +111,7 @@ def load_training_speech(
                 else:
                     too_long.append(_too_long(utterance))
 
-    enough_frames = hours * 3600 / to_seconds(front_end(rate).grid.step)
+    enough_frames = TRAINING_HOURS * 3600 / to_seconds(front_end(rate).grid.step)
     utterances = list(until_enough(short_utterances(), lambda utterance: len(utterance.frames), enough_frames))
     if not utterances:
         causes = Problems([*faults.errors(), *too_long]).listing()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.demo import plant_demo, write_demo
 from coartic.ingest.labels.files import read_tiers
 from coartic.ingest.labels.textgrid import write_textgrid
@@ -37,7 +38,7 @@ def few_transcribed(tmp_path):
 @pytest.fixture(scope="module")
 def trained(transcribed):
     options = AlignOptions(transcribed / "lexicon.dict", model=transcribed.parent / "model.npz")
-    textgrids.align(transcribed, transcribed.parent / "out", options)
+    textgrids.align(transcribed, transcribed.parent / "out", options, CorpusOptions())
     return options
 
 
@@ -193,7 +194,7 @@ def test_a_build_ranks_failed_and_wrong_transcripts_first(transcribed, tmp_path,
 def test_a_python_caller_is_warned_of_skipped_files_and_missing_words(transcribed, trained, tmp_path, capsys):
     corpus = one_recording(transcribed, tmp_path / "in", f"{TRUTH[0].transcript} zyx")
     shutil.copy(corpus / "a.wav", corpus / "unlabelled.wav")
-    outcome = textgrids.align(corpus, tmp_path / "out", trained)
+    outcome = textgrids.align(corpus, tmp_path / "out", trained, CorpusOptions())
     assert outcome.written == [tmp_path / "out" / "a.TextGrid"]
     assert outcome.missing_words == {"zyx": 1}
     assert [problem.path for problem in outcome.problems] == ["unlabelled.wav"]

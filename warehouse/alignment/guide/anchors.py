@@ -28,8 +28,8 @@ def anchors_of(passage: Passage, sound: ChannelSound, level: Level, guide: Phone
     phones: list[int] = []
     entries: list[int] = []  # of each phone
     for number, entry in enumerate(passage.entries):
-        for word in entry.readings[0] if entry.readings else ():
-            spoken = [phone.phone for form in word.variants[:1] for phone in form.phones if phone.kind == "speech"]
+        for word in entry.likeliest_words:
+            spoken = [phone.phone for phone in word.phones if phone.kind == "speech"]
             phones += [kinds.setdefault(name, len(kinds)) for name in spoken] or [0]
         entries += [number] * (len(phones) - len(entries))
     span = sound.span(passage.start, passage.end)

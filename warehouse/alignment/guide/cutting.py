@@ -51,8 +51,8 @@ def cut_passage(passage: Passage, sound: ChannelSound, listener: Listener, fit: 
 
     def cuts_in(window: Passage) -> list[_Cut]:
         excerpt = excerpt_of(window, sound, level)
-        placement, hearing = listener.listen(excerpt, fit) or (None, None)
-        if not (placement and hearing and placement.words):
+        placement, hearing = listener.listen(excerpt, fit) or (Placement(), None)
+        if not (hearing and placement.words):
             return []
         evidence = FrameEvidence.of(placement, hearing, excerpt.first, listener.guide)
         return _cuts_of(window, placement, judge(placement, evidence, fit).is_sure)
@@ -87,7 +87,7 @@ def _next_cuts(passage: Passage, last: _Cut, anchor: Anchor, cuts_in: Callable[[
 def _end_of_text(entries: Sequence[TypedEntry], first: int) -> int:
     n_phones = 0
     for index in range(first, len(entries)):
-        n_phones += sum(word.n_phones for reading in entries[index].readings[:1] for word in reading)
+        n_phones += sum(word.n_phones for word in entries[index].likeliest_words)
         if n_phones > _WIDEST_PHONES:
             return index + 1
     return len(entries)

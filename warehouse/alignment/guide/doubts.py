@@ -9,7 +9,7 @@ from coartic.ingest.records import Interval
 from coartic.ingest.timing import to_ticks
 from coartic.warehouse.alignment.guide.evidence import FrameEvidence
 from coartic.warehouse.alignment.guide.lone_words import LoneWord
-from coartic.warehouse.alignment.guide.speaker_fit import UNFITTED, SpeakerFit
+from coartic.warehouse.alignment.guide.speaker_fit import SpeakerFit
 from coartic.warehouse.alignment.passages import Gap, HeardWord, Passage, Placement
 
 _LEAST_EXCESS = 300.0  # times the limit: in log likelihood, for a stretch inside a passage
@@ -42,10 +42,7 @@ class Verdict(NamedTuple):
 
 
 def judge(
-    placement: Placement,
-    evidence: FrameEvidence,
-    fit: SpeakerFit = UNFITTED,
-    lone: Iterable[tuple[LoneWord, bool]] = (),
+    placement: Placement, evidence: FrameEvidence, fit: SpeakerFit, lone: Iterable[tuple[LoneWord, bool]] = ()
 ) -> Verdict:
     """`lone` has the words that a lineup has judged, and whether it accepts each."""
     words = placement.words

@@ -32,12 +32,11 @@ class FrameEvidence(NamedTuple):
         n_senones, n_frames = hearing.likelihoods.shape
         middles = (first_frame + np.arange(n_frames)) * STEP + STEP // 2
         phone = np.searchsorted([one.start for one in phones[1:]], middles, side="right")
-        state = np.array([one.state for one in states])[
-            np.searchsorted([one.start for one in states[1:]], middles, "right")
-        ]
+        in_state = np.searchsorted([one.start for one in states[1:]], middles, side="right")
+        state = np.array([one.state for one in states])[in_state]
         is_speech = np.array([one.kind == "speech" for one in phones])[phone]
 
-        names = list({one.phone: None for one in phones if one.kind == "speech"})
+        names = dict.fromkeys(one.phone for one in phones if one.kind == "speech")
         rows = {name: n_senones + STATES * number for number, name in enumerate(names)}
         table = np.vstack([np.eye(n_senones), *map(guide.weights, names)], dtype=np.float32)
         first_rows = np.array([rows.get(one.phone, 0) for one in phones])

@@ -13,7 +13,7 @@ from coartic.warehouse.alignment.guide.hearing import NOISE, SILENCE, Hearing, s
 from coartic.warehouse.alignment.guide.loose import OTHER, PAUSE, SKIP, LooseNetwork
 from coartic.warehouse.alignment.guide.phone_map import PhoneGuide
 from coartic.warehouse.alignment.guide.sound import STEP, ChannelSound, Level, model_for
-from coartic.warehouse.alignment.guide.speaker_fit import UNFITTED, SpeakerFit
+from coartic.warehouse.alignment.guide.speaker_fit import SpeakerFit
 from coartic.warehouse.alignment.passages import Passage, Placement
 from coartic.warehouse.models.pretrained.model import INSIDE, STATES
 from coartic.warehouse.models.pretrained.sphinx import english_model
@@ -83,7 +83,7 @@ class Listener:
             flag: GraphCompiler(partial(self._pdfs_of, flag), PAUSE, in_context=flag) for flag in (False, True)
         }
 
-    def listen(self, excerpt: FramedExcerpt, fit: SpeakerFit = UNFITTED) -> tuple[Placement, Hearing] | None:
+    def listen(self, excerpt: FramedExcerpt, fit: SpeakerFit) -> tuple[Placement, Hearing] | None:
         """Return what was said and what free recognition heard, or None if there are no frames."""
         if not len(excerpt.frames):
             return None

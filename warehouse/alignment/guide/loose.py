@@ -7,7 +7,7 @@ from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from coartic.ingest.records import Phone, State
-from coartic.warehouse.alignment.networks import PAUSE_PHONE, SPOKEN_NOISE, distinct_forms, pause_weight
+from coartic.warehouse.alignment.networks import NOISE_PHONE, PAUSE_PHONE, distinct_forms, pause_weight
 from coartic.warehouse.alignment.passages import Gap, HeardWord, Passage, Placement, Reading, TypedEntry
 from coartic.warehouse.alignment.spelling import Word
 from coartic.warehouse.models.pretrained.model import ALONE, FIRST, INSIDE, LAST
@@ -167,7 +167,7 @@ class LooseNetwork:
         sounds = []
         for is_other, run in groupby(visits, lambda visit: self._is_other(visit[0])):
             states = [state for _, of_node in run for state in of_node]
-            sound = SPOKEN_NOISE.phones[0] if is_other else PAUSE_PHONE
+            sound = NOISE_PHONE if is_other else PAUSE_PHONE
             sounds.append(sound._replace(start=states[0].start, end=states[-1].end))
         placement.phones += sounds
         placement.states += [State(sound.start, sound.end, 0) for sound in sounds]
