@@ -15,6 +15,7 @@ from functools import cached_property
 import numpy as np
 
 from coartic.ingest.phonology.phonesets import PhoneSet
+from coartic.warehouse.models.ward import ward_clusters
 
 PAUSE = 0  # the number of the pause among the phones, and of its class
 UNKNOWN = -1  # a phone that is neither trained on nor scored; as a neighbour in a search, any phone
@@ -44,19 +45,8 @@ def context_classes(phones: Sequence[str], phone_set: PhoneSet) -> np.ndarray:
 
 
 def acoustic_classes(means: np.ndarray) -> np.ndarray:
-    """Class phones of an unknown alphabet by their mean frames, merging the pair that adds least variance (Ward)."""
-    groups = [[phone] for phone in range(PAUSE + 1, len(means))]
-    while len(groups) > len(CONTEXT_CLASSES):
-        centres = np.array([means[group].mean(axis=0) for group in groups])
-        sizes = np.array([len(group) for group in groups])
-        costs = np.square(centres[:, None] - centres).sum(axis=2) / (1 / sizes[:, None] + 1 / sizes)
-        np.fill_diagonal(costs, np.inf)
-        first, second = sorted(np.unravel_index(costs.argmin(), costs.shape))
-        groups[first] += groups.pop(second)
-    classes = np.full(len(means), PAUSE)
-    for number, group in enumerate(groups, 1):
-        classes[group] = number
-    return classes
+    """Return the class of each phone of an unknown alphabet, by its mean frame. The first phone is the pause."""
+    return np.append(PAUSE, 1 + ward_clusters(means[1:], len(CONTEXT_CLASSES)))
 
 
 def neighbours_of(phones: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

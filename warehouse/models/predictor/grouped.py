@@ -22,6 +22,7 @@ from coartic.warehouse.models.predictor.model import (
     Predictor,
     conjugate_gradients,
 )
+from coartic.warehouse.models.ward import ward_clusters
 
 MAX_GROUPS = 40
 OWN, GROUP, ANY = range(3)  # the kinds of key
@@ -41,7 +42,7 @@ class Parts(NamedTuple):
 def group_symbols(features: np.ndarray, is_known: np.ndarray) -> np.ndarray:
     """Number each symbol's group, by Ward's clustering of the features. Symbols that have none form one group."""
     groups = np.full(len(features), -1)
-    groups[is_known] = _ward_clusters(features[is_known].astype(float), MAX_GROUPS - 1)
+    groups[is_known] = ward_clusters(features[is_known].astype(float), MAX_GROUPS - 1)
     return np.unique(groups, return_inverse=True)[1]
 
 
@@ -185,21 +186,3 @@ def _sum_by_part(part_rows: np.ndarray, values: np.ndarray, n_parts: int) -> np.
     sums = np.zeros((n_parts, values.shape[1]), np.float32)
     scatter_parts(part_rows, values, sums)
     return sums
-
-
-def _ward_clusters(points: np.ndarray, max_clusters: int) -> np.ndarray:
-    """Merge the two clusters that add least to the squared error, until few enough are left. Name each by a point."""
-    cluster_of = np.arange(len(points))
-    sizes = np.ones(len(points))
-    lengths = (points**2).sum(axis=1)
-    costs = lengths[:, None] + lengths - 2 * points @ points.T
-    np.fill_diagonal(costs, np.inf)
-    for _ in range(len(points) - max_clusters):
-        kept, gone = divmod(costs.argmin(), len(points))
-        # Lance and Williams's update.
-        apart = (sizes[kept] + sizes) * costs[kept] + (sizes[gone] + sizes) * costs[gone]
-        costs[kept] = costs[:, kept] = (apart - sizes * costs[kept, gone]) / (sizes[kept] + sizes[gone] + sizes)
-        costs[gone] = costs[:, gone] = np.inf
-        sizes[kept] += sizes[gone]
-        cluster_of[cluster_of == gone] = kept
-    return cluster_of
