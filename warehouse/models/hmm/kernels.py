@@ -99,18 +99,6 @@ def fill_shifted_scores(pdf: int, block: int, blocks: Any, packed: Any, layout: 
 
 
 @compiled(nogil=True)
-def score_all(blocks: np.ndarray, packed: np.ndarray, layout: np.ndarray, scores: np.ndarray) -> None:
-    """Fill a (frames, pdfs) matrix with every score."""
-    n_dims = np.int64(layout[0])
-    out = np.empty(BLOCK, np.float32)
-    for start in range(0, len(scores), BLOCK):
-        for pdf in range(scores.shape[1]):
-            _mixture(blocks, start * n_dims, packed, np.int64(layout[pdf + 1]), np.int64(layout[pdf + 2]), n_dims, out)
-            for lane in range(min(BLOCK, len(scores) - start)):
-                scores[start + lane, pdf] = out[lane]
-
-
-@compiled(nogil=True)
 def gather_blocks(frames: np.ndarray, chosen: np.ndarray, transform: np.ndarray, blocks: np.ndarray) -> None:
     """Fill blocks with the chosen frames, times a transform that has a row for each padded dimension."""
     n_dims, n_inputs = transform.shape

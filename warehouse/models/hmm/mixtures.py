@@ -83,12 +83,6 @@ class Mixtures:
         places = np.column_stack([self.first[pdfs], self.first[pdfs + 1], len(self.packed) + rows * n_dims])
         return ShiftedPdfs(np.append(self.packed, transformed), np.append(n_dims, places).astype(np.int32))
 
-    def log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
-        """Return the (frames, pdfs) matrix."""
-        scores = np.empty((len(frames), self.n_pdfs), np.float32)
-        kernels.score_all(self._blocks(frames), self.packed, self._layout, scores)
-        return scores
-
     def _blocks(self, frames: np.ndarray) -> np.ndarray:
         if frames.shape[1] != len(self.transform):
             raise ValueError(f"the model takes frames of {len(self.transform)} channels, not {frames.shape[1]}")

@@ -68,9 +68,6 @@ class Model:
     def scores(self, frames: np.ndarray) -> FrameScores:
         return self.mixtures.scores(frames, self.stay)
 
-    def log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
-        return self.mixtures.log_likelihoods(frames)
-
     def align(self, graph: Graph, frames: np.ndarray) -> tuple[Trellis | None, float]:
         """Return the best path, or None, and the last beam tried: a wider one where the first found no path."""
         scores = self.scores(frames)

@@ -12,9 +12,9 @@ from coartic.warehouse.models.hmm.mixtures import ShiftedPdfs
 from coartic.warehouse.models.hmm.model import Model, Units
 from coartic.warehouse.models.hmm.state_spans import StateSpans
 from coartic.warehouse.models.predictor.model import Predictor
+from coartic.warehouse.models.predictor.references import moments_of
 from coartic.warehouse.models.search.graph import GraphCompiler
 from coartic.warehouse.models.search.scores import FrameScores
-from coartic.warehouse.models.sums import add_weighted
 from coartic.warehouse.models.tree.model import LEFT, RIGHT
 
 
@@ -22,7 +22,7 @@ from coartic.warehouse.models.tree.model import LEFT, RIGHT
 class ShiftedModel(Model):
     """A model whose mixtures describe the frames less `shifts[side, unit, neighbour]`. Units have 2 states or more.
 
-    In a search, each cluster has a pdf for every neighbour. The matrices of log likelihoods are not shifted.
+    In a search, each cluster has a pdf for every neighbour.
     """
 
     shifts: np.ndarray
@@ -78,8 +78,7 @@ def predict_shifts(frames: np.ndarray, spans: StateSpans, units: Units, correlat
     shifts = np.zeros((2, n_units, n_units, n_dims), np.float32)
     for side, neighbour in ((LEFT, spans.left), (RIGHT, spans.right)):
         tokens = np.flatnonzero(_is_outer(units, spans.unit, spans.position, side))
-        moments = np.zeros((4, len(pairs), n_dims))
-        add_weighted(spans.unit * n_units + neighbour, tokens, totals / lengths, lengths, moments)
+        moments = moments_of(spans.unit * n_units + neighbour, tokens, totals / lengths, lengths, len(pairs))
         values = predictor.fit(moments).values.reshape(shifts.shape[1:])
         weights = moments[0].reshape(values.shape)
         centres = (weights * values).sum(axis=1) / weights.sum(axis=1).clip(1)

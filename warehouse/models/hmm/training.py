@@ -68,9 +68,8 @@ class Trained(NamedTuple):
     triphone: Model
 
 
-def train(examples: Sequence[Example], units: Units, recipe: TrainingRecipe | None = None, threads: int = 1) -> Trained:
+def train(examples: Sequence[Example], units: Units, recipe: TrainingRecipe, threads: int = 1) -> Trained:
     """Train both models. The same examples give the same models, with any number of threads."""
-    recipe = recipe or TrainingRecipe()
     trainer = Trainer(examples, units, threads)
     monophone = trainer.train_context_free(recipe)
     return Trained(monophone, trainer.train_in_context(monophone, recipe) if recipe.contexts else monophone)

@@ -70,7 +70,6 @@ def transcript_network(
     pause: int,
     pause_weight: float = PAUSE_WEIGHT,
     allowed: Allowed | None = None,
-    pause_label: int = NO_LABEL,
 ) -> Network:
     """Return the words in order, each in any of its spellings, with optional pauses around them.
 
@@ -97,7 +96,7 @@ def transcript_network(
                 continue
             key = tuple(after_pause)
             if key not in pauses:
-                pauses[key] = network.add(pause, pause_label)
+                pauses[key] = network.add(pause)
                 network.link(pauses[key], pauses[key], pause_weight)
                 for after, first, _ in (chains[index] for index in key):
                     network.join(pauses[key], first, after.weight if after else 0.0)

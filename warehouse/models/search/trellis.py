@@ -8,12 +8,11 @@ from coartic.warehouse.models.search.graph import TOKEN_END, Graph
 
 
 class StatePath(NamedTuple):
-    """The emitting states of a path, in order. `score` holds a state's frames and its transitions."""
+    """The emitting states of a path, in order."""
 
     state: np.ndarray
     start: np.ndarray
     end: np.ndarray
-    score: np.ndarray
 
 
 class Segment(NamedTuple):
@@ -23,12 +22,11 @@ class Segment(NamedTuple):
 
 
 class Token(NamedTuple):
-    """A word or other labelled span of the path. `score` is all that the path gained since the token before it."""
+    """A word or other labelled span of the path."""
 
     label: int
     start: int
     end: int
-    score: float
 
 
 class Trellis(NamedTuple):
@@ -49,7 +47,7 @@ class Trellis(NamedTuple):
     def path(self) -> StatePath:
         records = self.best[self.graph.pdf[self.state[self.best]] != TOKEN_END]
         frame = self.frame[records]
-        return StatePath(self.state[records[:-1]], frame[:-1], frame[1:], np.diff(self.total[records]))
+        return StatePath(self.state[records[:-1]], frame[:-1], frame[1:])
 
     def segments(self) -> list[Segment]:
         """Return the network node and span of each unit on the best path."""
@@ -64,16 +62,14 @@ class Trellis(NamedTuple):
         states = self.state[self.best]
         ending = self.graph.pdf[states] == TOKEN_END
         skipped = self.graph.node_unit[self.graph.node[states]] == skip
-        frames, totals = self.frame[self.best].tolist(), self.total[self.best].tolist()
+        frames = self.frame[self.best].tolist()
         tokens = []
         start = 0
-        total_before = 0.0
         for index in np.flatnonzero(ending | skipped).tolist():
             if ending[index]:
                 label = int(self.graph.label[states[index]])
-                tokens.append(Token(label, start, frames[index], totals[index] - total_before))
+                tokens.append(Token(label, start, frames[index]))
                 start = frames[index]
-                total_before = totals[index]
             elif index + 1 < len(frames) and not ending[index + 1] and not skipped[index + 1]:
                 start = frames[index + 1]
         return tokens

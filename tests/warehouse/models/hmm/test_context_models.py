@@ -14,6 +14,7 @@ from coartic.warehouse.models.search.network import Spelling, loop_network, tran
 from coartic.warehouse.models.search.scores import matrix_scores
 from coartic.warehouse.models.search.viterbi import viterbi
 from coartic.warehouse.models.tree.model import LEFT, RIGHT
+from tests.warehouse.models.hmm.scoring import log_likelihoods
 
 UNITS = Units(("sil", "a", "b", "m", "n", "unsaid"), (3,) * 6)
 A, B, M, N = 1, 2, 3, 4
@@ -58,7 +59,7 @@ def test_the_search_scores_each_triphone_on_the_frames_less_its_shift(models):
     for left, unit, right, position in product(range(5), range(5), range(5), range(3)):
         shift = (model.shifts[LEFT, unit, left], 0, model.shifts[RIGHT, unit, right])[position]
         cluster = model.tree.lookup(left, unit, right, position)
-        columns.append((model.mixtures.log_likelihoods(frames - shift)[:, cluster], model.stay[cluster]))
+        columns.append((log_likelihoods(model.mixtures, frames - shift)[:, cluster], model.stay[cluster]))
     scores, stay = map(np.array, zip(*columns, strict=True))
     numbers = np.arange(len(columns)).reshape(5, 5, 5, 3)
     loop = loop_network([Spelling((unit,), unit) for unit in (A, B, M, N)], 0)

@@ -10,6 +10,7 @@ from coartic.warehouse.models.search.graph import compile_graph
 from coartic.warehouse.models.search.network import Spelling, loop_network
 from coartic.warehouse.models.search.scores import matrix_scores
 from coartic.warehouse.models.search.viterbi import viterbi
+from tests.warehouse.models.hmm.scoring import log_likelihoods
 
 
 def random_mixtures(random, sizes, n_dims):
@@ -35,7 +36,7 @@ def test_likelihoods_match_the_formula_and_the_search_sees_the_same(seed, sizes,
     random = np.random.default_rng(seed)
     mixtures = random_mixtures(random, sizes, n_dims)
     frames = random.normal(size=(random.integers(1, 100), n_dims)).astype(np.float32)
-    matrix = mixtures.log_likelihoods(frames)
+    matrix = log_likelihoods(mixtures, frames)
     expected = np.logaddexp.reduceat(gaussian_scores(mixtures, frames), mixtures.first[:-1], axis=1)
     np.testing.assert_allclose(matrix, expected, rtol=1e-5, atol=1e-4)
     network = loop_network([Spelling((pdf,), pdf) for pdf in range(1, len(sizes))], 0)
@@ -65,4 +66,4 @@ def test_the_semi_tied_transform_reaches_the_likelihood_of_a_full_covariance():
         statistics = estimation.gather_statistics(mixtures, frames, groups)
         mixtures = estimation.update_transform(estimation.update(mixtures, statistics), frames, groups, statistics)
     full = -0.5 * (np.linalg.slogdet(2 * np.pi * np.cov(frames.T, bias=True))[1] + 4)
-    assert mixtures.log_likelihoods(frames).mean() == pytest.approx(full, abs=0.01)
+    assert log_likelihoods(mixtures, frames).mean() == pytest.approx(full, abs=0.01)

@@ -10,6 +10,7 @@ from coartic.warehouse.models.hmm.model import Units
 from coartic.warehouse.models.hmm.training import Example, TrainingRecipe, train
 from coartic.warehouse.models.search.network import Spelling, loop_network, transcript_network
 from coartic.warehouse.models.search.viterbi import viterbi
+from tests.warehouse.models.hmm.scoring import log_likelihoods
 
 UNITS = Units(("sil", "a", "b", "c", "unsaid"), (1, 2, 2, 4, 2))
 MEANS = 4 * np.random.default_rng(0).normal(size=(4, 4, 5))
@@ -75,16 +76,17 @@ def test_threads_change_no_byte_of_the_file(examples, model, tmp_path):
 
 def test_transcripts_longer_than_their_audio_are_refused(examples):
     with pytest.raises(CoarticError, match="too long for its audio"):
-        train([Example(examples[0].frames[:4], examples[0].network)], UNITS)
+        train([Example(examples[0].frames[:4], examples[0].network)], UNITS, TrainingRecipe())
 
 
 def test_a_saved_or_sent_model_scores_the_same(examples, model, tmp_path):
     save_arrays(tmp_path / "model.npz", "test", model_to_arrays(model))
     with open_arrays(tmp_path / "model.npz", "test") as arrays:
         loaded = model_from_arrays(arrays)
+    frames = examples[0].frames
     for copy in (loaded, pickle.loads(pickle.dumps(model))):
         assert copy.units == UNITS
-        assert np.array_equal(copy.log_likelihoods(examples[0].frames), model.log_likelihoods(examples[0].frames))
+        assert np.array_equal(log_likelihoods(copy.mixtures, frames), log_likelihoods(model.mixtures, frames))
 
 
 @pytest.mark.parametrize(
