@@ -7,7 +7,6 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
-from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.alignment.options import AlignOptions
@@ -30,7 +29,6 @@ from coartic.warehouse.runtime.options import (
     Threads,
     numbers_in,
 )
-from coartic.warehouse.runtime.parallel import thread_count
 from coartic.warehouse.runtime.progress import say
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Option, public
@@ -75,11 +73,8 @@ def phones(
     settings |= {"gaussians": gaussians, **asdict(split), **asdict(options), **asdict(reading)}
     run = Run(db, "phones", settings, METRICS, threads=threads, memory_limit=memory_limit)
     check_inputs(options)
-    threads = thread_count(threads)
-
-    found = find_corpus(corpus, reading)
-    run.note_inputs(phones, found)
-    speech = read_folds(found, reading, options, split, run.problems, threads)
+    found = run.find_inputs(phones, corpus, reading)
+    speech = read_folds(run, found, reading, options, split)
 
     recipes = {
         f"triphone_tb{gain:g}_ro{count:g}": replace(RECIPE, gaussians=gaussians, min_gain=gain, min_occupancy=count)
@@ -88,7 +83,7 @@ def phones(
     for fold in speech.assignment.tested:
         if test is None:
             say(f"Fold {fold} of 0 to {folds - 1}")
-        references, heard = _train_and_test(speech.training(fold), speech.tests(fold), recipes, options, threads)
+        references, heard = _train_and_test(speech.training(fold), speech.tests(fold), recipes, options, run.threads)
         for system, strings in heard.items():
             run.add(system, speech.hypotheses(fold, references, strings))
     return run.finish("phone-recognition")

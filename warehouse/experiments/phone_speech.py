@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from coartic.ingest.corpus.finding import Corpus
 from coartic.ingest.corpus.options import CorpusOptions
-from coartic.ingest.errors import CoarticError, Problems
+from coartic.ingest.errors import CoarticError
 from coartic.ingest.phonology.phonesets import load_phone_set
 from coartic.ingest.text import first_few
 from coartic.warehouse.alignment.missing_words import warn_of_missing
@@ -15,7 +15,7 @@ from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.spelling import load_speller
 from coartic.warehouse.alignment.training import phone_units, training_examples
 from coartic.warehouse.alignment.utterances import FramedUtterance, load_training_speech, training_rate
-from coartic.warehouse.experiments.run import Hypothesis
+from coartic.warehouse.experiments.run import Hypothesis, Run
 from coartic.warehouse.experiments.splits import Assignment, Split, Spoken
 from coartic.warehouse.models.hmm.model import Model
 from coartic.warehouse.models.hmm.training import Trainer
@@ -46,12 +46,11 @@ class FoldedSpeech(NamedTuple):
         ]
 
 
-def read_folds(
-    found: Corpus, reading: CorpusOptions, options: AlignOptions, split: Split, problems: Problems, threads: int
-) -> FoldedSpeech:
-    """Read a corpus and divide it. `problems` gets the files and utterances that were left out."""
-    speech = load_training_speech(found.sources, reading, load_speller(options), training_rate(found.sources), threads)
-    problems.extend([*found.problems, *speech.faults, *speech.too_long])
+def read_folds(run: Run, found: Corpus, reading: CorpusOptions, options: AlignOptions, split: Split) -> FoldedSpeech:
+    """Read a corpus and divide it. The run's problems get the files and utterances that were left out."""
+    rate = training_rate(found.sources)
+    speech = load_training_speech(found.sources, reading, load_speller(options), rate, run.threads)
+    run.problems.extend([*speech.faults, *speech.too_long])
     utterances = speech.utterances
     warn_of_missing(Counter(word for one in utterances for word in one.spelt.missing_words))
     _warn_of_unknown_phones(utterances, options)

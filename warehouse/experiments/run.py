@@ -10,12 +10,14 @@ import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from coartic.ingest.corpus.finding import Corpus
+from coartic.ingest.corpus.finding import Corpus, find_corpus
+from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import Problem, Problems
 from coartic.ingest.files import StrPath
 from coartic.warehouse.analyses.provenance import Provenance
 from coartic.warehouse.models.search.errors import edit_pairs
 from coartic.warehouse.runtime.options import Limits
+from coartic.warehouse.runtime.parallel import thread_count
 from coartic.warehouse.runtime.progress import warn_of
 from coartic.warehouse.runtime.release import RELEASE
 from coartic.warehouse.store import queries
@@ -60,6 +62,7 @@ class Run:
         self.settings = dict(settings)
         self.metrics = metrics
         self.limits = limits
+        self.threads = thread_count(limits.get("threads"))
         self.problems = Problems()
         self.provenance: Provenance | None = None
         self.number: int | None = None  # in the file that it was last saved to
@@ -67,10 +70,18 @@ class Run:
         self._writes: list[Callable[[DuckDBPyConnection], object]] = []
         self._n_saved = 0
 
-    def note_inputs(self, function: Callable[..., Any], found: Corpus | None = None, **further: object) -> Provenance:
+    def note_inputs(self, function: Callable[..., Any], found: Corpus | None = None, **further: object) -> None:
         """Record the inputs that the settings name, before reading them. `function` is the experiment's own."""
         self.provenance = Provenance.of(f"experiment {self.experiment}", function, self.settings | further, found)
-        return self.provenance
+
+    def find_inputs(
+        self, function: Callable[..., Any], corpus: StrPath, reading: CorpusOptions, **further: object
+    ) -> Corpus:
+        """Find a corpus's recordings, note the inputs, and keep the faults that the search met."""
+        found = find_corpus(corpus, reading)
+        self.note_inputs(function, found, **further)
+        self.problems += found.problems
+        return found
 
     def resume(self, con: DuckDBPyConnection, number: int) -> None:
         """Continue a stored run. Its rows are read now, since the file may be in use when they are next needed."""

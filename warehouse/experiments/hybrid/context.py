@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 
 import numpy as np
 
-from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.stamps import content_stamp
@@ -43,7 +42,6 @@ from coartic.warehouse.runtime.options import (
     Threads,
     names_in,
 )
-from coartic.warehouse.runtime.parallel import thread_count
 from coartic.warehouse.runtime.progress import say
 from coartic.warehouse.runtime.release import DEFAULT_DB, RELEASE
 from coartic.warehouse.runtime.signatures import Option, public
@@ -90,28 +88,27 @@ def context(
     widest = max(map(window_frames, windows_ms))
     if automatic and not rules:
         raise CoarticError("--automatic chooses among the variants that rules make; give --rules")
-    start_pytorch(thread_count(threads))
-    check_inputs(options)
-    found = find_corpus(corpus, reading)
-
     described = {"corpus": Path(corpus).absolute(), "automatic": automatic}
     described |= asdict(settings) | asdict(split) | asdict(options) | asdict(reading)
     run = Run(db, "context", described, metrics=(), threads=threads, memory_limit=memory_limit)
-    inputs = run.note_inputs(context, found, windows=windows_ms, net=net)
-    spelling = (options.graphemes, options.phone_strings, inputs.digests.get("phone_set", options.phone_set))
-    stamp = content_stamp(RELEASE, inputs.digests, reading, spelling, automatic, settings, split)
+    start_pytorch(run.threads)
+    check_inputs(options)
+
+    found = run.find_inputs(context, corpus, reading, windows=windows_ms, net=net)
+    assert run.provenance
+    digests = run.provenance.digests
+    spelling = (options.graphemes, options.phone_strings, digests.get("phone_set", options.phone_set))
+    stamp = content_stamp(RELEASE, digests, reading, spelling, automatic, settings, split)
     run.settings["stamp"] = stamp
-    run.problems += found.problems
     done = _resume(run, stamp)
     kinds = [net] if net else NET_KINDS
     waiting = [(kind, window) for window in windows_ms for kind in kinds if f"{kind}_{window}" not in done]
     if not waiting:
         return run.finish(_REPORT)
 
-    threads = thread_count(threads)
-    recordings = hold_out(found.sources, reading, options, split, run.problems, threads)
+    recordings = hold_out(found.sources, reading, options, split, run.problems, run.threads)
     read_others = None if done else other_reader(recordings.aligner, options, automatic)
-    aligned = align_corpus(recordings, settings.features, widest, run.problems, threads, read_others)
+    aligned = align_corpus(recordings, settings.features, widest, run.problems, run.threads, read_others)
     if not done:
         tokens = rows_table(PhoneToken._fields, phone_tokens(aligned, options, automatic))
         run.add_rows("stored_phone_tokens", tokens, is_automatic=automatic)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple, Unpack
 
 import numpy as np
 
-from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
@@ -51,7 +50,7 @@ from coartic.warehouse.runtime.options import (
     TestSet,
     Threads,
 )
-from coartic.warehouse.runtime.parallel import parallel_map, thread_count
+from coartic.warehouse.runtime.parallel import parallel_map
 from coartic.warehouse.runtime.progress import say
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Option, public
@@ -126,15 +125,12 @@ def words(
     }  # fmt: skip
     described |= asdict(settings) | asdict(split) | asdict(reading)
     run = Run(db, "words", described, threads=threads, memory_limit=memory_limit)
-    threads = thread_count(threads)
-    start_pytorch(threads)
+    start_pytorch(run.threads)
     check_inputs(options)
 
-    found = find_corpus(corpus, reading)
-    run.note_inputs(words, found)
-    run.problems += found.problems
-    recordings = hold_out(found.sources, reading, options, split, run.problems, threads)
-    aligned = align_corpus(recordings, settings.features, width, run.problems, threads)
+    found = run.find_inputs(words, corpus, reading)
+    recordings = hold_out(found.sources, reading, options, split, run.problems, run.threads)
+    aligned = align_corpus(recordings, settings.features, width, run.problems, run.threads)
     tests = cut_words(aligned, min_phones)
     word_list = WordList.draw(
         load_speller(options), str(rules), aligned.phones, {one.word for one in tests}, vocabulary
@@ -150,7 +146,7 @@ def words(
             say(f"Recognising {len(tests):,} words among {len(spellings[name]):,} pronunciations")
             search = WordSearch(tree, hybrid.units)
             batches = word_scores(hybrid, aligned, tests)
-            labels = [label for batch in batches for label in parallel_map(search, batch, threads)]
+            labels = [label for batch in batches for label in parallel_map(search, batch, run.threads)]
             hypotheses = [
                 Hypothesis(one.name, one.speaker, None, [one.word], word_list.heard_as(label, one.word))
                 for one, label in zip(tests, labels, strict=True)

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
-from coartic.ingest.corpus.finding import find_corpus
 from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.alignment.options import AlignOptions
@@ -30,7 +29,6 @@ from coartic.warehouse.runtime.options import (
     Threads,
     numbers_in,
 )
-from coartic.warehouse.runtime.parallel import thread_count
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Option, public
@@ -75,24 +73,22 @@ def scarcity(
     settings |= {**asdict(split), **asdict(options), **asdict(reading)}
     run = Run(db, "scarcity", settings, METRICS, threads=threads, memory_limit=memory_limit)
     check_inputs(options)
-    threads = thread_count(threads)
+    found = run.find_inputs(scarcity, corpus, reading)
+    speech = read_folds(run, found, reading, options, split)
 
-    found = find_corpus(corpus, reading)
-    run.note_inputs(scarcity, found)
-    speech = read_folds(found, reading, options, split, run.problems, threads)
     fold = next(fold for fold in reversed(speech.assignment.tested) if speech.tests(fold))
     tests = speech.tests(fold)
     shares = draw_shares(speech.training(fold), sizes, tuning_minutes, seed)
-    references = _references(tests, speech.training(fold), threads)
+    references = _references(tests, speech.training(fold), run.threads)
 
     chosen = {}
     for size in sizes:
-        share = Share(shares.training[size], shares.tuning, options, threads)
+        share = Share(shares.training[size], shares.tuning, options, run.threads)
         with step(f"Tuning and testing with {size:g} minutes of speech", len(SYSTEMS)) as advance:
             for kind, system in SYSTEMS.items():
                 name = f"{kind}_{size:g}"
                 model, chosen[name] = share.tune(system)
-                heard = recognise_phones(model, tests, chosen[name]["penalty"], threads)
+                heard = recognise_phones(model, tests, chosen[name]["penalty"], run.threads)
                 run.add(name, speech.hypotheses(fold, references, heard))
                 advance(1)
     run.settings["tuned"] = chosen

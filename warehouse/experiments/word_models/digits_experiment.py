@@ -1,13 +1,10 @@
 """`coartic experiment digits`: connected words by a Viterbi pass, then by A* with trajectory scores."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
-from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath, require_writable
-from coartic.warehouse.experiments.run import Run
 from coartic.warehouse.experiments.splits import Split
 from coartic.warehouse.experiments.word_models.files import load_recogniser, save_recogniser
 from coartic.warehouse.experiments.word_models.fold_results import FoldResults
@@ -18,11 +15,9 @@ from coartic.warehouse.experiments.word_models.options import (
     States,
     VocabularyName,
     WordKeywords,
-    limits_in,
-    reading_settings,
 )
 from coartic.warehouse.experiments.word_models.recogniser import train_recogniser
-from coartic.warehouse.experiments.word_models.speech import read_speech
+from coartic.warehouse.experiments.word_models.runs import start_run
 from coartic.warehouse.experiments.word_models.stored_graphs import replace_test_graphs
 from coartic.warehouse.runtime.options import CorpusFolder, Db, Folds, Numbers, OnlyFold, TestSet, numbers_in
 from coartic.warehouse.runtime.progress import say
@@ -61,22 +56,17 @@ def digits(
     split = Split(folds=folds, only_fold=only_fold, test=test, default_folds=DEFAULT_FOLDS)
     alphas = _swept_weights(alpha, "--alpha")
     lambdas = _swept_weights(lambda_, "--lambda")
-    settings = {"corpus": corpus, "vocabulary": vocabulary, "lexicon": lexicon, "states": states, "model": model}
-    sweep_settings = {"alpha": alphas, "lambda_": lambdas}
-    all_settings = settings | sweep_settings | asdict(split) | reading_settings(keywords)
-    run = Run(db, "digits", all_settings, METRICS, **limits_in(keywords))
     if model:
         _check_model_file(Path(model), Path(db))
-    run.note_inputs(digits)
-    threads = keywords.get("threads")
-    options = CorpusOptions.of(keywords)
-    speech = read_speech(corpus, options, run.problems, vocabulary=vocabulary, lexicon=lexicon, threads=threads)
+    settings = {"corpus": corpus, "vocabulary": vocabulary, "lexicon": lexicon, "states": states, "model": model}
+    sweeps = {"alpha": alphas, "lambda_": lambdas}
+    run, speech = start_run(digits, db, settings | sweeps, split, keywords, METRICS)
     fold_of, tested = split.assign(speech.origins())
 
     graphs = []
     for fold in tested:
         say(f"Fold {fold + 1} of {fold_of.max() + 1}")
-        recogniser = train_recogniser(speech.take(fold_of != fold), states=states, threads=threads)
+        recogniser = train_recogniser(speech.take(fold_of != fold), states=states, threads=run.threads)
         results = FoldResults(recogniser, fold, alphas, lambdas)
         results.decode(speech.take(fold_of == fold).utterances)
         results.add_to(run)
@@ -86,7 +76,7 @@ def digits(
 
     if model:
         if test is None:
-            recogniser = train_recogniser(speech, states=states, threads=threads)
+            recogniser = train_recogniser(speech, states=states, threads=run.threads)
         save_recogniser(model, recogniser)
         say(f"Saved the recogniser in {model}.")
     return report

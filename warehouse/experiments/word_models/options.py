@@ -1,6 +1,6 @@
 """The options that the commands on word models share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Annotated
@@ -25,15 +25,6 @@ Paths = StrPath | Sequence[StrPath]
 
 class WordKeywords(ReadingKeywords, Limits, total=False):
     """How to read the corpus, and how much of the machine to use."""
-
-
-def limits_in(keywords: WordKeywords) -> Limits:
-    return {"threads": keywords.get("threads"), "memory_limit": keywords.get("memory_limit")}
-
-
-def reading_settings(keywords: Mapping[str, object]) -> dict[str, object]:
-    """Return every reading keyword, given or not, so that all runs store the same names."""
-    return {name: keywords.get(name) for name in ReadingKeywords.__annotations__}
 
 
 def paths_in(paths: Paths) -> list[Path]:

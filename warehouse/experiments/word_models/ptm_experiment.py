@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from coartic.ingest.corpus.options import CorpusOptions
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.experiments.run import Hypothesis, Run
 from coartic.warehouse.experiments.splits import Assignment, Split
@@ -19,10 +17,9 @@ from coartic.warehouse.experiments.word_models.options import (
     States,
     VocabularyName,
     WordKeywords,
-    limits_in,
-    reading_settings,
 )
-from coartic.warehouse.experiments.word_models.speech import Speech, WordUtterance, read_speech
+from coartic.warehouse.experiments.word_models.runs import start_run
+from coartic.warehouse.experiments.word_models.speech import Speech, WordUtterance
 from coartic.warehouse.experiments.word_models.tokens import DESIGNS, CutWords, TimedWords, cut_tokens, endpoints
 from coartic.warehouse.experiments.word_models.word_hmms import align_words, span_edges, train_word_hmms
 from coartic.warehouse.models.trajectory.classifier import train_classifier
@@ -51,13 +48,9 @@ def ptm(
     """Classify words one at a time with six designs of polynomial trajectory model, and return the report `ptm`."""
     split = Split(folds=folds, only_fold=only_fold, test=test, default_folds=DEFAULT_FOLDS)
     settings = {"corpus": corpus, "vocabulary": vocabulary, "lexicon": lexicon, "states": states}
-    run = Run(db, "ptm", settings | asdict(split) | reading_settings(keywords), **limits_in(keywords))
-    run.note_inputs(ptm)
-    threads = keywords.get("threads")
-    options = CorpusOptions.of(keywords)
-    speech = read_speech(corpus, options, run.problems, vocabulary=vocabulary, lexicon=lexicon, threads=threads)
+    run, speech = start_run(ptm, db, settings, split, keywords)
     assignment = split.assign(speech.origins())
-    spans = _word_spans(speech, states, threads)
+    spans = _word_spans(speech, states, run.threads)
     words = cut_tokens(_centred_by_speaker(speech.utterances, spans), speech.vocabulary)
     _classify(run, speech, words, assignment)
     return run.finish("ptm")
