@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- The rows of `heldout_stretch_errors` for the feature sets in `sets`.
 create or replace macro stretch_errors(sets) as table
 with kinds as (
@@ -14,19 +14,10 @@ sums as (
         stretch_number,
         count(*) as n_transitions,
         sum(predicted) as predicted_total,
-        [
-            sum(monophone), sum(broad_class), sum(biphone), sum(triphone), sum(backoff), sum(tree),
-            sum(refitted_tree), sum(predicted), sum(predicted_timing)
-        ] as totals
+        sum(columns(heldout_levels())) as "\0"
     from kinds
     group by feature_set, train_share, stretch_number, rollup (kind)
-),
-
-listed as (
-    select *, unnest(heldout_levels()) as level, unnest(totals) as total
-    from sums
 )
 
 select feature_set, train_share, contexts, stretch_number, level, n_transitions, total, predicted_total
-from listed
-where total is not null
+from (unpivot sums on columns(heldout_levels()) into name level value total)
