@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
@@ -24,7 +24,7 @@ from coartic.ingest.outputs import Outputs
 from coartic.ingest.records import Interval, Tier
 from coartic.ingest.timing import samples_to_ticks, ticks_to_samples, to_ticks
 from coartic.warehouse.export.options import DEFAULT_MARGIN, Margin, MovedCorpus
-from coartic.warehouse.export.rows import copy_rows, rows_of
+from coartic.warehouse.export.rows import copy_rows, keep_rows, rows_of
 from coartic.warehouse.export.textgrids import recording_tiers
 from coartic.warehouse.runtime.options import Db, Limits, Overwrite
 from coartic.warehouse.runtime.progress import step
@@ -117,8 +117,7 @@ def export_clips(
         names = arrow_table(clip=[clip.name for clip in clips])
         with outputs.writing(), lent(con, "clip_names", names):
             with step("Writing clips", len(clips)) as advance:
-                for _ in write_clips(con, clips, lambda name: outputs.draft(folder / name)):
-                    advance(1)
+                write_clips(con, clips, lambda name: outputs.draft(folder / name), advance)
             index = folder / CLIP_INDEX
             copy_rows(con, "(from clip_names positional join asked_clips)", outputs.draft(index), "format csv", index)
     return len(clips)
@@ -136,8 +135,7 @@ def _refuse_other_clips(folder: Path, files: list[str]) -> None:
 def _asked_rows(con: DuckDBPyConnection, what: str) -> list[ClipRow]:
     """Run the query once, and keep its result as the temporary table `asked_clips`."""
     rows = rows_of(con, what)
-    with lent(con, "asked_rows", rows):
-        con.execute("create temp table asked_clips as from asked_rows")
+    keep_rows(con, rows, "asked_clips")
     label = next((f"asked.{name}" for name in ("label", "phone", "word") if name in rows.columns), "''")
     id_column = next((name for name in _TOKEN_VIEWS if name in rows.columns), None)
     if {"recording", "start_time", "end_time"} <= set(rows.columns):
@@ -188,8 +186,13 @@ def _check_span(row: ClipRow, margin: float) -> None:
         raise CoarticError(f"row {row.number} holds no sound of {row.recording}; its times must be in seconds")
 
 
-def write_clips(con: DuckDBPyConnection, clips: list[Clip], path_of: Callable[[str], Path]) -> Iterator[Clip]:
-    """Write each clip's two files to the paths that `path_of` gives their names, and yield it."""
+def write_clips(
+    con: DuckDBPyConnection,
+    clips: list[Clip],
+    path_of: Callable[[str], Path],
+    advance: Callable[[int], None] = lambda _: None,
+) -> None:
+    """Write each clip's two files to the paths that `path_of` gives their names."""
     by_recording = defaultdict(list)
     for clip in clips:
         by_recording[clip.source.name].append(clip)
@@ -199,7 +202,7 @@ def write_clips(con: DuckDBPyConnection, clips: list[Clip], path_of: Callable[[s
             indexes = [TierIndex(tier) for tier in tiers]
             for clip in by_recording[recording]:
                 _write_clip(clip, indexes, path_of)
-                yield clip
+                advance(1)
 
 
 def _write_clip(clip: Clip, tiers: list[TierIndex], path_of: Callable[[str], Path]) -> None:

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation, IOException
 
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
+from coartic.warehouse.store.arrow import lent
 from coartic.warehouse.store.cautions import caution_query
 from coartic.warehouse.store.quoting import identifier, literal
 from coartic.warehouse.store.schema import object_names
@@ -30,6 +31,12 @@ def rows_of(con: DuckDBPyConnection, what: str) -> DuckDBPyRelation:
     if rows is None:
         raise CoarticError("that statement returns no rows; give a view's name, or a query")
     return rows
+
+
+def keep_rows(con: DuckDBPyConnection, rows: DuckDBPyRelation, table: str) -> None:
+    """Run a query once, into a temporary table whose `rowid` numbers its rows."""
+    with lent(con, "asked_rows", rows):
+        con.execute(f"create temp table {table} as from asked_rows")
 
 
 def copy_rows(con: DuckDBPyConnection, source: str, draft: Path, options: str, shown: StrPath) -> int:

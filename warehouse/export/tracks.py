@@ -8,12 +8,11 @@ from duckdb import DuckDBPyConnection
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.export.attributes import attribute_columns, free_names
 from coartic.warehouse.export.options import DEFAULT_POINTS, Channels, Points, TableFile, TrackedSet
-from coartic.warehouse.export.rows import rows_of
+from coartic.warehouse.export.rows import keep_rows, rows_of
 from coartic.warehouse.export.tables import check_table_file, write_table
 from coartic.warehouse.runtime.options import Db, Limits, Overwrite, names_in
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, public
-from coartic.warehouse.store.arrow import lent
 from coartic.warehouse.store.feature_sets import choose_feature_set
 from coartic.warehouse.store.frames import channels_of
 from coartic.warehouse.store.queries import analyst_connection
@@ -80,8 +79,7 @@ def _keep_tokens(con: DuckDBPyConnection, what: str) -> list[str]:
     rows = rows_of(con, what)
     if not set(_SPAN) <= set(rows.columns):
         raise CoarticError(f"the tokens need the columns {', '.join(_SPAN)}; try `from vowels where ...`")
-    with lent(con, "asked_rows", rows):
-        con.execute("create temp table asked_tokens as from asked_rows")
+    keep_rows(con, rows, "asked_tokens")
     kept = con.table("asked_tokens")
     if not len(kept):
         raise CoarticError(

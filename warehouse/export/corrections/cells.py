@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
@@ -103,10 +104,15 @@ def stored_cells(con: DuckDBPyConnection) -> defaultdict[int, Cells]:
     return cells
 
 
+def lent_tokens(con: DuckDBPyConnection, ids: Collection[int]) -> AbstractContextManager[None]:
+    """Let SQL join the relation `sheet_tokens`, which holds these ids as `phone_id`."""
+    return lent(con, "sheet_tokens", arrow_table(phone_id=np.fromiter(ids, np.int64)))
+
+
 def raw_values(con: DuckDBPyConnection, ids: Collection[int], measures: Iterable[str]) -> dict[str, dict[int, float]]:
     """Return coartic's own values by measure and token. A measure that applies to none of them is left out."""
     values = {}
-    with lent(con, "sheet_tokens", arrow_table(phone_id=np.fromiter(ids, np.int64))):
+    with lent_tokens(con, ids):
         for measure in measures:
             query = _STOP_VALUES.get(measure) or _MIDPOINT_VALUES.format(channel=measure)
             if rows := con.execute(query).fetchall():

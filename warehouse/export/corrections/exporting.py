@@ -8,7 +8,6 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Unpack
 
-import numpy as np
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError
@@ -20,7 +19,6 @@ from coartic.warehouse.export.tables import table_outputs
 from coartic.warehouse.runtime.options import Db, Limits, Overwrite
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
-from coartic.warehouse.store.arrow import arrow_table, lent
 from coartic.warehouse.store.corrections import EXCLUDED, MEASURES, NOTE
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.queries import analyst_connection
@@ -153,11 +151,12 @@ def _typing_headings(measured: Collection[str], filled: Collection[str]) -> list
     """Each measure follows its raw value."""
     measures = [name for name in MEASURES if name in measured or name in filled]
     notes = [heading for name in (*MEASURES, EXCLUDED) if (heading := cells.note_heading(name)) in filled]
-    return [*(heading for name in measures for heading in (name + cells.RAW_SUFFIX, name)), EXCLUDED, NOTE, *notes]
+    paired = [heading for name in measures for heading in (name + cells.RAW_SUFFIX, name)]
+    return [*paired, EXCLUDED, NOTE, *notes]
 
 
 def _contexts(con: DuckDBPyConnection, ids: Collection[int]) -> dict[int, Cells]:
-    with lent(con, "sheet_tokens", arrow_table(phone_id=np.fromiter(ids, np.int64))):
+    with cells.lent_tokens(con, ids):
         rows = con.execute(script("export/sheet_tokens")).fetchall()
     names = (*CONTEXT, cells.NOT_APPLIED)
     return {phone_id: dict(zip(names, map(_shown, row), strict=True)) for phone_id, *row in rows}

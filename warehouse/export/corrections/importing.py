@@ -3,13 +3,12 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated, Unpack
 
-import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from coartic.ingest.errors import CoarticError, InputError
 from coartic.ingest.files import StrPath
-from coartic.warehouse.export.corrections.cells import MEASURE_OF, Cell, digest
+from coartic.warehouse.export.corrections.cells import MEASURE_OF, Cell, digest, lent_tokens
 from coartic.warehouse.export.corrections.merging import CellChange, SheetMerge
 from coartic.warehouse.export.corrections.reading import read_sheet
 from coartic.warehouse.export.rows import rows_of
@@ -17,7 +16,7 @@ from coartic.warehouse.runtime.options import Db, Limits
 from coartic.warehouse.runtime.progress import counted, warn
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
-from coartic.warehouse.store.arrow import arrow_table, insert, lent, rows_table
+from coartic.warehouse.store.arrow import insert, lent, rows_table
 from coartic.warehouse.store.corrections import EXCLUDED, MEASURES, NOTE, warn_of_unapplied
 from coartic.warehouse.store.database import transaction
 from coartic.warehouse.store.definitions import script
@@ -84,7 +83,7 @@ def confirm_corrections(
 
 def _places(con: DuckDBPyConnection, ids: Collection[int]) -> Places:
     query = "select phone_id, recording, start_time, phone from phones semi join sheet_tokens using (phone_id)"
-    with lent(con, "sheet_tokens", arrow_table(phone_id=np.fromiter(ids, np.int64))):
+    with lent_tokens(con, ids):
         return {row[0]: row[1:] for row in con.execute(query).fetchall()}
 
 
@@ -112,7 +111,8 @@ def _write(con: DuckDBPyConnection, changes: list[CellChange], file: StrPath) ->
             del rows[key]
         elif change.heading in _ROW_HEADINGS:
             row = rows.setdefault(key, {"phone_id": key[0], "measure": key[1]})
-            row["note" if change.heading == NOTE else "value"] = 1.0 if change.heading == EXCLUDED else change.new
+            column = "note" if change.heading == NOTE else "value"
+            row[column] = 1.0 if change.heading == EXCLUDED else change.new
         elif key in rows:
             rows[key]["note"] = change.new
         elif change.new is not None:

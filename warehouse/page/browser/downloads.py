@@ -30,10 +30,11 @@ def zip_of_clips(session: BrowserSession, phone_ids: Sequence[int]) -> tuple[str
     with TemporaryDirectory() as folder, ZipFile(content, "w") as archive:
         with session.gate.reading() as con, lent(con, "downloaded", tokens.to_arrow()):
             planned = plan_clips(con, "from downloaded", snapshot.source, DEFAULT_MARGIN)
-            written = list(write_clips(con, planned, Path(folder).joinpath))
+            write_clips(con, planned, Path(folder).joinpath)
         for file in sorted(Path(folder).iterdir()):
             archive.write(file, file.name)
         index = tokens.select(pl.Series("clip", [clip.name for clip in planned]), pl.all())
         archive.writestr(CLIP_INDEX, index.write_csv())
     content.seek(0)
-    return f"{written[0].name if len(written) == 1 else f'{len(written)}-clips'}.zip", content
+    name = planned[0].name if len(planned) == 1 else f"{len(planned)}-clips"
+    return f"{name}.zip", content
