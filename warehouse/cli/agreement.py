@@ -4,8 +4,7 @@ from typing import Any
 
 from coartic import warehouse
 from coartic.warehouse.cli.adapter import options_of
-from coartic.warehouse.cli.formats import Format, RowFormat, print_frame
-from coartic.warehouse.runtime.progress import warn
+from coartic.warehouse.cli.formats import Format, RowFormat, print_frame, print_other_problems
 
 
 @options_of("agreement")
@@ -17,7 +16,5 @@ def agreement(form: RowFormat = Format.TABLE, **options: Any) -> None:
     Example: coartic agreement corrected aligned
     """
     result = warehouse.agreement(**options)
-    # The first problems have been shown. No warehouse keeps the rest, so they are shown too.
-    for problem in result.problems[result.problems.SHOWN :]:
-        warn(f"  {problem}")
+    print_other_problems(result.problems)
     print_frame(result.scores, form)

@@ -6,7 +6,7 @@ from coartic import warehouse
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.alignment.missing_words import commonest_first, describe_doubts
 from coartic.warehouse.cli.adapter import options_of
-from coartic.warehouse.cli.formats import Format, RowFormat, print_rows
+from coartic.warehouse.cli.formats import Format, RowFormat, print_other_problems, print_rows
 from coartic.warehouse.runtime.progress import counted, say, warn
 
 
@@ -19,9 +19,7 @@ def align(form: RowFormat = Format.TABLE, **options: Any) -> None:
     Example: coartic align my-corpus --language en --out aligned
     """
     outcome = warehouse.align(**options)
-    # The first problems have been shown. No warehouse keeps the rest, so they are shown too.
-    for problem in outcome.problems[outcome.problems.SHOWN :]:
-        warn(f"  {problem}")
+    print_other_problems(outcome.problems)
     if outcome.missing_words:
         rows = [(word, count, outcome.guesses.get(word)) for word, count in commonest_first(outcome.missing_words)]
         print_rows(["word", "n_tokens", "guess"], rows, form)
@@ -31,6 +29,5 @@ def align(form: RowFormat = Format.TABLE, **options: Any) -> None:
         warn(f"Doubtful: {described}; each has a label in the tier doubtful")
     say(f"Wrote {counted(len(outcome.written), 'TextGrid')} in {options['out']}")
     if skipped := outcome.problems.errors():
-        raise CoarticError(
-            f"{counted(len({problem.path for problem in skipped}), 'file')} could not be aligned; see above"
-        )
+        lost = {problem.path for problem in skipped}
+        raise CoarticError(f"{counted(len(lost), 'file')} could not be aligned; see above")

@@ -11,15 +11,15 @@ from coartic.warehouse.runtime.options import Overwrite
 from coartic.warehouse.runtime.progress import counted, say
 from coartic.warehouse.runtime.signatures import Argument, Option, flag_of
 
-# The kinds of export that each option applies to. A table takes none of these.
-_KINDS_OF = {
-    "recordings": ["textgrids"],
-    "tier": ["textgrids"],
-    "margin": ["clips"],
-    "corpus": ["clips"],
-    "channel": ["tracks"],
-    "points": ["tracks"],
-    "feature_set": ["tracks"],
+# The kind of export that each option applies to. A table takes none of these.
+_KIND_OF = {
+    "recordings": "textgrids",
+    "tier": "textgrids",
+    "margin": "clips",
+    "corpus": "clips",
+    "channel": "tracks",
+    "points": "tracks",
+    "feature_set": "tracks",
 }
 
 
@@ -69,6 +69,5 @@ def export(
 
 def _refuse_misplaced(kind: str, **options: Any) -> None:
     for name, value in options.items():
-        if value is not None and kind not in _KINDS_OF[name]:
-            commands = " and ".join(f"`coartic export {each}`" for each in _KINDS_OF[name])
-            raise CoarticError(f"{flag_of(name)} is only for {commands}; leave it out")
+        if value is not None and kind != _KIND_OF[name]:
+            raise CoarticError(f"{flag_of(name)} is only for `coartic export {_KIND_OF[name]}`; leave it out")

@@ -10,9 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from enum import StrEnum
 from itertools import chain, count, islice
-from typing import TYPE_CHECKING, Annotated, Any, TextIO
+from typing import TYPE_CHECKING, Annotated, Any
 
+from coartic.ingest.errors import Problems
 from coartic.warehouse.runtime.cells import cell_text
+from coartic.warehouse.runtime.progress import warn
 from coartic.warehouse.runtime.signatures import Option
 
 if TYPE_CHECKING:
@@ -50,20 +52,23 @@ _BORDERS = {Format.TABLE: ("", "  ", ""), Format.MARKDOWN: ("| ", " | ", " |"), 
 RowFormat = Annotated[Format, Option("How to print the rows.", flags=("--format",))]
 
 
-def print_frame(frame: "pl.DataFrame", form: Format = Format.TABLE) -> None:
+def print_frame(frame: "pl.DataFrame", form: Format) -> None:
     print_rows(frame.columns, frame.iter_rows(), form)
 
 
-def print_rows(
-    names: Sequence[str], rows: Iterable[Row], form: Format = Format.TABLE, out: TextIO | None = None
-) -> None:
-    out = out or sys.stdout
+def print_rows(names: Sequence[str], rows: Iterable[Row], form: Format) -> None:
     if form == Format.CSV:
-        csv.writer(out, lineterminator="\n").writerows(chain([names], rows))
+        csv.writer(sys.stdout, lineterminator="\n").writerows(chain([names], rows))
     elif form == Format.JSON:
-        out.writelines(_json(names, rows))
+        sys.stdout.writelines(_json(names, rows))
     else:
-        out.writelines(f"{line}\n" for line in _grid(names, iter(rows), form))
+        sys.stdout.writelines(f"{line}\n" for line in _grid(names, iter(rows), form))
+
+
+def print_other_problems(problems: Problems) -> None:
+    """Show those after the first few, which have been shown, for a command that has no warehouse to keep them."""
+    for problem in problems[problems.SHOWN :]:
+        warn(f"  {problem}")
 
 
 def _json(names: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
