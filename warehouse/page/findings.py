@@ -142,7 +142,7 @@ def _size(sides: dict[str, Row]) -> str:
     if not sides:
         return f"{_TOO_SMALL} what a phone's neighbours explain: too few phones recur in different contexts."
     effects = {direction: Estimate.of(row, "effect") for direction, row in sides.items()}
-    shares = _joined([f"{effect.text()} by {_NEIGHBOURS[direction]}" for direction, effect in effects.items()])
+    shares = _by_neighbour(effects)
     text = f"At its midpoint, a phone's variance is explained {shares}."
     if any(effect.high - effect.low > max(_WIDE, effect.value / 2) for effect in effects.values()):
         n_tokens = max(row["n_tokens"] for row in sides.values())
@@ -156,9 +156,8 @@ def _size(sides: dict[str, Row]) -> str:
 def _balance(whole: Row) -> str:
     if whole["balance"] is None:
         return "The corpus cannot tell which direction is the stronger, since no phone's two sides vary separately."
-    sign = 1 if whole["balance"] > 0 else -1
     lead = Estimate.around(abs(whole["balance"]), whole["balance_margin"])
-    first, second = ("carry-over", "anticipation")[::sign]
+    first, second = ("carry-over", "anticipation") if whole["balance"] > 0 else ("anticipation", "carry-over")
     if lead.low <= 0:
         text = f"Neither direction is clearly the stronger: {first} leads by {lead.text(' points')}."
     else:
@@ -194,25 +193,24 @@ def _across(sides: dict[str, Row]) -> str:
 
 
 def _resistance(phones: list[Row]) -> str:
-    estimates = {
-        f"“{row['phone']}”": Estimate.around(row["resistance"], row["margin"]).as_share()
-        for row in phones
-        if row["resistance"] is not None
-    }
-    if extremes := _extremes(estimates, _NAMED):
+    if extremes := _extreme_phones(phones, "resistance", "margin"):
         return f"Resistance is most clearly high in {extremes[0]}. It is most clearly low in {extremes[1]}."
     return "No phone clearly resists its neighbours more than another, or the corpus is too small to tell."
 
 
 def _push(phones: list[Row]) -> str:
-    estimates = {
-        f"“{row['phone']}”": Estimate.around(row["push"], row["push_margin"]).as_share()
-        for row in phones
-        if row["push"] is not None
-    }
-    if extremes := _extremes(estimates, _NAMED):
+    if extremes := _extreme_phones(phones, "push", "push_margin"):
         return f"The push on neighbours is most clearly strong from {extremes[0]}, and weak from {extremes[1]}."
     return "No phone clearly pushes its neighbours more than another, or the corpus is too small to tell."
+
+
+def _extreme_phones(phones: list[Row], share: str, margin: str) -> tuple[str, str] | None:
+    estimates = {
+        f"“{row['phone']}”": Estimate.around(row[share], row[margin]).as_share()
+        for row in phones
+        if row[share] is not None
+    }
+    return _extremes(estimates, _NAMED)
 
 
 def _shifts(channels: list[Row], direction: str) -> str:
@@ -232,10 +230,9 @@ def _own_patterns(sides: dict[str, Row], speaker_means: list[Row]) -> str:
     means = {direction: by_direction[direction] for direction in sides if direction in by_direction}
     if not any(mean.low > sides[direction]["effect_high"] for direction, mean in means.items()):
         return ""
-    shares = _joined([f"{mean.text()} by {_NEIGHBOURS[direction]}" for direction, mean in means.items()])
     return (
         "The figures above hold only the shifts that speakers share, and these speakers shift in ways of their own. "
-        f"Taken one speaker at a time, and weighted by their tokens, the variance is explained {shares}."
+        f"Taken one speaker at a time, and weighted by their tokens, the variance is explained {_by_neighbour(means)}."
     )
 
 
@@ -286,8 +283,15 @@ def _extremes(estimates: dict[str, Estimate], n_named: int) -> tuple[str, str] |
     return highs, lows
 
 
+def _by_neighbour(effects: dict[str, Estimate]) -> str:
+    return _joined([f"{effect.text()} by {_NEIGHBOURS[direction]}" for direction, effect in effects.items()])
+
+
 def _layer_list(numbers: list[int]) -> str:
-    return f"layer{'s' * (len(numbers) > 1)} {', '.join(map(str, sorted(numbers)))}" if numbers else "no layer"
+    if not numbers:
+        return "no layer"
+    noun = "layers" if len(numbers) > 1 else "layer"
+    return f"{noun} {', '.join(map(str, sorted(numbers)))}"
 
 
 def _joined(items: list[str]) -> str:

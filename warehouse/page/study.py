@@ -113,7 +113,8 @@ class _Page:
         self.con = con
         self.views = object_names(con)
         self.is_upgraded = "coarticulation" in self.views
-        names = [feature_set] if feature_set else studied_sets(con) if self.is_upgraded else feature_set_names(con)
+        list_sets = studied_sets if self.is_upgraded else feature_set_names
+        names = [feature_set] if feature_set else list_sets(con)
         self.feature_sets = sorted(names, key=lambda name: name != "mfcc")
         self.models = layers_by_model(names)
         layers = {name for of_model in self.models.values() for name in of_model.values()}
@@ -198,7 +199,8 @@ class _Page:
 
     def _item(self, finding: Finding) -> str:
         link = self.exhibits.link(finding.evidence)
-        return f"<li>{escape(finding.text)}{link and f' See {link}.'}</li>"
+        pointer = f" See {link}." if link else ""
+        return f"<li>{escape(finding.text)}{pointer}</li>"
 
     def _opening(self) -> Iterator[str]:
         [(corpus, recordings, hours, speakers)] = self.con.execute(_CORPUS).fetchall()

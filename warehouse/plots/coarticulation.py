@@ -49,7 +49,8 @@ def draw(
     require_intact(con, ["coarticulation_readings"])
     require_phones(con, phone)
     feature_set = choose_feature_set(con, feature_set)
-    grouping = _GROUPS.format(label=group_label(by) if by else "''", where=where or "true") if by or where else None
+    label = group_label(by) if by else "''"
+    grouping = _GROUPS.format(label=label, where=where or "true") if by or where else None
     groups = {key for (key,) in con.execute(f"select distinct group_key from ({grouping})").fetchall()} if by else set()
     if groups == {"NULL"}:
         raise CoarticError(f"{by} is NULL in every token; check its spelling")

@@ -8,10 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse.plots._panels import (
-    count_rows,
-    panel_grid,
-)
+from coartic.warehouse.plots._panels import count_rows, panel_grid
 from coartic.warehouse.plots._stale import mark_if_stale
 from coartic.warehouse.runtime.signatures import Option
 

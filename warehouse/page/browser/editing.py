@@ -10,7 +10,7 @@ from coartic.ingest.errors import CoarticError
 from coartic.warehouse.page.browser.session import BrowserSession, Standing
 from coartic.warehouse.runtime.progress import counted
 from coartic.warehouse.store.corrections import EXCLUDED, MEASURES, NOTE
-from coartic.warehouse.store.waiting_corrections import RowEdit, WaitingAction, read_action, refused_name
+from coartic.warehouse.store.waiting_corrections import Entry, RowEdit, WaitingAction, read_action, refused_name
 
 Changes = Mapping[str, Any]  # each measure's new value, or for `note` its text; None removes the row
 
@@ -29,7 +29,8 @@ class Editor:
 
     @property
     def last_done(self) -> str | None:
-        return next((action.description for action in self._done[-1:]), None)
+        latest = self._done[-1:]  # a copy, since another thread may be undoing it
+        return latest[0].description if latest else None
 
     def correct(self, phone_id: int, stamp: str, what: str, value: Any) -> str:
         """Set a measure, `voicing_time`, `analysis`, `excluded` or `note`; with None, go back to coartic's own."""
@@ -128,7 +129,8 @@ def _analysis(standing: Standing, phone_id: int, rank: int) -> Changes:
     if not found:
         raise CoarticError(f"this token has no analysis {rank}")
     values = {} if rank == 1 else found[0]
-    return {measure: values.get(measure) and round(values[measure], 1) for measure in _ANALYSED}
+    given = {measure: round(values[measure], 1) for measure in _ANALYSED if values.get(measure) is not None}
+    return dict.fromkeys(_ANALYSED) | given
 
 
 def _landmarks(standing: Standing, token: dict[str, Any], what: str, seconds: float) -> Changes:
@@ -163,10 +165,13 @@ def _edits(standing: Standing, tokens: pl.DataFrame, changes: Changes) -> list[R
         phone_id, identity = token["phone_id"], standing.snapshot.identity(token)
         for measure, value in changes.items():
             before = entries.get((phone_id, measure))
+            after: Entry | None
             if value is None:
                 after = None
+            elif measure == NOTE:
+                after = (None, value)
             else:
-                after = (None, value) if measure == NOTE else (float(value), before[1] if before else None)
+                after = (float(value), before[1] if before else None)
             if after != before:
                 edits.append(RowEdit(phone_id, measure, identity, before, after))
     return edits

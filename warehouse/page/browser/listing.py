@@ -15,14 +15,14 @@ from coartic.warehouse.runtime.progress import counted
 from coartic.warehouse.store.arrow import lent
 from coartic.warehouse.store.definitions import script
 
-DOUBTFUL_QUALITY = 0.5
+_DOUBTFUL_QUALITY = 0.5
 _NORMALISED = tuple(f"f{number}_{method}" for method in ("lobanov", "nearey") for number in (1, 2, 3))
 _INTERNAL = ("start_tick", "end_tick", "word_id", "phrase_id", "is_speech", "is_stop", "has_formants", "has_f0")
-_KINDS = {
+KINDS = {
     "tokens": pl.col("is_speech"),
     "vowels": pl.col("is_vowel"),
     "stops": pl.col("is_stop"),
-    "doubtful": pl.col("is_vowel") & (pl.col("quality") < DOUBTFUL_QUALITY),
+    "doubtful": pl.col("is_vowel") & (pl.col("quality") < _DOUBTFUL_QUALITY),
 }
 _CORRECTED_KINDS = {
     "corrected": pl.col("is_corrected") | pl.col("note").is_not_null(),
@@ -159,6 +159,6 @@ def _of_kind(standing: Standing, kind: str, has_query: bool) -> pl.Expr:
     """Only a query lists pauses."""
     if kind in _CORRECTED_KINDS:
         return pl.col("phone_id").is_in(_corrected(standing).filter(_CORRECTED_KINDS[kind])["phone_id"].to_list())
-    if kind in _KINDS and not (kind == "tokens" and has_query):
-        return _KINDS[kind]
+    if kind in KINDS and not (kind == "tokens" and has_query):
+        return KINDS[kind]
     return pl.col("place").is_not_null()

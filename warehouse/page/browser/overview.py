@@ -7,8 +7,9 @@ import polars as pl
 
 from coartic.ingest.errors import CoarticError, InputError
 from coartic.ingest.timing import to_seconds
-from coartic.warehouse.page.browser.listing import DOUBTFUL_QUALITY, finite, outliers
+from coartic.warehouse.page.browser.listing import KINDS, finite, outliers
 from coartic.warehouse.page.browser.session import BrowserSession
+from coartic.warehouse.store.corrections import EXCLUDED
 from coartic.warehouse.store.feature_sets import choose_feature_set, feature_set_names, how_to_add
 from coartic.warehouse.store.halves import describe_missing_half
 from coartic.warehouse.store.quoting import literal
@@ -56,14 +57,9 @@ def holdings(session: BrowserSession) -> dict[str, Any]:
     speech = snapshot.tokens.lazy().filter("is_speech", ~pl.col("phone_id").is_in(standing.overlay.excluded))
     speakers = speech.group_by("speaker").agg(n=pl.len(), seconds=pl.col("duration").sum()).sort("speaker")
     phones = speech.group_by("phone").agg(pl.col("ipa").mode().min(), pl.col("broad_class").first(), n=pl.len())
-    totals = speech.select(
-        tokens=pl.len(),
-        vowels=pl.col("is_vowel").sum(),
-        stops=pl.col("is_stop").sum(),
-        doubtful=(pl.col("is_vowel") & (pl.col("quality") < DOUBTFUL_QUALITY)).sum(),
-    )
+    totals = speech.select(is_of_kind.sum().alias(kind) for kind, is_of_kind in KINDS.items())
     made = standing.overlay.rows
-    corrected = made.filter("is_applied", (pl.col("measure") != "excluded") | pl.col("note").is_not_null())
+    corrected = made.filter("is_applied", (pl.col("measure") != EXCLUDED) | pl.col("note").is_not_null())
     counts = totals.collect().row(0, named=True) | {
         "corrected": corrected["phone_id"].n_unique(),
         "excluded": len(standing.overlay.excluded),
@@ -83,23 +79,24 @@ def holdings(session: BrowserSession) -> dict[str, Any]:
 def attention(session: BrowserSession) -> dict[str, Any]:
     snapshot = session.snapshot()
     with session.gate.reading() as con:
-        notices = [describe_missing_half(con)]
+        missing_half = describe_missing_half(con)
+        notices = [missing_half] if missing_half else []
         stale = ", ".join(f"`{result.result}`" for result in doubtful_results(con))
-        if not notices[0] and "f1" not in snapshot.tracks.channels:
+        if not missing_half and "f1" not in snapshot.tracks.channels:
             notices.append(f"There is no vowel chart, since {how_to_add(con, 'formants')}")
-        if not notices[0] and "f0" not in snapshot.tracks.channels:
+        if not missing_half and "f0" not in snapshot.tracks.channels:
             notices.append(f"There is no pitch track, since {how_to_add(con, 'f0')}")
         problems = con.sql("select severity, path, line, message from ingest_problems order by all").pl()
         doubts = finite(con.sql(_DOUBTS).pl())
     with_audio = [name for name, known in snapshot.recordings.items() if known.audio_path]
     try:
-        for name in with_audio[:1]:
-            snapshot.source(name)
+        if with_audio:
+            snapshot.source(with_audio[0])
     except InputError as error:
         notices.append(f"The sound cannot be played: {error}")
     if stale:
         notices.append(f'These results may be stale: {stale}. `coartic sql "from result_status"` says why.')
-    return {"notices": list(filter(None, notices)), "problems": problems.to_dicts(), "doubts": doubts.to_dicts()}
+    return {"notices": notices, "problems": problems.to_dicts(), "doubts": doubts.to_dicts()}
 
 
 def outlier_counts(session: BrowserSession) -> list[tuple[str, int]]:

@@ -60,7 +60,6 @@ def _table_functions(node: Any) -> Iterator[str]:
 def _plain(place: int, name: str, column_type: Any) -> str:
     if name == "phone_id":
         return f"#{place}::bigint as c{place}"
-    is_number = column_type.id in ("float", "double", "decimal", "integer") or column_type.id.endswith(
-        ("int", "integer")
-    )
-    return f"#{place}::{'double' if is_number and not name.endswith('_id') else 'varchar'} as c{place}"
+    is_number = column_type.id in ("float", "double", "decimal") or column_type.id.endswith(("int", "integer"))
+    plain_type = "double" if is_number and not name.endswith("_id") else "varchar"
+    return f"#{place}::{plain_type} as c{place}"

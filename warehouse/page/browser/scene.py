@@ -14,7 +14,6 @@ from coartic.ingest.timing import to_seconds, to_ticks
 from coartic.warehouse.export.clips import as_wav
 from coartic.warehouse.page.browser.gate import Gate
 from coartic.warehouse.page.browser.listing import finite
-from coartic.warehouse.page.browser.overlay import MIDPOINT_MEASURES
 from coartic.warehouse.page.browser.session import Standing
 from coartic.warehouse.page.browser.snapshot import Snapshot
 from coartic.warehouse.store.faults import WarehouseInUse
@@ -145,11 +144,9 @@ def _tracks(gate: Gate, standing: Standing, span: SceneSpan) -> dict[str, Any]:
     is_excluded = pl.any_horizontal(pl.col("first_phone_id", "second_phone_id").is_in(standing.overlay.excluded))
     corners = ["start_time", "start_break_time", "end_break_time", "end_time", "start_level", "end_level"]
     tracks = {}
-    for channel in MIDPOINT_MEASURES:
-        if channel not in stored:
-            continue
-        frames = stored[channel].frames.filter(is_heard, pl.col("time").is_between(span.start, span.end))
-        fits = stored[channel].fits.filter(pl.col("speaker") == span.speaker, span.overlaps())
+    for channel, track in stored.items():
+        frames = track.frames.filter(is_heard, pl.col("time").is_between(span.start, span.end))
+        fits = track.fits.filter(pl.col("speaker") == span.speaker, span.overlaps())
         fits = fits.filter(~is_excluded.fill_null(False))
         tracks[channel] = {
             "frames": finite(frames.select("time", "value")).drop_nulls().rows(),

@@ -7,11 +7,11 @@ from duckdb import DuckDBPyConnection
 
 from coartic.ingest.timing import TICKS_PER_SECOND, FrameGrid
 from coartic.warehouse.page.browser.gate import Gate
+from coartic.warehouse.page.browser.overlay import MIDPOINT_MEASURES
 from coartic.warehouse.page.browser.recent import Recent
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.frames import Extent
 
-DRAWN = ("f0", "f1", "f2", "f3")
 _RECORDINGS_KEPT = 16  # an hour of tracks takes about 50 MB
 _EXTENTS = """
     select recording_id, min(rowid), max(rowid), count(*) from {table} where feature_set = ? group by recording_id
@@ -41,7 +41,7 @@ class TrackStore:
     def __init__(self, con: DuckDBPyConnection) -> None:
         self._sets: dict[str, DrawnFeatures] = {}
         self._recent: Recent[int, dict[str, ChannelTrack]] = Recent(_RECORDINGS_KEPT)
-        for channel in DRAWN:
+        for channel in MIDPOINT_MEASURES:
             query = "select feature_set, first_tick, step_ticks, place from channel_grid(?, null)"
             for name, first_tick, step_ticks, number in con.execute(query, [channel]).fetchall():
                 if name not in self._sets:

@@ -2,9 +2,8 @@
 
 export const LIST_GONE = 409;
 export const HELD = 503;
-export const STOPPED = 0;
 
-export class RequestError extends Error {
+class RequestError extends Error {
   constructor(message, status) {
     super(message);
     this.status = status;
@@ -17,12 +16,12 @@ export async function send(name, body = {}) {
     const headers = { "Content-Type": "application/json" };
     response = await fetch(`api/${name}`, { method: "POST", headers, body: JSON.stringify(body) });
   } catch {
-    throw new RequestError("The server has stopped. Run `coartic browse` again, and open its new address.", STOPPED);
+    throw new Error("The server has stopped. Run `coartic browse` again, and open its new address.");
   }
   if (response.ok) return response;
   const isJson = response.headers.get("Content-Type")?.includes("json");
   if (isJson) throw new RequestError((await response.json()).error, response.status);
-  if (response.status === 403) throw new RequestError(await response.text(), STOPPED);
+  if (response.status === 403) throw new RequestError(await response.text(), response.status);
   throw new RequestError("The server failed. The terminal in which it runs says why.", response.status);
 }
 

@@ -4,7 +4,7 @@ export const INK = "#1c2630";
 export const MUTED = "#5b6875";
 export const LINE = "#d9dfe5";
 export const ACCENT = "#0b5a8f";
-export const TEXT_FONT = '11px system-ui, "DejaVu Sans", sans-serif';
+const TEXT_FONT = '11px system-ui, "DejaVu Sans", sans-serif';
 
 export function ipaFont(size, weight = 400) {
   return `${weight} ${size}px ${getComputedStyle(document.documentElement).getPropertyValue("--ipa")}`;

@@ -2,7 +2,7 @@
 
 import { change } from "./address.js";
 import { ask, turns } from "./api.js";
-import { byId, counted, element, setOptions, setState, whole } from "./dom.js";
+import { byId, counted, element, selectsIn, setOptions, setState, swatch, whole } from "./dom.js";
 import { PALETTE, Scatter } from "./scatter.js";
 
 const VOWEL_AXES = { vowels: ["f2", "f1"], lobanov: ["f2_lobanov", "f1_lobanov"] };
@@ -11,7 +11,7 @@ const MOST_NAMES = 60;
 const MOST_NAMED_DOTS = 150; // with more, each group is named once, at its median
 
 const startTurn = turns();
-const options = Object.fromEntries([...byId("chart-options").querySelectorAll("select")].map((each) => [each.name, each]));
+const options = selectsIn("chart-options");
 export let scatter;
 
 export function startChart(handlers) {
@@ -139,9 +139,7 @@ function captionOf(plot, left, labels, drawnGroups) {
   const parts = [`${counted(plot.rows.length, "dot")}${omitted ? `; not drawn: ${omitted}` : ""}. `];
   if (drawnGroups.length > PALETTE.length) return parts; // the colours repeat, so only the names tell the groups
   drawnGroups.forEach((group, place) => {
-    const swatch = element("i", { className: "swatch" });
-    swatch.style.background = PALETTE[place];
-    parts.push(swatch, element("span", { className: "ipa" }, labels[group]));
+    parts.push(swatch(PALETTE[place]), element("span", { className: "ipa" }, labels[group]));
   });
   return parts;
 }

@@ -27,6 +27,17 @@ export function setState(id, text, kind = "") {
   byId(id).replaceChildren(...(text ? [sentence(text, kind)] : []));
 }
 
+/** Return the menus inside an element, by their names. */
+export function selectsIn(id) {
+  return Object.fromEntries([...byId(id).querySelectorAll("select")].map((select) => [select.name, select]));
+}
+
+export function swatch(colour) {
+  const made = element("i", { className: "swatch" });
+  made.style.background = colour;
+  return made;
+}
+
 export function setOptions(select, names, chosen) {
   select.replaceChildren(...names.map((name) => element("option", { value: name }, name)));
   select.value = chosen;

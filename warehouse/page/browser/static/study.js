@@ -2,13 +2,13 @@
 
 import { change, goTo } from "./address.js";
 import { ask, turns } from "./api.js";
-import { byId, counted, element, fixed, notice, rowsTable, setOptions, setState, whole } from "./dom.js";
+import { byId, counted, fixed, notice, rowsTable, selectsIn, setOptions, setState, swatch, whole } from "./dom.js";
 import { PALETTE, Scatter } from "./scatter.js";
 
 const LEVELS = ["triphone", "tree", "biphone", "monophone"];
 
 const startTurn = turns();
-const options = Object.fromEntries([...byId("study-options").querySelectorAll("select")].map((each) => [each.name, each]));
+const options = selectsIn("study-options");
 let scatter;
 let diphones = [];
 
@@ -64,8 +64,6 @@ function draw(across, up) {
     ["", (diphone) => (diphone.is_biphone_win ? "biphone wins" : ""), "muted short"],
   ];
   byId("diphones").replaceChildren(rowsTable(columns, ranked, openDiphone));
-  const swatch = element("i", { className: "swatch" });
-  swatch.style.background = PALETTE[1];
   const caption = `${counted(rows.length, "diphone")} with 10 transitions or more. The table starts with those farthest from the diagonal.`;
-  byId("study-caption").replaceChildren(caption, swatch, "biphone wins: better than the tree, and nearer the triphone than is usual");
+  byId("study-caption").replaceChildren(caption, swatch(PALETTE[1]), "biphone wins: better than the tree, and nearer the triphone than is usual");
 }
