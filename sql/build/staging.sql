@@ -33,6 +33,7 @@ select recording_id, tier, start_tick as phone_start_tick, start_tick, end_tick,
 from staged_tokens;
 
 -- The id that a new token gets. `new_ids.sql` gives a token that was there before the id that it had.
+-- It is 63 bits of the digest, so that it is never negative.
 create or replace temp macro token_id(recording_id, tier, kind, tick) as
 ((md5_number(concat_ws('/', recording_id, kind, tick, tier)) & 18446744073709551615::uhugeint) >> 1)::bigint;
 

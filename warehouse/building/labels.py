@@ -38,6 +38,13 @@ _RATES = f"""
     group by sample_rate, labelling = 'phones'
     qualify (labelling = 'phones') = bool_or(labelling = 'phones') over ()
 """
+_OVERRULED = "select recording from stored_recordings semi join stored_realigned using (own_phones)"
+_NEVER_OVERRULED = """
+    select recording from stored_recordings
+    anti join stored_realigned using (own_phones)
+    anti join stored_realigned as once using (recording)
+    where own_phones is not null
+"""
 
 
 def read_labels(build: Build) -> None:
@@ -129,19 +136,16 @@ def _file_stamps(build: Build, names: Collection[str]) -> dict[str, str]:
 
 def _to_change_sides(build: Build) -> set[str]:
     """Return the recordings whose own phone labels `--realign` now overrules, or `--no-realign` restores."""
+    con = build.con
     if build.requests.realign is None:
         return set()
-    if build.requests.is_other_corpus and build.requests.realign:
-        clear(build.con, ["stored_realigned"])
-    chosen = "semi join stored_realigned using (own_phones)"
-    if build.requests.realign:
-        chosen = "anti join stored_realigned using (own_phones) anti join stored_realigned as once using (recording)"
-    rows = build.con.execute(
-        f"select recording from stored_recordings {chosen} where own_phones is not null"
-    ).fetchall()
     if not build.requests.realign:
-        clear(build.con, ["stored_realigned"])
-    return {name for (name,) in rows}
+        restored = con.execute(_OVERRULED).fetchall()
+        clear(con, ["stored_realigned"])
+        return {name for (name,) in restored}
+    if build.requests.is_other_corpus:
+        clear(con, ["stored_realigned"])
+    return {name for (name,) in con.execute(_NEVER_OVERRULED).fetchall()}
 
 
 def _remove(build: Build, names: Collection[str]) -> None:

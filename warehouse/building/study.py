@@ -5,7 +5,7 @@ from coartic.warehouse.analyses.heldout.limits import check_phone_count
 from coartic.warehouse.analyses.phone_set import speech_phones, store_phone_set
 from coartic.warehouse.building.state import Build
 from coartic.warehouse.runtime.progress import step
-from coartic.warehouse.store.connections import limited
+from coartic.warehouse.store.connections import limited, memory_limit_of
 from coartic.warehouse.store.feature_sets import feature_set_names
 from coartic.warehouse.store.halves import has_phones
 from coartic.warehouse.store.tables import HELDOUT_TABLES, clear
@@ -61,7 +61,7 @@ def study_heldout(build: Build) -> None:
 
     tokens = load_tokens(con)
     # The study's arrays need room that DuckDB would fill with cached frames.
-    [(limit,)] = con.execute("select parse_formatted_bytes(current_setting('memory_limit'))").fetchall()
+    limit = memory_limit_of(con)
     with limited(con, memory_limit=f"{max(limit // 2, min(limit, _LEAST_BYTES))}B"):
         for feature_set in feature_set_names(con):
             store_heldout(con, feature_set, tokens, build.phone_set, build.workers.threads)

@@ -120,21 +120,25 @@ def limited(con: DuckDBPyConnection, threads: int | None = None, memory_limit: s
     if not (threads or memory_limit):
         yield
         return
-    [earlier] = con.execute("select current_setting('threads'), current_setting('memory_limit')").fetchall()
+    query = "select current_setting('threads'), current_setting('memory_limit')"
+    [(old_threads, old_limit)] = con.execute(query).fetchall()
     try:
         set_limits(con, threads, memory_limit)
         yield
     finally:
+        # Only what was set: each new memory limit makes DuckDB hand its spare memory back.
         with suppress(duckdb.Error):
-            set_limits(con, *earlier)
+            set_limits(con, threads and old_threads, memory_limit and old_limit)
+
+
+def memory_limit_of(con: DuckDBPyConnection) -> int:
+    [(n_bytes,)] = con.execute("select parse_formatted_bytes(current_setting('memory_limit'))").fetchall()
+    return n_bytes
 
 
 def sparing(con: DuckDBPyConnection, extra_bytes: int) -> AbstractContextManager[None]:
     """Let DuckDB take only so much more memory during the block. Beyond that it drops cached rows, or spills."""
-    [(limit, threads, in_use)] = con.execute(
-        """select
-            parse_formatted_bytes(current_setting('memory_limit')), current_setting('threads'), sum(memory_usage_bytes)
-        from duckdb_memory()"""
-    ).fetchall()
+    query = "select current_setting('threads'), sum(memory_usage_bytes) from duckdb_memory()"
+    [(threads, in_use)] = con.execute(query).fetchall()
     wanted = in_use + _BYTES_PER_THREAD * threads + extra_bytes
-    return limited(con, memory_limit=f"{wanted}B" if wanted < limit else None)
+    return limited(con, memory_limit=f"{wanted}B" if wanted < memory_limit_of(con) else None)

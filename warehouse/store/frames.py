@@ -73,30 +73,28 @@ class StoredFrames:
         lengths = [self.extents[stream].n_frames if stream in self.extents else 0 for stream in streams]
         offsets = np.cumsum([0, *lengths])
         frames = np.empty((offsets[-1], len(self.channels)), np.float32)
-        # As one item a row, frames are put in place several times faster.
-        whole_frames = frames.view(np.dtype((np.void, frames.itemsize * len(self.channels))))
+        width = len(self.channels)
         with wanted_streams(self.con, streams):
             for first_row, last_row in self.row_ranges(streams):
                 parameters = {"feature_set": self.feature_set, "first_row": first_row, "last_row": last_row}
-                for rows in self.con.sql(script("store/frames"), params=parameters).to_arrow_reader(self._batch_rows):
+                found = self.con.sql(script("store/frames"), params=parameters)
+                for rows in found.to_arrow_reader(1 + _VALUES_IN_CACHE // width):
                     places = offsets[to_numpy(rows["stream"])] + to_numpy(rows["frame"])
-                    whole_frames[places, 0] = to_matrix(rows["channels"], len(self.channels)).view(whole_frames.dtype)[
-                        :, 0
-                    ]
-        recording_ids, audio_channels = np.array(streams, np.int64).reshape(-1, 2).T
-        return JoinedFrames(frames, offsets, grid_of(self.con, self.feature_set), recording_ids, audio_channels)
-
-    @property
-    def _batch_rows(self) -> int:
-        return 1 + _VALUES_IN_CACHE // len(self.channels)
+                    frames[places] = to_matrix(rows["channels"], width)
+        return JoinedFrames(frames, offsets, grid_of(self.con, self.feature_set), *_columns_of(streams))
 
 
 def wanted_streams(con: DuckDBPyConnection, streams: Sequence[StreamKey]) -> AbstractContextManager[None]:
     """Let SQL join the relation `wanted_streams`, whose column `stream` is each one's place in the list."""
-    recording_ids, audio_channels = np.array(streams, np.int64).reshape(-1, 2).T
+    recording_ids, audio_channels = _columns_of(streams)
     places = np.arange(len(streams))
     table = arrow_table(recording_id=recording_ids, audio_channel=audio_channels.astype(np.uint8), stream=places)
     return lent(con, "wanted_streams", table)
+
+
+def _columns_of(streams: Sequence[StreamKey]) -> np.ndarray:
+    """Return the recordings' ids, and the audio channels."""
+    return np.array(streams, np.int64).reshape(-1, 2).T
 
 
 def streaming(con: DuckDBPyConnection, n_channels: int) -> AbstractContextManager[None]:

@@ -12,6 +12,7 @@ from tests.warehouse.tiny_corpus import rows, write_recording
 SECONDS = definitions()["seconds"]
 OUR_COMMENT = literal(comment_on(SECONDS.description, SECONDS.version))
 # What a user did, and the text that is kept of it.
+SCORING = "Scoring the context sizes\n"
 EDITS = {
     "create or replace macro seconds(x) as x / 1000": "create macro seconds(x) as (x / 1000);",
     "create or replace macro SECONDS(x, y := 5) as x / y": "create macro seconds(x, y := 5) as (x / y);",
@@ -51,7 +52,7 @@ def test_a_report_refuses_until_an_upgrade_restores_the_definition_and_keeps_the
     assert [EDITS[edit] in text and text in warning for text in kept] == ([True] if EDITS[edit] else [])
     upgrade(db)
     upgrade(db)
-    assert "warning" not in capsys.readouterr().err
+    assert capsys.readouterr().err == 2 * SCORING
 
 
 def test_a_build_and_any_other_writer_restore_before_they_work(built, db, capsys):
@@ -95,7 +96,7 @@ def test_another_duckdbs_way_of_printing_and_a_comment_on_a_view_are_no_replacem
     query("update stored_prints set duckdb_version = '2.0.0' where name != 'speakers'", db, write=True)
     upgrade(db)
     assert report("speakers", db).height == 1
-    assert "warning" not in capsys.readouterr().err
+    assert capsys.readouterr().err == 2 * SCORING
 
 
 def test_a_definition_made_while_the_file_stays_open_is_no_replacement_afterwards(db, capsys):
@@ -105,7 +106,7 @@ def test_a_definition_made_while_the_file_stays_open_is_no_replacement_afterward
         capsys.readouterr()
         upgrade(db)
     upgrade(db)
-    assert "warning" not in capsys.readouterr().err
+    assert capsys.readouterr().err == 2 * SCORING
 
 
 def test_a_replacement_in_a_format_1_file_is_kept_when_it_migrates(tmp_path):

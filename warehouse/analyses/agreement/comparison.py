@@ -8,7 +8,7 @@ import polars as pl
 
 from coartic.ingest.errors import CoarticError, Problem, Problems
 from coartic.ingest.text import first_few, quoted
-from coartic.warehouse.analyses.agreement.pairing import PhoneCosts, pair_phones, pair_words
+from coartic.warehouse.analyses.agreement.pairing import PhoneCost, pair_phones, pair_words, phone_costs
 from coartic.warehouse.analyses.agreement.partners import pair_names, pair_speakers
 from coartic.warehouse.analyses.agreement.scoring import boundaries_table, measure, scores_of
 from coartic.warehouse.analyses.agreement.segments import LabelFolder, Labelling, spoken_tier
@@ -36,7 +36,7 @@ class _Comparison(NamedTuple):
     other: LabelFolder
     names: dict[str, str]  # the other folder's name for each recording that both have
     units: set[str]  # `phone` and `word`, where both folders have them
-    phone_costs: PhoneCosts
+    phone_cost: PhoneCost
     problems: Problems
 
     def of_recording(self, name: str) -> list[pl.DataFrame]:
@@ -51,7 +51,7 @@ class _Comparison(NamedTuple):
 
     def _of_speaker(self, name: str, one: Labelling, other: Labelling) -> Iterator[pl.DataFrame]:
         if "phone" in self.units and one.phones.labels:
-            partners, n_alike = pair_phones(one.phones, other.phones, self.phone_costs)
+            partners, n_alike = pair_phones(one.phones, other.phones, self.phone_cost)
             n_paired = int((partners >= 0).sum())
             if n_paired >= _FEWEST_JUDGED and n_alike < _LEAST_ALIKE * n_paired:
                 message = "has phones unlike the reference's; check that both label the same speech, and --phone-set"
@@ -92,7 +92,7 @@ def compare(reference: LabelFolder, other: LabelFolder, problems: Problems, thre
             f"one of {reference.path} and {other.path} has only phones, and the other only words; name the tiers with "
             "--phone-tier and --other-phone-tier"
         )
-    comparison = _Comparison(reference, other, names, units, PhoneCosts(reference.sounds, other.sounds), problems)
+    comparison = _Comparison(reference, other, names, units, phone_costs(reference.sounds, other.sounds), problems)
     by_recording = parallel_map(comparison.of_recording, list(reference.recordings), threads)
     tables = [table for own in by_recording for table in own]
     boundaries = pl.concat(tables).sort("recording", "speaker", "unit", "time")

@@ -4,7 +4,7 @@ Leaving a segment out costs 1. Pairing two costs their unlikeness, and a little 
 ties and cannot outweigh the labels. A segment is tried only against those near its own time, so the work is linear.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import product, starmap
 from typing import NamedTuple
@@ -24,6 +24,8 @@ _ALIKE = 0.5  # two phones that cost no more than this are near enough to be one
 _TIME_COST = 0.5  # for a second or more
 _FIRST, _SECOND, _BOTH = range(3)
 
+PhoneCost = Callable[[str, str], float]
+
 
 class Pairing(NamedTuple):
     """For each segment of the reference, the index of its partner or -1; and how many have one that is alike."""
@@ -32,25 +34,21 @@ class Pairing(NamedTuple):
     n_alike: int
 
 
-class PhoneCosts:
-    """The cost of pairing each of the reference's labels with each of the other's, worked out when first needed."""
+def phone_costs(sounds: Mapping[str, PhoneInfo], other_sounds: Mapping[str, PhoneInfo]) -> PhoneCost:
+    """Return the cost of pairing a label of the reference with one of the other, worked out when first needed."""
 
-    def __init__(self, sounds: Mapping[str, PhoneInfo], other_sounds: Mapping[str, PhoneInfo]) -> None:
-        @cache
-        def cost(label: str, other_label: str) -> float:
-            return _unlikeness(sounds.get(label), other_sounds.get(other_label), label == other_label)
+    @cache
+    def cost(label: str, other_label: str) -> float:
+        return _unlikeness(sounds.get(label), other_sounds.get(other_label), label == other_label)
 
-        self.cost = cost
-
-    def table(self, labels: list[str], other_labels: list[str]) -> np.ndarray:
-        costs = np.fromiter(starmap(self.cost, product(labels, other_labels)), float)
-        return costs.reshape(len(labels), len(other_labels))
+    return cost
 
 
-def pair_phones(reference: SpokenTier, other: SpokenTier, phone_costs: PhoneCosts) -> Pairing:
+def pair_phones(reference: SpokenTier, other: SpokenTier, cost: PhoneCost) -> Pairing:
     labels, codes = np.unique(reference.labels, return_inverse=True)
     other_labels, other_codes = np.unique(other.labels, return_inverse=True)
-    costs = phone_costs.table(labels.tolist(), other_labels.tolist())
+    label_pairs = product(labels.tolist(), other_labels.tolist())
+    costs = np.fromiter(starmap(cost, label_pairs), float).reshape(len(labels), len(other_labels))
     partners = _pair(reference, other, codes, other_codes, costs)
     is_paired = partners >= 0
     return Pairing(partners, int(np.sum(costs[codes[is_paired], other_codes[partners[is_paired]]] <= _ALIKE)))
