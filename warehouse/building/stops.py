@@ -86,7 +86,9 @@ class StopJob:
                 continue
             found[:, first:end] = measure_stops(samples, LabelledStops(*(column[first:end] for column in labelled)))
         found[:, to_numpy(self.spans["is_glottal"])] = np.nan  # such a stop has no burst in the mouth
-        rows = self._rows(Landmarks(*found)).filter(arrow_array(is_kept))
+        rows = self._rows(Landmarks(*found))
+        if problems:  # only then, since filtering loads much more of Arrow
+            rows = rows.filter(arrow_array(is_kept))
         return [("stored_stops", rows), ("stored_problems", problem_table("stops", problems))]
 
     def _rows(self, landmarks: "Landmarks") -> pa.Table:
