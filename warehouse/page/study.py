@@ -22,7 +22,7 @@ from coartic.warehouse.store.builds import is_synthetic
 from coartic.warehouse.store.database import open_warehouse
 from coartic.warehouse.store.feature_sets import choose_feature_set, feature_set_names
 from coartic.warehouse.store.replacements import require_intact
-from coartic.warehouse.store.results import STUDY_RESULTS, doubtful_results
+from coartic.warehouse.store.results import stale_study_notes
 from coartic.warehouse.store.schema import object_names
 from coartic.warehouse.store.study_scope import describe_unshared, layers_by_model, studied_sets, studying
 
@@ -186,8 +186,7 @@ class _Page:
             yield "<p>This warehouse is from an earlier release. Run <code>coartic upgrade</code> for its findings.</p>"
             return
         yield "<p>Brackets hold 95% intervals. The next section defines the terms.</p>"
-        stale = [str(each) for each in doubtful_results(self.con) if each.result in STUDY_RESULTS.values()]
-        for note in filter(None, [describe_unshared(self.con), *stale]):
+        for note in filter(None, [describe_unshared(self.con), *stale_study_notes(self.con)]):
             yield f"<p><strong>Note:</strong> {escape(note)}</p>"
         for name, shown in figures.items():
             if name in self.models:

@@ -41,6 +41,11 @@ def doubtful_results(con: DuckDBPyConnection) -> list[DoubtfulResult]:
     return [DoubtfulResult(*row) for row in con.execute(f"{query} order by 1").fetchall()]
 
 
+def stale_study_notes(con: DuckDBPyConnection) -> list[str]:
+    """Say which of the trees and the held-out study were made with other exclusions."""
+    return [str(doubtful) for doubtful in doubtful_results(con) if doubtful.result in STUDY_RESULTS.values()]
+
+
 def warn_if_stale(con: DuckDBPyConnection, result: str) -> bool:
     """Warn if a result is stale or may be, and tell whether it is known to be."""
     for doubtful in doubtful_results(con):

@@ -1,6 +1,7 @@
 -- version: 1
 -- One row for each group of sides that share all their keys, and each channel: its reference at every built-in level.
 -- `members` is like `level_members`. The fits are added up once, and those few sums are pooled for each level.
+-- `shared_levels` has the `level_bit` of each level whose reference rests on more than one token.
 create or replace macro level_reference_rows(members, reference) as table
 with groups as (
     select distinct start_group as side_group, start_keys as keys from query_table(members)
@@ -36,7 +37,9 @@ select
     trees.reference as tree,
     biphones.reference as biphone,
     monophones.reference as monophone,
-    classes.reference as broad_class
+    classes.reference as broad_class,
+    triphones.shared | coalesce(wholes.shared, 0) | coalesce(trees.shared, 0) | biphones.shared | monophones.shared
+    | classes.shared as shared_levels
 from sums
 left join pool_sums('sums', 'triphone') as triphones
     on keys.triphone = triphones.key and channel_number = triphones.channel

@@ -5,6 +5,7 @@ create or replace macro pool_sums(sums, level, sides := 1) as table
 select
     keys[level] as key,
     channel_number as channel,
-    { 'value': sum(total) / sum(weight), 'is_shared': sum(n_members) > sides } as reference
+    sum(total) / sum(weight) as reference,
+    case when sum(n_members) > sides then level_bit(level) else 0 end as shared
 from query_table(sums)
 group by all

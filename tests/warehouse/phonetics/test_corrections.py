@@ -11,6 +11,8 @@ from coartic.ingest.features.registry import BASE_SETS
 from coartic.warehouse import build, confirm_corrections, connect, query, report
 from coartic.warehouse.checks.suite import _check_corrections
 from coartic.warehouse.store.corrections import MEASURES
+from coartic.warehouse.store.definitions import with_dependencies
+from coartic.warehouse.store.queries import reports
 from tests.ingest.writers import put_pair
 
 A_VOWEL = "select min(phone_id) from tokens where phone = 'IY' and prev_phone != 'sil' and next_phone != 'sil'"
@@ -57,6 +59,13 @@ def test_the_trees_are_stale_from_an_exclusion_until_the_next_build(own_db, demo
     assert "the excluded tokens have changed since the last build made the trees" in capsys.readouterr().err
     assert "grew the trees again" in build(demo_corpus, own_db).changes
     assert query("from result_status", own_db).is_empty()
+
+
+def test_a_report_that_reads_no_stored_study_is_never_called_stale():
+    for name, definition in reports().items():
+        topics = {used.topic for used in with_dependencies(definition.uses)}
+        reads = {table for used in [definition, *with_dependencies(definition.uses)] for table in used.body.split()}
+        assert ("heldout" in topics) <= any(word.startswith("stored_heldout") for word in reads), name
 
 
 def test_the_table_takes_the_values_that_a_sheet_may_hold_and_no_others(changed):

@@ -13,7 +13,7 @@ from coartic.warehouse.store.corrections import EXCLUDED
 from coartic.warehouse.store.feature_sets import choose_feature_set, feature_set_names, how_to_add
 from coartic.warehouse.store.halves import describe_missing_half
 from coartic.warehouse.store.quoting import literal
-from coartic.warehouse.store.results import STUDY_RESULTS, doubtful_results
+from coartic.warehouse.store.results import doubtful_results, stale_study_notes
 from coartic.warehouse.store.waiting_corrections import read_action, refused_correction_files
 
 _DOUBTS = """
@@ -108,7 +108,7 @@ def diphones(session: BrowserSession, feature_set: str | None) -> dict[str, Any]
         with session.gate.reading() as con:
             name = choose_feature_set(con, feature_set)
             rows = finite(con.sql(_DIPHONES, params=[name]).pl()).to_dicts()
-            stale = [str(result) for result in doubtful_results(con) if result.result in STUDY_RESULTS.values()]
+            stale = stale_study_notes(con)
             feature_sets = feature_set_names(con)
         for row in rows:
             row["sql"] = _DIPHONE_TOKENS.format(literal(row["first_phone"]), literal(row["second_phone"]))
