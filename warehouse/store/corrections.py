@@ -8,6 +8,7 @@ from coartic.warehouse.runtime.progress import counted, warn
 
 EXCLUDED = "excluded"
 NOTE = "note"
+AT_FAVE_POINT = {"fave_f1": "f1", "fave_f2": "f2", "fave_f3": "f3"}  # and the column of `fave_vowels` that each is for
 _FAULTS_SHOWN = 3
 
 
@@ -23,7 +24,7 @@ class MeasureRange(NamedTuple):
 # The table's own checks say the same, to any client.
 MEASURES = {
     "f0": MeasureRange(10, 5000, "Hz"),
-    **dict.fromkeys(("f1", "f2", "f3", "f4"), MeasureRange(20, 24_000, "Hz")),
+    **dict.fromkeys(("f1", "f2", "f3", "f4", *AT_FAVE_POINT), MeasureRange(20, 24_000, "Hz")),
     **dict.fromkeys(("b1", "b2", "b3", "b4"), MeasureRange(10, 24_000, "Hz")),
     "vot": MeasureRange(-0.999, 0.999, "seconds"),
     "burst_time": MeasureRange(0, 1_000_000, "seconds into the recording"),

@@ -6,12 +6,15 @@ create table corrections (
     value double,
     note varchar,
     primary key (phone_id, measure),
-    check (measure in ('f0', 'f1', 'f2', 'f3', 'f4', 'b1', 'b2', 'b3', 'b4', 'vot', 'burst_time', 'excluded', 'note')),
+    check (measure in (
+        'f0', 'f1', 'f2', 'f3', 'f4', 'fave_f1', 'fave_f2', 'fave_f3', 'b1', 'b2', 'b3', 'b4', 'vot', 'burst_time',
+        'excluded', 'note'
+    )),
     check (value is not null or measure in ('excluded', 'note')),
     check (measure != 'note' or value is null),
     check (measure != 'excluded' or value in (0, 1)),
     check (measure != 'f0' or value between 10 and 5000),
-    check (measure not in ('f1', 'f2', 'f3', 'f4') or value between 20 and 24000),
+    check (measure not in ('f1', 'f2', 'f3', 'f4', 'fave_f1', 'fave_f2', 'fave_f3') or value between 20 and 24000),
     check (measure not in ('b1', 'b2', 'b3', 'b4') or value between 10 and 24000),
     check (measure != 'vot' or value between -0.999 and 0.999),
     check (measure != 'burst_time' or value between 0 and 1000000)

@@ -1,7 +1,7 @@
--- version: 1
+-- version: 2
 -- key: phone_id
--- One row for each vowel token, as in `vowels`, but measured and normalised at FAVE's measurement point. A corrected
--- value replaces the token's measure here too.
+-- One row for each vowel token, as in `vowels`, but measured and normalised at FAVE's measurement point. A value
+-- corrected at the midpoint stands here too for a steady vowel. For a gliding one it is NULL until corrected here.
 -- point: The rule that placed it: `third`, `f1_peak`, `before_f1_peak` or `onset`.
 -- time: The measurement point, in seconds from the start of the recording.
 -- f1: As in `vowels`.
@@ -42,8 +42,23 @@ points as ( -- noqa: ST03
     select * from vowel_tokens inner join fave_points('vowel_tokens') using (phone_id)
 ),
 
+made as ( -- noqa: ST03
+    select
+        phone_id,
+        case when point = 'third' and broad_class != 'diphthong' then 1 else 'nan'::double end as if_steady,
+        typed.f0 * if_steady as f0,
+        coalesce(fave_f1, typed.f1 * if_steady) as f1,
+        coalesce(fave_f2, typed.f2 * if_steady) as f2,
+        coalesce(fave_f3, typed.f3 * if_steady) as f3,
+        typed.b1 * if_steady as b1,
+        typed.b2 * if_steady as b2,
+        typed.b3 * if_steady as b3
+    from token_corrections as typed
+    inner join points using (phone_id)
+),
+
 measured as ( -- noqa: ST03
-    select * from measure_vowels('points')
+    select * from measure_vowels('points', corrected := 'made')
 )
 
 select

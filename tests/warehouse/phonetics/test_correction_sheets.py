@@ -165,7 +165,31 @@ def test_a_table_of_ones_own_gives_the_values_that_are_not_ours(session, capsys)
     assert session.stored() == [(1, "f1", 444, None), (2, "excluded", 1, "cough")]
 
 
-@pytest.mark.parametrize(("view", "has_own_values"), [("vowels", False), ("fave_vowels", True)])
+def test_a_sheet_of_fave_vowels_corrects_faves_point_and_leaves_the_midpoint(session):
+    export_corrections("from fave_vowels order by phone_id limit 3", session.db, out=session.sheet, overwrite=True)
+    with session.sheet.open(encoding="utf-8-sig", newline="") as file:
+        row = next(csv.DictReader(file))
+    values = (
+        "select fave.f2, middle.f2 from fave_vowels as fave join vowels as middle using (phone_id) order by phone_id"
+    )
+    at_point, at_midpoint = session.con.execute(values).fetchone()
+    assert "f2" not in row
+    assert float(row["fave_f2_raw"]) == round(at_point)
+    session.type(0, fave_f2="1234")
+    assert session.take_in() == [("fave_f2", None, "1234")]
+    assert session.con.execute(values).fetchone() == (1234, at_midpoint)
+
+
+@pytest.mark.parametrize("rows", ["fave_vowels", "formants_at('tokens', 0.2)"])
+def test_a_table_of_another_point_is_not_taken_for_corrections(session, rows):
+    session.con.execute(f"copy (from {rows} where f2 > 0 limit 20) to '{session.sheet}'")
+    with pytest.raises(InputError, match="other points than the midpoint"):
+        session.take_in()
+    assert session.stored() == []
+
+
+@pytest.mark.parametrize(("view", "has_own_values"), [("vowels", False), ("formants_at('vowel_tokens', 0.2)", True)])
 def test_a_sheet_shows_the_querys_values_where_they_are_not_the_midpoints(session, view, has_own_values):
-    export_corrections(f"select phone_id, f2 from {view} limit 20", session.db, out=session.sheet, overwrite=True)
+    rows = f"with vowel_tokens as (from tokens where is_vowel) select phone_id, f2 from {view} limit 20"
+    export_corrections(rows, session.db, out=session.sheet, overwrite=True)
     assert ("query_f2" in session.sheet.read_text("utf-8-sig").splitlines()[0].split(",")) == has_own_values

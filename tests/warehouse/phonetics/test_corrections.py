@@ -34,6 +34,21 @@ def test_a_corrected_value_stands_at_the_midpoint_of_its_token_and_nowhere_else(
     assert changed.sql("select phone_id, measure, value from outliers").fetchall() == [(token, "f2", 900)]
 
 
+@pytest.mark.parametrize(
+    ("ipa", "broad_class", "carried"), [("i", "vowel", 900), ("aɪ", "diphthong", None), ("ɔɪ", "diphthong", None)]
+)
+def test_a_midpoints_correction_stands_at_faves_point_only_in_a_steady_vowel(changed, ipa, broad_class, carried):
+    token = one(changed, A_VOWEL)
+    changed.execute("update stored_phone_classes set ipa = ?, broad_class = ? where phone = 'IY'", [ipa, broad_class])
+    at_point = f"select f1, f2, b2, is_corrected from fave_vowels where phone_id = {token}"
+    f1, *_ = changed.execute(at_point).fetchone()
+    changed.execute("insert into corrections values (?, 'f2', 900, null)", [token])
+    assert changed.execute(at_point).fetchone() == (f1, carried, None, True)
+    changed.execute("insert into corrections values (?, 'fave_f2', 1100, null)", [token])
+    assert changed.execute(at_point).fetchone() == (f1, 1100, None, True)
+    assert one(changed, f"select f2 from vowels where phone_id = {token}") == 900
+
+
 def test_an_excluded_token_leaves_the_study_as_if_it_had_never_been_pooled(changed):
     token = one(changed, A_VOWEL)
     study = """select (select sum(mse) from level_errors('monophone_keys')), (select sum(sse) from normalised_fits),

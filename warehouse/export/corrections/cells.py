@@ -15,7 +15,7 @@ from duckdb import DuckDBPyConnection
 
 from coartic.ingest.stamps import content_stamp
 from coartic.warehouse.store.arrow import arrow_table, lent
-from coartic.warehouse.store.corrections import EXCLUDED, MEASURES, NOTE
+from coartic.warehouse.store.corrections import AT_FAVE_POINT, EXCLUDED, MEASURES, NOTE
 
 Cell = float | str | None
 Cells = dict[str, Cell]  # by heading
@@ -37,6 +37,10 @@ _MIDPOINT_VALUES = """with spans as (from phones semi join sheet_tokens using (p
 _STOP_VALUES = {
     measure: f"select phone_id, seconds({ticks}) from stored_stops semi join sheet_tokens using (phone_id)"
     for measure, ticks in {"vot": "voicing_tick - burst_tick", "burst_time": "burst_tick"}.items()
+}
+_FAVE_VALUES = {
+    measure: f"select phone_id, {column}{RAW_SUFFIX} from fave_vowels semi join sheet_tokens using (phone_id)"
+    for measure, column in AT_FAVE_POINT.items()
 }
 
 
@@ -114,7 +118,7 @@ def raw_values(con: DuckDBPyConnection, ids: Collection[int], measures: Iterable
     values = {}
     with lent_tokens(con, ids):
         for measure in measures:
-            query = _STOP_VALUES.get(measure) or _MIDPOINT_VALUES.format(channel=measure)
+            query = _STOP_VALUES.get(measure) or _FAVE_VALUES.get(measure) or _MIDPOINT_VALUES.format(channel=measure)
             if rows := con.execute(query).fetchall():
                 values[measure] = {phone_id: raw for phone_id, raw in rows if raw is not None}
     return values

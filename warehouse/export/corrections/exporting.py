@@ -19,7 +19,7 @@ from coartic.warehouse.export.tables import table_outputs
 from coartic.warehouse.runtime.options import Db, Limits, Overwrite
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
-from coartic.warehouse.store.corrections import EXCLUDED, MEASURES, NOTE
+from coartic.warehouse.store.corrections import AT_FAVE_POINT, EXCLUDED, MEASURES, NOTE
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.queries import analyst_connection
 from coartic.warehouse.store.replacements import require_intact
@@ -52,7 +52,8 @@ def export_corrections(
         require_intact(con, ["correction_status"])
         outputs = table_outputs(con, out, overwrite)
         tokens = _queried(con, what) if what is not None else _corrected(con)
-        headings, rows = _sheet(con, tokens)
+        is_of_fave = "fave_vowels" in (what or "").lower()
+        headings, rows = _sheet(con, tokens, AT_FAVE_POINT if is_of_fave else _USUAL_MEASURES)
     with outputs.writing_one(out) as draft:
         write(headings, rows, draft)
     return len(rows)
@@ -104,10 +105,13 @@ def _shown(value: object) -> Cell:
     return None if value is None else str(value)
 
 
-def _sheet(con: DuckDBPyConnection, tokens: dict[int, Cells]) -> tuple[list[str], list[list[Cell]]]:
+def _sheet(
+    con: DuckDBPyConnection, tokens: dict[int, Cells], offered: Collection[str]
+) -> tuple[list[str], list[list[Cell]]]:
+    """The sheet has a column for each measure that is `offered`, or that any of the tokens has corrected."""
     stored = cells.stored_cells(con)
     filled = {heading for phone_id in tokens for heading in stored[phone_id]}
-    raw = cells.raw_values(con, tokens, [name for name in MEASURES if name in _USUAL_MEASURES or name in filled])
+    raw = cells.raw_values(con, tokens, [name for name in MEASURES if name in offered or name in filled])
     contexts = _contexts(con, tokens)
     warehouse = cells.warehouse_digest(con)
     export = digest(str(time.time_ns()))

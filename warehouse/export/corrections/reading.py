@@ -13,7 +13,7 @@ from coartic.warehouse.export.corrections import cells
 from coartic.warehouse.export.corrections.cells import MEASURE_OF, Cell, Cells, RowMark
 from coartic.warehouse.export.corrections.files import unguarded
 from coartic.warehouse.runtime.progress import warn
-from coartic.warehouse.store.corrections import EXCLUDED, MEASURES, NOTE
+from coartic.warehouse.store.corrections import AT_FAVE_POINT, EXCLUDED, MEASURES, NOTE
 
 _ID = re.compile(rf"(?i)(?:{cells.ID_PREFIX})?(\d{{1,19}})")
 _THOUSANDS = re.compile(r"(?<=\d)(?:\s(?=\d{3}\b)|,(?=\d{3}\.)|\.(?=\d{3},))")  # as in 2 400, 2,400.5 and 2.400,5
@@ -21,6 +21,8 @@ _YES = {cells.TICK, "1", "1.0", "y", "yes", "true", "\N{MULTIPLICATION SIGN}", "
 _NO = {"", "0", "0.0", "n", "no", "false"}
 _LONG_FORM = {"measure", "value"}  # the columns of the table `corrections`
 _NOT_FOR_TYPING = {"phone_id", *cells.CONTEXT, cells.NOT_APPLIED, cells.MARK, LINE}
+_OTHER_POINTS = {"point", "proportion"}  # columns of `fave_vowels`, and of tracks
+_AT_MIDPOINT = {name for name, span in MEASURES.items() if span.unit == "Hz"} - AT_FAVE_POINT.keys()
 _NAMES_SHOWN = 5
 
 
@@ -77,6 +79,9 @@ def _check_headings(headings: list[str], path: StrPath) -> None:
     if not is_long and MEASURE_OF.keys().isdisjoint(headings):
         wanted = ", ".join([*MEASURES, EXCLUDED, NOTE])
         raise InputError(path, f"has no column of corrections; name one {wanted}, or give `measure` and `value`")
+    if not _OTHER_POINTS.isdisjoint(headings) and not _AT_MIDPOINT.isdisjoint(headings):
+        message = "has values from other points than the midpoint, so nothing was imported"
+        raise InputError(path, f"{message}; type the corrections in a sheet from `coartic corrections export`")
     known = {*MEASURE_OF, *_NOT_FOR_TYPING, *(name + cells.RAW_SUFFIX for name in MEASURES)}
     if is_long:
         known |= _LONG_FORM
