@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- One row for each cell of `neighbour_tokens`, point and studied channel (`slot`): the sum of its tokens' values, each
 -- less the speaker's mean for the phone, and of their squares. `points` names some rows of `reading_points`.
 create or replace macro neighbour_sums(tokens, points) as table
@@ -44,15 +44,20 @@ slots as (
     group by all
 ),
 
+-- In the order of the cells, the sums that are being added to stay in the processor's cache.
 sampled as materialized (
-    select cell, sound, point, slots, channels
+    select cell, sound, point, feature_set, channels
     from wanted
     inner join stored_frames using (feature_set, recording_id, audio_channel, frame)
-    left join slots using (feature_set)
+    order by cell
 ),
 
 readings as not materialized (
-    from (select cell, sound, point, unnest(slots) as slot, unnest(channels)::double as value from sampled)
+    from (
+        select cell, sound, point, unnest(slots) as slot, unnest(channels)::double as value
+        from sampled
+        left join slots using (feature_set)
+    )
     where slot is not null and value is not null
 ),
 
