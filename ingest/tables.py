@@ -189,14 +189,13 @@ def column_name(header: str) -> str:
 
 
 def read_table(
-    path: StrPath, *required: Column, optional: Sequence[Column] = (), lines: bool = False, encoding: str | None = None
+    path: StrPath, *required: Column, optional: Sequence[Column] = (), encoding: str | None = None
 ) -> "pl.DataFrame":
     """Return a table's cells as stripped text, `""` where empty, under names made by `column_name`.
 
-    The header is the first row that has the required columns. With `lines`, column `LINE` has each row's line.
+    The header is the first row that has the required columns. Column `LINE` has each row's line.
     """
-    table = join_sheets(path, open_sheets(path, encoding), required, optional)
-    return table if lines else table.drop(LINE)
+    return join_sheets(path, open_sheets(path, encoding), required, optional)
 
 
 def join_sheets(

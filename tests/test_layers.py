@@ -9,7 +9,7 @@ import pytest
 
 from tests.shared import ROOT
 
-BASICS = "errors limits files ledger outputs stamps text timing records workbooks tables compiling simd"
+BASICS = "errors limits files ledger outputs stamps text timing ranges records workbooks tables compiling simd"
 LAYERS = [
     ("ingest", BASICS),
     ("ingest", "audio phonology"),

@@ -45,7 +45,7 @@ def read_cluster_table(path: Path, encoding: str | None) -> ListedClusters:
     """Read `left`, `phone` and `right` (or `triphone`), `state` and `cluster`. With no state, whole phones cluster."""
     contexts = [("left", "prev_phone", "left_phone"), ("right", "next_phone", "right_phone")]
     required = [("cluster", "cluster_id", "pdf"), ("phone", "triphone")]
-    table = read_table(path, *required, optional=contexts, lines=True, encoding=encoding)
+    table = read_table(path, *required, optional=contexts, encoding=encoding)
     listed: dict[tuple[str, str, str], dict[float, str]] = {}
     numbered = numbers(table, "state", path).fill_nan(None) if "state" in table.columns else [0.0] * len(table)
     for row, state in zip(table.iter_rows(named=True), numbered, strict=True):

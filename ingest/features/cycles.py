@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coartic.ingest.ranges import true_runs
 from coartic.ingest.simd import LANES, every, inner, kernel, load, store
 
 _DEPTH = 16  # lags either side from which a peak's height is interpolated
@@ -63,13 +64,12 @@ def glottal_pulses(
     sound: PaddedSound, centres: np.ndarray, hop: float, periods: np.ndarray, loudest: float
 ) -> np.ndarray:
     """Return the place in `sound` of each cycle's main peak, given each frame's period: NaN where it is unvoiced."""
-    edges = np.flatnonzero(np.diff(np.isfinite(periods), prepend=False, append=False))
     starts = centres - hop / 2 - sound.first - 0.5  # the kernel puts sample n at n, not in the middle of [n, n + 1)
     curve = np.empty(int(np.nanmax(periods, initial=0)) + 2 * _STRIDE, np.float32)
     found = np.empty(len(sound.samples) // 2)
     stretches = [np.empty(0)]
     last = -np.inf
-    for start, stop in edges.reshape(-1, 2):
+    for start, stop in true_runs(np.isfinite(periods)):
         own = periods[start:stop].astype(np.float64)
         count = _follow_cycles(sound.samples, starts[start], hop, own, loudest, last, curve, found)
         stretches.append(np.sort(found[:count]))

@@ -44,13 +44,6 @@ def in_batches(measure: Callable[[np.ndarray], np.ndarray], centres: np.ndarray)
     return np.concatenate([measure(batch)[: len(batch)] for batch in batches])
 
 
-def joined_ranges(firsts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Lay some ranges end to end. Return which of them each number belongs to, and the numbers."""
-    owners = np.repeat(np.arange(len(firsts)), lengths)
-    shifts = firsts + lengths - np.cumsum(lengths)
-    return owners, np.arange(len(owners)) + shifts[owners]
-
-
 def whole_blocks(count: int) -> int:
     """Round up to a multiple of 16."""
     return -(-count // LANES) * LANES

@@ -3,7 +3,7 @@
 import numpy as np
 
 from coartic.ingest.features.cycles import PaddedSound
-from coartic.ingest.features.framing import joined_ranges
+from coartic.ingest.ranges import joined_ranges, range_owners
 
 # Praat's standard limits, past which cycles are not compared.
 _LONGEST_PERIOD = 0.02
@@ -51,7 +51,8 @@ def _amplitudes(samples: np.ndarray, pulses: np.ndarray, before: np.ndarray, aft
     """Return the root mean square around each pulse, under a Hann window; NaN in digital silence."""
     firsts = np.ceil(pulses - 0.5 - _PULSE_REACH * before).astype(np.intp)
     counts = np.floor(pulses - 0.5 + _PULSE_REACH * after).astype(np.intp) + 1 - firsts
-    owners, places = joined_ranges(firsts, counts)
+    owners = range_owners(counts)
+    places = joined_ranges(firsts, counts)
     offsets = places + 0.5 - pulses[owners]
     phases = offsets / (_PULSE_REACH * np.where(offsets < 0, before[owners], after[owners]))
     window = 1 + np.cos(np.pi * phases, dtype=np.float32)

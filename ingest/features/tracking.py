@@ -10,12 +10,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from coartic.ingest.features.candidates import Candidates, analyse, frame_costs, position
-from coartic.ingest.features.framing import joined_ranges
 from coartic.ingest.features.numbering import NUMBERINGS, regrets
 from coartic.ingest.features.ranking import ANALYSIS, ChosenPath, rank_analyses
 from coartic.ingest.features.registry import FORMANTS
 from coartic.ingest.features.sets import FeatureSet
 from coartic.ingest.features.targets import Target
+from coartic.ingest.ranges import joined_ranges, range_owners
 
 _STIFFNESS = 300  # what moves weigh between frames 5 ms apart
 _LOUDNESS_MS = 100  # a frame is weak beside the strongest so near
@@ -109,7 +109,7 @@ def _frames_to_track(tokens: TokenFrames, n_frames: int) -> tuple[np.ndarray, np
     halfway = (tokens.ends[:-1] + tokens.firsts[1:]) // 2
     firsts = np.maximum(tokens.firsts - _BEYOND, np.append(0, halfway))
     ends = np.minimum(tokens.ends + _BEYOND, np.append(halfway, n_frames))
-    return joined_ranges(firsts, ends - firsts)
+    return range_owners(ends - firsts), joined_ranges(firsts, ends - firsts)
 
 
 def _find_path(

@@ -49,7 +49,7 @@ def read_graphemes(path: StrPath | None, encoding: str | None = None) -> Graphem
     """Read a table with the columns `grapheme` and `phones`. A grapheme with no phones is silent."""
     entries: dict[str, list[Pronunciation]] = {}
     if path is not None:
-        table = read_table(path, ("grapheme", "graphemes"), ("phones", "phone"), lines=True, encoding=encoding)
+        table = read_table(path, ("grapheme", "graphemes"), ("phones", "phone"), encoding=encoding)
         for line, grapheme, phones in table.select(LINE, "grapheme", "phones").iter_rows():
             said = [Pronunciation(tuple(phones.split()))]
             if not grapheme or entries.setdefault(plain_word(grapheme), said) != said:

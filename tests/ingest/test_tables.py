@@ -9,7 +9,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from coartic.ingest.errors import InputError
-from coartic.ingest.tables import numbers, read_table
+from coartic.ingest.tables import LINE, numbers, read_table
 from tests.ingest.workbooks import put_workbook
 from tests.ingest.writers import put
 
@@ -27,7 +27,7 @@ CELLS = st.text('aNA,;"\n\t|0é=', min_size=1, max_size=5).filter(lambda text: t
     ],
 )
 def test_spreadsheet_forms_give_the_same_table(tmp_path, content):
-    table = read_table(path := put(tmp_path / "t.csv", content), "speaker", lines=True)
+    table = read_table(path := put(tmp_path / "t.csv", content), "speaker")
     assert table.columns[:-1] == ["speaker", "height"]
     assert table["speaker"].to_list() == ["007", "Zoé"]
     assert numbers(table, "height", path).to_list() == [1.62, None]
@@ -45,7 +45,7 @@ def test_spreadsheet_forms_give_the_same_table(tmp_path, content):
 )
 def test_a_fault_names_its_cause_and_line(tmp_path, text, line, cause):
     with pytest.raises(InputError, match=cause) as caught:
-        numbers(read_table(put(tmp_path / "t.csv", text), "speaker", lines=True), "height", "t.csv")
+        numbers(read_table(put(tmp_path / "t.csv", text), "speaker"), "height", "t.csv")
     assert caught.value.line == line
 
 
@@ -54,7 +54,7 @@ def test_cells_round_trip(tmp_path):
     def check(rows, separator):
         assume(not any(separator in cell and "\n" in cell for row in rows for cell in row))  # it could be two rows
         csv.writer(text := io.StringIO(), delimiter=separator).writerows([("phone", "class"), *rows])
-        assert read_table(put(tmp_path / "t.csv", text.getvalue()), "phone").rows() == rows
+        assert read_table(put(tmp_path / "t.csv", text.getvalue()), "phone").drop(LINE).rows() == rows
 
     check()
 
@@ -64,13 +64,16 @@ def test_cells_round_trip(tmp_path):
 def test_a_bare_quote_is_text_and_swallows_no_row(tmp_path, separator, cells):
     rows = [(f"c{number}", cell, "2") for number, cell in enumerate(cells)]
     text = "".join(separator.join(row) + "\n" for row in [("path", "text", "votes"), *rows])
-    assert read_table(put(tmp_path / "t.csv", text), "path").rows() == rows
+    assert read_table(put(tmp_path / "t.csv", text), "path").drop(LINE).rows() == rows
 
 
 @pytest.mark.parametrize("separator", "\t,")
 def test_a_spreadsheets_quotes_enclose_cells(tmp_path, separator):
     text = 'path|text\na|"Well, yes\nand, no"\nb|"""a"\n'.replace("|", separator)
-    assert read_table(put(tmp_path / "t.csv", text), "path").rows() == [("a", "Well, yes\nand, no"), ("b", '"a')]
+    assert read_table(put(tmp_path / "t.csv", text), "path").drop(LINE).rows() == [
+        ("a", "Well, yes\nand, no"),
+        ("b", '"a'),
+    ]
 
 
 def test_a_workbooks_cells_are_as_the_user_sees_them(tmp_path):
@@ -79,7 +82,7 @@ def test_a_workbooks_cells_are_as_the_user_sees_them(tmp_path):
     path = put_workbook(
         tmp_path / "t.xlsx", Sheet1=[["Our speakers"], [], [None, "Speaker"], *([None, cell] for cell in cells)]
     )
-    table = read_table(path, "speaker", lines=True)
+    table = read_table(path, "speaker")
     assert table["speaker"].to_list() == [
         *("007", "007", "S07", "1", "0.3", "0.125", "TRUE", "NA", "12345678901", "2024-01-31", "00:01:02.500", "1:30")
     ]
@@ -89,7 +92,7 @@ def test_a_workbooks_cells_are_as_the_user_sees_them(tmp_path):
 def test_every_visible_sheet_with_the_columns_is_read(tmp_path):
     sheets = {"notes": [["Read me"]], "vowels": [["phone", "height"], ["a", "low"]], "stops": [["Phone"], ["t"]]}
     path = put_workbook(tmp_path / "t.xlsx", **sheets, hidden=[["phone"], ["x"]])
-    assert read_table(path, "phone").rows() == [("a", "low"), ("t", "")]
+    assert read_table(path, "phone").drop(LINE).rows() == [("a", "low"), ("t", "")]
 
 
 def test_a_damaged_or_huge_workbook_is_refused(tmp_path):
@@ -109,7 +112,7 @@ def test_a_cell_that_is_merged_down_is_in_each_of_its_rows(tmp_path):
         sheet.merge_range("B2:B3", "file")
         sheet.merge_range("A4:A7", "ann")
         sheet.write_column("B4", ["a", "b", "", "c", "d"])
-    assert read_table(tmp_path / "a.xlsx", "speaker", "file").rows() == [
+    assert read_table(tmp_path / "a.xlsx", "speaker", "file").drop(LINE).rows() == [
         ("ann", "a"),
         ("ann", "b"),
         ("ann", "c"),

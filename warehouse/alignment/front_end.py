@@ -7,6 +7,7 @@ import numpy as np
 from coartic.ingest.features.compute import compute_frames
 from coartic.ingest.features.sets import FeatureSet, feature_set
 from coartic.ingest.features.temporal import deltas
+from coartic.ingest.ranges import true_runs
 
 _LOUD_SHARE = 0.35  # of the way from the quiet frames to the loudest
 _QUIETEST_PERCENT = 5
@@ -40,7 +41,7 @@ def loud_frames(energy: np.ndarray, shortest_pause: int = 1) -> np.ndarray:
         return np.zeros(0, bool)
     floor = np.percentile(energy, 10)
     loud = energy > floor + _LOUD_SHARE * (energy.max() - floor)
-    quiet_runs = np.flatnonzero(np.diff(loud, prepend=True, append=True)).reshape(-1, 2)
+    quiet_runs = true_runs(~loud)
     for start, end in quiet_runs.tolist():
         is_between_sounds = start > 0 and end < len(loud)
         if is_between_sounds and end - start < shortest_pause:

@@ -124,7 +124,7 @@ def training_rate(sources: Sequence[Source]) -> int:
     """Choose the rate of a corpus's phone models, from the headers of an even sample of its recordings."""
     sample = sources[:: 1 + len(sources) // _HEADERS_SAMPLED]
     headers = map_recordings(read_info, sample, Problems())  # a bad file is reported when its audio is read
-    return choose_rate((info.rate, info.samples / info.rate) for _, info in headers)
+    return choose_rate((info.rate, info.seconds) for _, info in headers)
 
 
 def _all_utterances(source: Source, recording: Recording, speller: Speller, rate: int) -> list[FramedUtterance]:

@@ -17,6 +17,7 @@ from coartic.ingest.phonology.function_words import (
 from coartic.ingest.phonology.phonesets import PhoneSet
 from coartic.ingest.phonology.syllables.dividing import SaidChunk, Syllable, syllabify
 from coartic.ingest.phonology.syllables.sonority import Chunk
+from coartic.ingest.ranges import joined_ranges, range_owners
 from coartic.warehouse.store.arrow import arrow_table, insert, lent, rows_table
 from coartic.warehouse.store.definitions import script
 
@@ -56,8 +57,8 @@ def _store_syllables(con: DuckDBPyConnection, phone_set: PhoneSet) -> None:
     edges = np.fromiter(chain.from_iterable(syllables), np.int64).reshape(-1, len(Syllable._fields))
     starts, nucleus_starts, peaks, nucleus_ends, ends = edges.T
     lengths = ends - starts
-    owners = np.repeat(np.arange(len(edges)), lengths)  # of each phone that is in a syllable
-    numbers = np.arange(len(owners)) + (ends - np.cumsum(lengths))[owners]
+    owners = range_owners(lengths)  # of each phone that is in a syllable
+    numbers = joined_ranges(starts, lengths)
     parts = 1 + (numbers >= nucleus_starts[owners]) + (numbers >= nucleus_ends[owners])
     with lent(con, "divided", arrow_table(number=numbers, peak=peaks[owners], part=parts)):
         con.execute(script("build/syllables"))

@@ -54,7 +54,7 @@ def classify_vowels(
 
 
 def _read_rules(file: StrPath, encoding: str | None) -> dict[str, list[str | None]]:
-    table = read_table(file, _CLASS, optional=_CONDITIONS, lines=True, encoding=encoding)
+    table = read_table(file, _CLASS, optional=_CONDITIONS, encoding=encoding)
     conditions = [names[0] for names in _CONDITIONS]
     for column in table.columns:
         if column not in ("vowel_class", *conditions, *_REMARKS, LINE):

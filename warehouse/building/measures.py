@@ -7,8 +7,8 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
+from coartic.ingest.ranges import joined_ranges
 from coartic.warehouse.models.fits.joined import JoinedFrames
-from coartic.warehouse.models.ranges import joined_ranges
 from coartic.warehouse.store.arrow import arrow_array, arrow_table, lent, list_array, list_parts, to_numpy
 from coartic.warehouse.store.definitions import script
 from coartic.warehouse.store.udfs import piecewise

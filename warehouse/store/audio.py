@@ -15,7 +15,7 @@ from coartic.ingest.errors import CoarticError, InputError
 from coartic.ingest.files import StrPath
 from coartic.ingest.stamps import sampled_digest
 from coartic.ingest.text import first_few, unreadable
-from coartic.ingest.timing import samples_to_ticks, to_seconds
+from coartic.ingest.timing import to_seconds
 from coartic.warehouse.runtime.progress import warn
 from coartic.warehouse.store.builds import last_build
 
@@ -57,7 +57,7 @@ def checked_source(folder: Path, recording: str, audio_path: str | None, duratio
         raise InputError(path, "is not there; if the corpus has moved, name its folder with --corpus")
     source = Source(recording, str(folder), audio_path)
     info = read_info(source)
-    present_duration = samples_to_ticks(info.samples, info.rate)
+    present_duration = info.duration
     remedy = "build again, or name the right folder with --corpus"
     if present_duration != duration:
         lengths = f"lasts {to_seconds(present_duration):g} s, but lasted {to_seconds(duration):g} s"

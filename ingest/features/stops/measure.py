@@ -6,6 +6,7 @@ import numpy as np
 
 from coartic.ingest.features.stops.landmarks import EDGE, SLACK, VOWEL_SEARCH, find_landmarks
 from coartic.ingest.features.stops.levels import measure_levels
+from coartic.ingest.ranges import joined_ranges
 
 _LONGEST_STOP = 600  # of a longer label, only the end is searched
 _LEAD_IN_PAUSE = 200  # aligners often leave prevoicing in the pause before the label
@@ -56,6 +57,6 @@ def _measure_batch(samples: np.ndarray, spans: np.ndarray, is_voiced: np.ndarray
     # Each stop has a run of its own, so that no stop's measures depend on another's labels.
     lengths = ends - firsts
     shifts = firsts - (np.cumsum(lengths) - lengths)
-    times = np.arange(lengths.sum()) + np.repeat(shifts, lengths)
+    times = joined_ranges(firsts, lengths)
     find_landmarks(measure_levels(samples, times), spans - shifts[:, None], is_voiced, found)
     found[:, :4] += shifts[:, None]

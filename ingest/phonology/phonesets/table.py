@@ -19,7 +19,7 @@ CLASS_NAMES = {"plosive": "stop", "plosives": "stop"} | {f"{name}s": name for na
 
 def read_phone_table(path: Path, encoding: str | None) -> dict[str, PhoneInfo]:
     """Read `phone` with `broad_class`, `ipa` or both. Features come from `features`, `CATEGORIES` and +/- columns."""
-    table = read_table(path, PHONE, optional=[CLASS], lines=True, encoding=encoding)
+    table = read_table(path, PHONE, optional=[CLASS], encoding=encoding)
     if not {"broad_class", "ipa"} & set(table.columns):
         raise InputError(path, "needs a column broad_class or ipa beside phone")
     binary = [name for name in table.columns if name != LINE and set(table[name].str.to_lowercase()) <= YES | NO]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coartic.ingest.ranges import true_runs
 from coartic.ingest.records import Interval
 from coartic.ingest.timing import to_ticks
 from coartic.warehouse.alignment.guide.evidence import FrameEvidence
@@ -36,7 +37,7 @@ class Verdict(NamedTuple):
     def doubts(self, passage: Passage, words: Sequence[HeardWord]) -> list[Interval]:
         """Return the doubtful stretches, each labelled with its cause."""
         doubts = [Interval(gap.start, gap.end, _cause(gap, passage)) for gap in self.gaps]
-        for first, end in np.flatnonzero(np.diff(self.is_sure, prepend=True, append=True)).reshape(-1, 2).tolist():
+        for first, end in true_runs(~self.is_sure).tolist():
             doubts.append(Interval(words[first].start, words[end - 1].end, f"fits badly: {_spoken(words[first:end])}"))
         return doubts
 

@@ -53,7 +53,7 @@ def table_stretches(
     """Yield a stretch for each row. Phones written without spaces are split by the longest spelling that fits."""
     words_column = column_name(words_column)
     surface_column = column_name(surface_column)
-    table = read_table(path, words_column, surface_column, lines=True, encoding=encoding)
+    table = read_table(path, words_column, surface_column, encoding=encoding)
     name_column = next((name for name in NAME_COLUMNS if name in table.columns and name != words_column), LINE)
     known = {*inventory.labels, *inventory.ignored}
     longest_first = sorted(known, key=len, reverse=True)

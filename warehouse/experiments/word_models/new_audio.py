@@ -95,7 +95,7 @@ def _checked_source(path: Path, rate: int) -> Source:
         raise InputError(path, "there is no audio file here; name files, such as calls/*.wav")
     source = Source(name=str(path), root=".", audio_file=str(path))
     info = read_info(source)
-    if not _MIN_SECONDS <= info.samples / info.rate <= MAX_SECONDS:
+    if not _MIN_SECONDS <= info.seconds <= MAX_SECONDS:
         raise InputError(path, f"a file must hold one utterance of 30 ms to {MAX_SECONDS} s; cut longer ones")
     if info.rate < rate and rate > TELEPHONE_RATE:
         message = f"its rate is {info.rate} Hz, and the model listens at {rate} Hz; train one on audio like it"

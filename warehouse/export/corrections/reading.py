@@ -40,7 +40,7 @@ class _BadCellError(Exception):
 
 
 def read_sheet(path: StrPath, encoding: str | None) -> list[SheetRow]:
-    table = read_table(path, "phone_id", lines=True, encoding=encoding)
+    table = read_table(path, "phone_id", encoding=encoding)
     _check_headings(table.columns, path)
     is_guarded = Path(path).suffix.lower() not in WORKBOOK_SUFFIXES
     rows = []

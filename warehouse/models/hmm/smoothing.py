@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from coartic.ingest.ranges import joined_ranges
 from coartic.warehouse.models.hmm.estimation import Groups, Statistics, gather_statistics
 from coartic.warehouse.models.hmm.mixtures import Mixtures
 from coartic.warehouse.models.hmm.model import Model
 from coartic.warehouse.models.hmm.state_spans import StateSpans
-from coartic.warehouse.models.ranges import joined_ranges
 from coartic.warehouse.models.tree.model import Tree
 
 # How many frames the monophone counts for, `k`. Chosen on the training parts of festvox-ru and arctic-slt.

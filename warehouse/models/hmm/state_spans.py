@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coartic.ingest.ranges import joined_ranges, true_runs
 from coartic.warehouse.models.hmm.model import Units
-from coartic.warehouse.models.ranges import joined_ranges
 from coartic.warehouse.models.search.network import Network
 from coartic.warehouse.models.search.trellis import Trellis
 
@@ -62,7 +62,7 @@ def even_spans(network: Network, units: Units, loud: np.ndarray, offset: int) ->
         loud = np.zeros_like(loud)
         loud[margin : n_frames - margin] = True
     state_of_frame = (np.cumsum(loud) - 1) * n_speech // max(loud.sum(), 1)
-    quiet_runs = np.flatnonzero(np.diff(loud, prepend=True, append=True)).reshape(-1, 2)
+    quiet_runs = true_runs(~loud)
     for start, end in quiet_runs.tolist():
         state_of_frame[start:end] = n_speech + np.arange(end - start) * n_pause // (end - start)
     starts = np.flatnonzero(np.diff(state_of_frame, prepend=-1))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coartic.warehouse.models.ranges import joined_ranges
+from coartic.ingest.ranges import joined_ranges
 from coartic.warehouse.models.trajectory.polynomials import RIDGE, fit_groups, sum_by_group
 from coartic.warehouse.models.trajectory.segments import BATCH_SEGMENTS, Segments, square_matrices
 
