@@ -22,6 +22,9 @@ _STEP_MS = 10
 _SEARCH_FLOOR = 50
 _SEARCH_CEILING = 800
 _FEWEST_VOICED_FRAMES = 30
+_CEILING_RATIO = 2.5  # to the upper quartile
+_LOWEST_RINGING_HZ = 400
+_LEAST_SHARE_BELOW = 0.2  # with less of it under that, a voice really is so high
 _MOST_VOWELS = 400  # from one excerpt
 _FEWEST_VOWELS = 20
 _FEWEST_OF_A_VOWEL = 3
@@ -68,11 +71,11 @@ def adapt_speaker(
     if fit_range or fit_ceiling:
         voiced, tokens, phones = _survey(excerpts, rate, with_formants=fit_ceiling)
         if len(voiced) >= _FEWEST_VOICED_FRAMES:
-            lower_quartile, median, upper_quartile = np.quantile(voiced, [0.25, 0.5, 0.75]).tolist()
+            lower_quartile, median, upper_quartile = np.quantile(_without_ringing(voiced), [0.25, 0.5, 0.75]).tolist()
             if pitch:
                 settings = settings._replace(
                     pitch_floor=max(5 * round(0.65 * lower_quartile / 5), 40),
-                    pitch_ceiling=10 * round(2.5 * upper_quartile / 10),
+                    pitch_ceiling=10 * round(_CEILING_RATIO * upper_quartile / 10),
                 )
             if fit_ceiling:
                 best = _best_ceiling(np.concatenate(tokens, axis=1), np.array(phones), median, features or {})
@@ -133,6 +136,15 @@ def _survey(
         if len(f0) * _STEP_MS >= SAMPLE_SECONDS * 1000:
             break
     return f0[~np.isnan(f0)], tokens, phones
+
+
+def _without_ringing(f0: np.ndarray) -> np.ndarray:
+    """Between the pulses of a low or creaky voice F1 rings on, which a wide search takes for a far higher pitch."""
+    below = f0[f0 < _LOWEST_RINGING_HZ]
+    if len(below) < _LEAST_SHARE_BELOW * len(f0):
+        return f0
+    highest = _CEILING_RATIO * np.quantile(below, 0.75)
+    return f0[f0 <= highest] if np.quantile(f0, 0.75) > highest else f0
 
 
 def _rough_pitch(excerpt: Excerpt, rate: int) -> np.ndarray:

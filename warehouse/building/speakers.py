@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from duckdb import DuckDBPyConnection
 
 from coartic.ingest.audio import read_samples
 from coartic.ingest.corpus.layouts.speaker_settings import settings_in
@@ -14,6 +15,7 @@ from coartic.ingest.corpus.sources import Source
 from coartic.ingest.errors import InputError
 from coartic.ingest.features.sets import SpeakerSettings
 from coartic.ingest.stamps import content_stamp
+from coartic.ingest.text import first_few, quoted
 from coartic.warehouse.building.sonorants import PhoneFeatures, is_sonorant, phone_features
 from coartic.warehouse.building.state import Build
 from coartic.warehouse.building.workers import Tables
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from coartic.ingest.features.speakers import Excerpt
 
 Phones = list[tuple[int, int, str]]
+_NAMES_SHOWN = 3
 
 
 class Sample(NamedTuple):
@@ -89,13 +92,21 @@ class AdaptationJob:
 def adapt_speakers(build: Build) -> None:
     """Give the build each speaker's ranges, choosing them again where the sample that they came from has changed."""
     con = build.con
+    before = _stored_settings(con)
     jobs = {job.stamp: job for job in _jobs(build)}
     con.execute("delete from stored_speaker_ranges where stamp not in (select unnest(?::varchar[]))", [list(jobs)])
     kept = {stamp for (stamp,) in con.execute("select stamp from stored_speaker_ranges").fetchall()}
     if stale := [job for stamp, job in jobs.items() if stamp not in kept]:
         build.workers.load(con, stale, f"Adapting to {counted(len(stale), 'speaker')}", len(stale))
+    build.speaker_settings = _stored_settings(con)
+    if changed := [quoted(name) for name, now in build.speaker_settings.items() if before.get(name, now) != now]:
+        names = first_few(sorted(changed), _NAMES_SHOWN)
+        build.changes.append(f"changed the `speaker_ranges` of {names}, so any of their pitch or formants may differ")
+
+
+def _stored_settings(con: DuckDBPyConnection) -> dict[str, SpeakerSettings]:
     rows = con.execute("select * exclude (stamp, formant_medians) from stored_speaker_ranges").fetchall()
-    build.speaker_settings = {speaker: SpeakerSettings(*ranges) for speaker, *ranges in rows}
+    return {speaker: SpeakerSettings(*ranges) for speaker, *ranges in rows}
 
 
 def _jobs(build: Build) -> Iterator[AdaptationJob]:

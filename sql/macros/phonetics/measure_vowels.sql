@@ -1,7 +1,7 @@
 -- version: 2
 -- Each row of `points`, which names vowel tokens with a `proportion`, with its measures there, corrected and raw, and
--- its class: the base of `vowels` and `fave_vowels`. `corrected` is like `token_corrections`; a NaN there means that
--- the measured value is wrong, and the right one unknown.
+-- its class: the base of `vowels` and `fave_vowels`. `corrected` is like `token_corrections`; a NaN formant means that
+-- the measured one is wrong, and the right one unknown.
 create or replace macro measure_vowels(points, corrected := 'token_corrections') as table
 with _points as materialized (from query_table(points)),
 
@@ -30,14 +30,14 @@ classes as (
 select
     _points.*,
     coalesce(classes.vowel_class, phone) as vowel_class,
-    nullif(coalesce(made.f0, f0_raw), 'nan') as f0,
+    coalesce(made.f0, f0_raw) as f0,
     nullif(coalesce(made.f1, f1_raw), 'nan') as f1,
     nullif(coalesce(made.f2, f2_raw), 'nan') as f2,
     nullif(coalesce(made.f3, f3_raw), 'nan') as f3,
     -- A formant that was moved by over 5% is another resonance, whose bandwidth is not known.
-    nullif(coalesce(made.b1, case when abs(made.f1 / f1_raw - 1) > 0.05 then null else b1_raw end), 'nan') as b1,
-    nullif(coalesce(made.b2, case when abs(made.f2 / f2_raw - 1) > 0.05 then null else b2_raw end), 'nan') as b2,
-    nullif(coalesce(made.b3, case when abs(made.f3 / f3_raw - 1) > 0.05 then null else b3_raw end), 'nan') as b3,
+    coalesce(made.b1, case when abs(made.f1 / f1_raw - 1) > 0.05 then null else b1_raw end) as b1,
+    coalesce(made.b2, case when abs(made.f2 / f2_raw - 1) > 0.05 then null else b2_raw end) as b2,
+    coalesce(made.b3, case when abs(made.f3 / f3_raw - 1) > 0.05 then null else b3_raw end) as b3,
     f0_raw, f1_raw, f2_raw, f3_raw, b1_raw, b2_raw, b3_raw,
     coalesce(made.f0, made.f1, made.f2, made.f3, made.b1, made.b2, made.b3) is not null as is_corrected,
     chosen.quality::double as quality

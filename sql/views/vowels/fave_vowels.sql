@@ -1,7 +1,7 @@
 -- version: 2
 -- key: phone_id
 -- One row for each vowel token, as in `vowels`, but measured and normalised at FAVE's measurement point. A value
--- corrected at the midpoint stands here too for a steady vowel. For a gliding one it is NULL until corrected here.
+-- corrected at the midpoint stands here too for a steady vowel. In a gliding one, a move of over 5% makes it NULL.
 -- point: The rule that placed it: `third`, `f1_peak`, `before_f1_peak` or `onset`.
 -- time: The measurement point, in seconds from the start of the recording.
 -- f1: As in `vowels`.
@@ -42,19 +42,24 @@ points as ( -- noqa: ST03
     select * from vowel_tokens inner join fave_points('vowel_tokens') using (phone_id)
 ),
 
+_typed as ( -- noqa: ST03
+    select
+        token_corrections.*, recording, speaker, start_time, end_time,
+        point = 'third' and broad_class != 'diphthong' as is_steady
+    from token_corrections
+    inner join points using (phone_id)
+),
+
 made as ( -- noqa: ST03
     select
-        phone_id,
-        case when point = 'third' and broad_class != 'diphthong' then 1 else 'nan'::double end as if_steady,
-        typed.f0 * if_steady as f0,
-        coalesce(fave_f1, typed.f1 * if_steady) as f1,
-        coalesce(fave_f2, typed.f2 * if_steady) as f2,
-        coalesce(fave_f3, typed.f3 * if_steady) as f3,
-        typed.b1 * if_steady as b1,
-        typed.b2 * if_steady as b2,
-        typed.b3 * if_steady as b3
-    from token_corrections as typed
-    inner join points using (phone_id)
+        phone_id, f0,
+        fave_correction(fave_f1, f1, _value1, is_steady) as f1,
+        fave_correction(fave_f2, f2, _value2, is_steady) as f2,
+        fave_correction(fave_f3, f3, _value3, is_steady) as f3,
+        case when is_steady then b1 end as b1,
+        case when is_steady then b2 end as b2,
+        case when is_steady then b3 end as b3
+    from point_frames('_typed', 'f1', 0.5)
 ),
 
 measured as ( -- noqa: ST03

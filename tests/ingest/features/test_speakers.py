@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+import soundfile
 
 from coartic.ingest.demo.language import SPEAKERS
 from coartic.ingest.errors import CoarticError
@@ -11,6 +12,7 @@ from coartic.ingest.features.speakers import Excerpt, adapt_speaker
 from coartic.ingest.timing import TICKS_PER_SECOND
 from tests.ingest.features.material import demo_voice
 from tests.ingest.features.peers import RATE
+from tests.shared import shared_data
 
 
 def excerpts_of(speaker, count=4):
@@ -28,6 +30,23 @@ def test_settings_fit_the_planted_voice(speaker):
 def test_the_formant_ceiling_follows_the_vowels_where_pitch_misleads(monkeypatch):
     monkeypatch.setattr(speakers, "_HIGH_VOICE_HZ", 1000)
     assert adapt_speaker(excerpts_of("synth_f2", 12), RATE).formant_ceiling > 4500 * 1.18
+
+
+@pytest.mark.parametrize(("voice", "ringing_share"), [(66, 0.45), (95, 0.6), (210, 0.3), (330, 0), (520, 0)])
+def test_ringing_far_above_a_voice_does_not_widen_its_range(monkeypatch, voice, ringing_share):
+    rng = np.random.default_rng(1)
+    f0 = np.where(rng.random(900) < ringing_share, rng.uniform(600, 800, 900), rng.lognormal(np.log(voice), 0.1, 900))
+    monkeypatch.setattr(speakers, "_survey", lambda *_, **__: (f0, [], []))
+    floor, ceiling, _ = adapt_speaker([], RATE, formants=False)
+    assert 0.55 < floor / voice < 0.7 and 2.4 < ceiling / voice < 2.9
+
+
+@pytest.mark.parametrize("name", ["cold_corpus", "cold_corpus3"])
+def test_a_real_creaky_man_gets_a_mans_range(name):
+    samples, rate = soundfile.read(shared_data("spontaneous") / f"{name}.flac", dtype="int16")
+    whole = Excerpt(samples, [(0, len(samples) * TICKS_PER_SECOND // rate)])
+    floor, ceiling, _ = adapt_speaker([whole], rate, formants=False)
+    assert floor < 60 and 150 < ceiling < 300
 
 
 def test_without_vowels_pitch_decides_the_formant_ceiling():

@@ -182,6 +182,8 @@ def test_formants_are_null_outside_sonorants_and_ranges_can_be_set(demo_corpus, 
     assert (defined["S"], defined["T"], defined[""]) == (0, 0, 0)
     assert min(defined["AA"], defined["W"]) > 0.95
     assert rows(own_db, "select distinct formant_ceiling from speaker_ranges") == [(5200,)]
+    changes = build(demo_corpus, own_db, formant_ceiling=5300).changes
+    assert any(change.startswith("changed the `speaker_ranges` of") for change in changes)
 
 
 def test_attributes_that_match_no_speaker_are_reported(root, db):

@@ -180,6 +180,19 @@ def test_a_sheet_of_fave_vowels_corrects_faves_point_and_leaves_the_midpoint(ses
     assert session.con.execute(values).fetchone() == (1234, at_midpoint)
 
 
+@pytest.mark.parametrize(
+    ("rows", "measure"),
+    [
+        ("select phone_id, f1_lobanov from mine", "fave_f2"),
+        ("from vowels where phone_id in (select phone_id from fave_vowels)", "f2"),
+    ],
+)
+def test_a_sheet_corrects_the_point_whose_values_its_query_shows(session, rows, measure):
+    session.con.execute("create or replace view mine as from fave_vowels")
+    export_corrections(f"{rows} limit 5", session.db, out=session.sheet, overwrite=True)
+    assert {"f2", "fave_f2"} & set(session.sheet.read_text("utf-8-sig").splitlines()[0].split(",")) == {measure}
+
+
 @pytest.mark.parametrize("rows", ["fave_vowels", "formants_at('tokens', 0.2)"])
 def test_a_table_of_another_point_is_not_taken_for_corrections(session, rows):
     session.con.execute(f"copy (from {rows} where f2 > 0 limit 20) to '{session.sheet}'")

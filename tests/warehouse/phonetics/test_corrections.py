@@ -49,6 +49,17 @@ def test_a_midpoints_correction_stands_at_faves_point_only_in_a_steady_vowel(cha
     assert one(changed, f"select f2 from vowels where phone_id = {token}") == 900
 
 
+def test_confirming_a_diphthongs_midpoint_leaves_faves_point_as_measured(changed):
+    token = one(changed, A_VOWEL)
+    changed.execute("update stored_phone_classes set ipa = 'aɪ', broad_class = 'diphthong' where phone = 'IY'")
+    at_point = f"select f1, f2, b2, is_corrected from fave_vowels where phone_id = {token}"
+    before = changed.execute(at_point).fetchall()
+    changed.execute(
+        "insert into corrections select phone_id, 'f2', f2 + 9, null from vowels where phone_id = ?", [token]
+    )
+    assert changed.execute(at_point).fetchall() == before
+
+
 def test_an_excluded_token_leaves_the_study_as_if_it_had_never_been_pooled(changed):
     token = one(changed, A_VOWEL)
     study = """select (select sum(mse) from level_errors('monophone_keys')), (select sum(sse) from normalised_fits),

@@ -56,6 +56,7 @@ def import_corrections(
         warn_of_unapplied(con)
     if merge.n_kept:
         warn(f"Kept {counted(merge.n_kept, 'change')} made in the warehouse since the export.")
+        warn("To restore what the sheet holds, import it again with --overrule.")
     return _listed(changes, places)
 
 
