@@ -20,7 +20,6 @@ from coartic.warehouse.runtime.release import RELEASE
 def main() -> None:
     """Run the command line as a program of its own, which may tune the whole process."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads own the cores
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that Arrow reuses what NumPy and DuckDB free
     gc.set_threshold(100_000)  # imports and labels make many objects and few cycles
     atexit.register(gc.freeze)  # spares a last collection of all that Numba made
     interrupts: list[int] = []
