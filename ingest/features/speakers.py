@@ -22,9 +22,12 @@ _STEP_MS = 10
 _SEARCH_FLOOR = 50
 _SEARCH_CEILING = 800
 _FEWEST_VOICED_FRAMES = 30
+_FLOOR_RATIO = 0.65  # to the lower quartile
 _CEILING_RATIO = 2.5  # to the upper quartile
+_HIGHEST_HUM_HZ = 70  # what is quiet and higher may be a second voice
 _LOWEST_RINGING_HZ = 400
 _LEAST_SHARE_BELOW = 0.2  # with less of it under that, a voice really is so high
+_LOUD_SHARE = 0.5  # of the amplitude that the loudest vowels have
 _MOST_VOWELS = 400  # from one excerpt
 _FEWEST_VOWELS = 20
 _FEWEST_OF_A_VOWEL = 3
@@ -69,12 +72,13 @@ def adapt_speaker(
     fit_range = pitch and None in (pitch_floor, pitch_ceiling)
     settings = SpeakerSettings()
     if fit_range or fit_ceiling:
-        voiced, tokens, phones = _survey(excerpts, rate, with_formants=fit_ceiling)
+        voiced, loud, tokens, phones = _survey(excerpts, rate, with_formants=fit_ceiling)
         if len(voiced) >= _FEWEST_VOICED_FRAMES:
-            lower_quartile, median, upper_quartile = np.quantile(_without_ringing(voiced), [0.25, 0.5, 0.75]).tolist()
+            voiced = _without_ringing(_without_hum(voiced, loud))
+            lower_quartile, median, upper_quartile = np.quantile(voiced, [0.25, 0.5, 0.75]).tolist()
             if pitch:
                 settings = settings._replace(
-                    pitch_floor=max(5 * round(0.65 * lower_quartile / 5), 40),
+                    pitch_floor=max(5 * round(_FLOOR_RATIO * lower_quartile / 5), 40),
                     pitch_ceiling=10 * round(_CEILING_RATIO * upper_quartile / 10),
                 )
             if fit_ceiling:
@@ -121,21 +125,33 @@ def _coarse_median(rows: list[np.ndarray]) -> list[int]:
 
 def _survey(
     excerpts: Iterable[Excerpt], rate: int, with_formants: bool
-) -> tuple[np.ndarray, list[np.ndarray], list[str]]:
-    """Return the F0 of the voiced frames in a minute of speech, each excerpt's `_vowel_formants`, and their phones."""
-    f0 = np.empty(0)
+) -> tuple[np.ndarray, np.ndarray, list[np.ndarray], list[str]]:
+    """Return the F0 of the voiced frames in a minute of speech, and of the loud ones; then `_vowel_formants`."""
+    f0 = loud_f0 = np.empty(0)
     tokens = []
     phones = []
     for excerpt in excerpts:
         excerpt = excerpt._replace(samples=np.ascontiguousarray(excerpt.samples, np.float32))
-        f0 = np.append(f0, _rough_pitch(excerpt, rate))
+        centres = _sampled_centres(excerpt, rate)
+        if len(centres):
+            own = _rough_pitch(excerpt, centres, rate)
+            f0 = np.append(f0, own)
+            loud_f0 = np.append(loud_f0, own[_are_loud(excerpt.samples, centres, rate)])
         if with_formants:
             measured, labels = _vowel_formants(excerpt, rate)
             tokens.append(measured)
             phones += labels
         if len(f0) * _STEP_MS >= SAMPLE_SECONDS * 1000:
             break
-    return f0[~np.isnan(f0)], tokens, phones
+    return f0[~np.isnan(f0)], loud_f0[~np.isnan(loud_f0)], tokens, phones
+
+
+def _without_hum(f0: np.ndarray, loud_f0: np.ndarray) -> np.ndarray:
+    """Wherever the voice is off or faint, the hum of the mains gives a pitch of its own."""
+    if len(loud_f0) < _FEWEST_VOICED_FRAMES:
+        return f0
+    lowest = min(_FLOOR_RATIO * np.quantile(_without_ringing(loud_f0), 0.25), _HIGHEST_HUM_HZ)
+    return f0[f0 >= lowest] if np.quantile(f0, 0.25) < lowest else f0
 
 
 def _without_ringing(f0: np.ndarray) -> np.ndarray:
@@ -147,16 +163,26 @@ def _without_ringing(f0: np.ndarray) -> np.ndarray:
     return f0[f0 <= highest] if np.quantile(f0, 0.75) > highest else f0
 
 
-def _rough_pitch(excerpt: Excerpt, rate: int) -> np.ndarray:
-    """Track pitch in a range that holds any voice, over evenly spaced seconds of the speech."""
+def _sampled_centres(excerpt: Excerpt, rate: int) -> np.ndarray:
+    """Return the frames of evenly spaced seconds of the speech."""
     runs = [np.arange(start, end, _STEP_MS * TICKS_PER_MS) for start, end in excerpt.speech]
     centres = np.sort(np.concatenate([[], *runs])) * rate / TICKS_PER_SECOND
     centres = centres[_clear_of_ends(centres, excerpt, rate)]
     if len(centres) == 0:
-        return np.empty(0)
+        return centres
     seconds = np.arange(len(centres)) * _STEP_MS // 1000
     stride = max(1, seconds[-1] // SAMPLE_SECONDS)
-    centres = centres[seconds % stride == 0]
+    return centres[seconds % stride == 0]
+
+
+def _are_loud(samples: np.ndarray, centres: np.ndarray, rate: int) -> np.ndarray:
+    reach = rate // _SEARCH_FLOOR // 2
+    amplitudes = samples[centres.astype(int)[:, None] + np.arange(-reach, reach)].std(axis=1)
+    return amplitudes >= _LOUD_SHARE * np.quantile(amplitudes, 0.95)
+
+
+def _rough_pitch(excerpt: Excerpt, centres: np.ndarray, rate: int) -> np.ndarray:
+    """Track pitch in a range that holds any voice."""
     loudest = loudest_of_speech(excerpt.samples, np.multiply(excerpt.speech, rate / TICKS_PER_SECOND))
     return pitch_tracker.pitch(excerpt.samples, centres, rate, _STEP_MS, _SEARCH_FLOOR, _SEARCH_CEILING, loudest)[:, 0]
 

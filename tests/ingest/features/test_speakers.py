@@ -36,7 +36,7 @@ def test_the_formant_ceiling_follows_the_vowels_where_pitch_misleads(monkeypatch
 def test_ringing_far_above_a_voice_does_not_widen_its_range(monkeypatch, voice, ringing_share):
     rng = np.random.default_rng(1)
     f0 = np.where(rng.random(900) < ringing_share, rng.uniform(600, 800, 900), rng.lognormal(np.log(voice), 0.1, 900))
-    monkeypatch.setattr(speakers, "_survey", lambda *_, **__: (f0, [], []))
+    monkeypatch.setattr(speakers, "_survey", lambda *_, **__: (f0, f0, [], []))
     floor, ceiling, _ = adapt_speaker([], RATE, formants=False)
     assert 0.55 < floor / voice < 0.7 and 2.4 < ceiling / voice < 2.9
 
@@ -47,6 +47,19 @@ def test_a_real_creaky_man_gets_a_mans_range(name):
     whole = Excerpt(samples, [(0, len(samples) * TICKS_PER_SECOND // rate)])
     floor, ceiling, _ = adapt_speaker([whole], rate, formants=False)
     assert floor < 60 and 150 < ceiling < 300
+
+
+@pytest.mark.parametrize("mains", [50, 60])
+def test_hum_does_not_lower_a_womans_floor(mains):
+    def hummed(excerpt):
+        phases = 2 * np.pi * mains * np.arange(len(excerpt.samples)) / RATE
+        hum = sum(np.sin(number * phases) / number for number in (1, 2, 3))
+        samples = excerpt.samples + 0.3 * excerpt.samples.std() * hum
+        return Excerpt(samples, [(0, len(samples) * TICKS_PER_SECOND // RATE)])
+
+    clean = adapt_speaker(excerpts_of("synth_f1"), RATE, formants=False)
+    found = adapt_speaker(map(hummed, excerpts_of("synth_f1")), RATE, formants=False)
+    assert found.pitch_floor == pytest.approx(clean.pitch_floor, abs=10)
 
 
 def test_without_vowels_pitch_decides_the_formant_ceiling():
@@ -82,6 +95,6 @@ def test_reading_stops_after_a_minute_of_speech():
 def test_a_long_recording_is_sampled_throughout():
     low, high = (np.resize(excerpts_of(name)[0].samples, 130 * RATE) for name in ("synth_m1", "synth_f2"))
     whole = Excerpt(np.concatenate([low, high]), [(0, 260 * TICKS_PER_SECOND)])
-    assert len(speakers._rough_pitch(whole, RATE)) < 12_000
+    assert len(speakers._sampled_centres(whole, RATE)) < 12_000
     floor, ceiling, _ = adapt_speaker([whole], RATE)
     assert floor < 90 and ceiling > 450

@@ -184,6 +184,8 @@ def test_a_sheet_of_fave_vowels_corrects_faves_point_and_leaves_the_midpoint(ses
     ("rows", "measure"),
     [
         ("select phone_id, f1_lobanov from mine", "fave_f2"),
+        ("select phone_id, round(f2) as F2_Hz from mine", "fave_f2"),
+        ("select phone_id, duration from mine", "f2"),
         ("from vowels where phone_id in (select phone_id from fave_vowels)", "f2"),
     ],
 )
@@ -191,6 +193,17 @@ def test_a_sheet_corrects_the_point_whose_values_its_query_shows(session, rows, 
     session.con.execute("create or replace view mine as from fave_vowels")
     export_corrections(f"{rows} limit 5", session.db, out=session.sheet, overwrite=True)
     assert {"f2", "fave_f2"} & set(session.sheet.read_text("utf-8-sig").splitlines()[0].split(",")) == {measure}
+
+
+def test_a_trimmed_table_of_faves_values_is_read_only_under_their_own_names(session):
+    session.con.execute(
+        f"copy (select phone_id, f1, f2 from fave_vowels order by phone_id limit 9) to '{session.sheet}'"
+    )
+    session.type(0, f2="1234")
+    with pytest.raises(InputError, match="name those columns fave_f1"):
+        session.take_in()
+    session.sheet.write_text(session.sheet.read_text().replace("f1,f2", "fave_f1,fave_f2"))
+    assert session.take_in() == [("fave_f2", None, "1234")]
 
 
 @pytest.mark.parametrize("rows", ["fave_vowels", "formants_at('tokens', 0.2)"])

@@ -14,6 +14,7 @@ from coartic.ingest.errors import CoarticError
 from coartic.ingest.files import StrPath
 from coartic.warehouse.export.corrections import cells, files
 from coartic.warehouse.export.corrections.cells import CONTEXT, Cell, Cells, RowMark, digest
+from coartic.warehouse.export.corrections.points import are_at_faves_point
 from coartic.warehouse.export.rows import rows_of
 from coartic.warehouse.export.tables import table_outputs
 from coartic.warehouse.runtime.options import Db, Limits, Overwrite
@@ -28,7 +29,6 @@ MAX_ROWS = 200_000
 _WRITERS = {".csv": files.write_csv, ".xlsx": files.write_workbook}
 _RAW_MEASURES = [name + cells.RAW_SUFFIX for name in MEASURES]
 _USUAL_MEASURES = ("f0", "f1", "f2", "f3", "vot", "burst_time")
-_FORMANTS = [name + scale for name in AT_FAVE_POINT.values() for scale in ("", "_lobanov", "_nearey")]
 
 
 @public
@@ -53,7 +53,7 @@ def export_corrections(
         require_intact(con, ["correction_status"])
         outputs = table_outputs(con, out, overwrite)
         tokens = _queried(con, what) if what is not None else _corrected(con)
-        headings, rows = _sheet(con, tokens, AT_FAVE_POINT if _shows_fave(con, tokens) else _USUAL_MEASURES)
+        headings, rows = _sheet(con, tokens, AT_FAVE_POINT if are_at_faves_point(con, tokens) else _USUAL_MEASURES)
     with outputs.writing_one(out) as draft:
         write(headings, rows, draft)
     return len(rows)
@@ -87,24 +87,6 @@ def _queried(con: DuckDBPyConnection, what: str) -> dict[int, Cells]:
         phone_id: {cells.QUERY_PREFIX + name: _joined([row[name] for row in own]) for name in further}
         for phone_id, own in by_token.items()
     }
-
-
-def _shows_fave(con: DuckDBPyConnection, tokens: dict[int, Cells]) -> bool:
-    """Tell whether more of a query's formants are those at FAVE's point than those at the midpoint."""
-    columns = [name for name in _FORMANTS if cells.QUERY_PREFIX + name in next(iter(tokens.values()), {})]
-    if not columns:
-        return False
-
-    def n_alike(view: str) -> int:
-        query = f"select phone_id, {', '.join(columns)} from {view} semi join sheet_tokens using (phone_id)"
-        return sum(
-            tokens[phone_id][cells.QUERY_PREFIX + name] == _shown(value)
-            for phone_id, *values in con.execute(query).fetchall()
-            for name, value in zip(columns, values, strict=True)
-        )
-
-    with cells.lent_tokens(con, tokens):
-        return n_alike("fave_vowels") > n_alike("vowels")
 
 
 def _joined(values: list[object]) -> Cell:

@@ -10,14 +10,15 @@ from coartic.ingest.errors import CoarticError, InputError
 from coartic.ingest.files import StrPath
 from coartic.warehouse.export.corrections.cells import MEASURE_OF, Cell, digest, lent_tokens
 from coartic.warehouse.export.corrections.merging import CellChange, SheetMerge
-from coartic.warehouse.export.corrections.reading import read_sheet
+from coartic.warehouse.export.corrections.points import are_at_faves_point
+from coartic.warehouse.export.corrections.reading import SheetRow, read_sheet
 from coartic.warehouse.export.rows import rows_of
 from coartic.warehouse.runtime.options import Db, Limits
 from coartic.warehouse.runtime.progress import counted, warn
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store.arrow import insert, lent, rows_table
-from coartic.warehouse.store.corrections import EXCLUDED, MEASURES, NOTE, warn_of_unapplied
+from coartic.warehouse.store.corrections import AT_FAVE_POINT, EXCLUDED, MEASURES, NOTE, warn_of_unapplied
 from coartic.warehouse.store.database import transaction
 from coartic.warehouse.store.definitions import script
 
@@ -44,6 +45,7 @@ def import_corrections(
     """
     rows = read_sheet(file, encoding)
     with transaction(db, create=False, **limits) as con:
+        _require_midpoints(con, rows, file)
         merge = SheetMerge(con, file, rows, overrule)
         changes = list(merge.changes.values())
         places = _places(con, {change.row.phone_id for change in changes})
@@ -86,6 +88,15 @@ def _places(con: DuckDBPyConnection, ids: Collection[int]) -> Places:
     query = "select phone_id, recording, start_time, phone from phones semi join sheet_tokens using (phone_id)"
     with lent_tokens(con, ids):
         return {row[0]: row[1:] for row in con.execute(query).fetchall()}
+
+
+def _require_midpoints(con: DuckDBPyConnection, rows: list[SheetRow], path: StrPath) -> None:
+    """A table made from `fave_vowels` has the same headings as one made from `vowels`."""
+    unmarked = (row for row in rows if row.mark is None)
+    formants = {row.phone_id: {name: row.cells.get(name) for name in AT_FAVE_POINT.values()} for row in unmarked}
+    if are_at_faves_point(con, formants):
+        message = "has the formants of FAVE's point under the midpoint's names, so nothing was imported"
+        raise InputError(path, f"{message}; name those columns {', '.join(AT_FAVE_POINT)}")
 
 
 def _require_token(change: CellChange, places: Places, file: StrPath) -> None:
