@@ -38,7 +38,7 @@ select
     biphones.reference as biphone,
     monophones.reference as monophone,
     classes.reference as broad_class,
-    triphones.shared | coalesce(wholes.shared, 0) | coalesce(trees.shared, 0) | biphones.shared | monophones.shared
+    triphones.shared | coalesce(wholes.shared, 0) | trees.shared | biphones.shared | monophones.shared
     | classes.shared as shared_levels
 from sums
 left join pool_sums('sums', 'triphone') as triphones

@@ -6,7 +6,7 @@ With the mark, an import tells what was typed in the sheet from what has changed
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
@@ -31,17 +31,14 @@ RAW_SUFFIX = "_raw"
 
 _DIGEST_LENGTH = 8
 _MARK = re.compile(r"w(\w+)-(\w+) p(\w+) r(\w+)( lapsed)?((?: \w+:\w+)*)")
-# These read no view that leaves out the excluded tokens.
+# Each query names its columns after the measures. Only FAVE's leaves out the excluded tokens.
 _MIDPOINT_VALUES = """with spans as (from phones semi join sheet_tokens using (phone_id))
-    select phone_id, _value1 from point_frames('spans', '{channel}', 0.5)"""
-_STOP_VALUES = {
-    measure: f"select phone_id, seconds({ticks}) from stored_stops semi join sheet_tokens using (phone_id)"
-    for measure, ticks in {"vot": "voicing_tick - burst_tick", "burst_time": "burst_tick"}.items()
-}
-_FAVE_VALUES = {
-    measure: f"select phone_id, {column}{RAW_SUFFIX} from fave_vowels semi join sheet_tokens using (phone_id)"
-    for measure, column in AT_FAVE_POINT.items()
-}
+    select phone_id, _value1 as {channel} from point_frames('spans', '{channel}', 0.5)"""
+_STOP_VALUES = """select phone_id, seconds(voicing_tick - burst_tick) as vot, seconds(burst_tick) as burst_time
+    from stored_stops semi join sheet_tokens using (phone_id)"""
+_FAVE_VALUES = """select phone_id, f1_raw as fave_f1, f2_raw as fave_f2, f3_raw as fave_f3
+    from fave_vowels semi join sheet_tokens using (phone_id)"""
+_OTHER_VALUES = dict.fromkeys(("vot", "burst_time"), _STOP_VALUES) | dict.fromkeys(AT_FAVE_POINT, _FAVE_VALUES)
 
 
 def note_heading(measure: str) -> str:
@@ -113,12 +110,15 @@ def lent_tokens(con: DuckDBPyConnection, ids: Collection[int]) -> AbstractContex
     return lent(con, "sheet_tokens", arrow_table(phone_id=np.fromiter(ids, np.int64)))
 
 
-def raw_values(con: DuckDBPyConnection, ids: Collection[int], measures: Iterable[str]) -> dict[str, dict[int, float]]:
+def raw_values(con: DuckDBPyConnection, ids: Collection[int], measures: Collection[str]) -> dict[str, dict[int, float]]:
     """Return coartic's own values by measure and token. A measure that applies to none of them is left out."""
+    queries = {_OTHER_VALUES.get(measure) or _MIDPOINT_VALUES.format(channel=measure) for measure in measures}
     values = {}
     with lent_tokens(con, ids):
-        for measure in measures:
-            query = _STOP_VALUES.get(measure) or _FAVE_VALUES.get(measure) or _MIDPOINT_VALUES.format(channel=measure)
-            if rows := con.execute(query).fetchall():
-                values[measure] = {phone_id: raw for phone_id, raw in rows if raw is not None}
+        for query in queries:
+            found = con.sql(query)
+            rows = found.fetchall()
+            for place, measure in enumerate(found.columns):
+                if rows and measure in measures:
+                    values[measure] = {row[0]: row[place] for row in rows if row[place] is not None}
     return values
