@@ -17,7 +17,7 @@ from coartic.warehouse.alignment.options import AlignOptions
 from coartic.warehouse.alignment.phone_models import PhoneModel
 from coartic.warehouse.alignment.respelling import bind_rules
 from coartic.warehouse.alignment.spelling import Word, load_speller
-from coartic.warehouse.alignment.utterances import FramedUtterance, load_training_speech, training_rate
+from coartic.warehouse.alignment.utterances import TRAINING_HOURS, FramedUtterance, load_training_speech, training_rate
 from coartic.warehouse.models.hmm.model import Units
 from coartic.warehouse.models.hmm.state_spans import StateSpans
 from coartic.warehouse.models.hmm.training import Example, TrainingRecipe, train
@@ -48,7 +48,7 @@ def train_on_corpus(
 ) -> PhoneModel:
     """`problems` gets the utterances that were too long to train on. Other faults are met again in aligning."""
     rate = training_rate(sources)
-    speech = load_training_speech(sources, reading, load_speller(options), rate, threads)
+    speech = load_training_speech(sources, reading, load_speller(options), rate, threads, TRAINING_HOURS)
     problems.extend(speech.too_long)
     model = train_phone_model(speech.utterances, rate, options, threads)
     seconds = sum(utterance.spelt.seconds for utterance in speech.utterances)

@@ -1,5 +1,6 @@
 """Reads recordings as utterances: the words to align, with the frames in which they were said."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
@@ -22,7 +23,7 @@ from coartic.warehouse.runtime.parallel import in_parallel
 
 MAX_UTTERANCE_SECONDS = 3600
 MAX_TRAINING_SECONDS = 120  # a flat start cannot find its way in a longer utterance
-TRAINING_HOURS = 10.0
+TRAINING_HOURS = 10.0  # for an aligner; an experiment that left speech out would test on less than it was given
 _HEADERS_SAMPLED = 200
 
 
@@ -95,9 +96,14 @@ def frame_utterances(
 
 
 def load_training_speech(
-    sources: Sequence[Source], reading: CorpusOptions, speller: Speller, rate: int, threads: int = 1
+    sources: Sequence[Source],
+    reading: CorpusOptions,
+    speller: Speller,
+    rate: int,
+    threads: int = 1,
+    hours: float = math.inf,
 ) -> TrainingSpeech:
-    """Read up to `TRAINING_HOURS` of utterances, from recordings drawn as if at random, in order of name."""
+    """Read up to so many `hours` of utterances, from recordings drawn as if at random, in order of name."""
     faults = Problems()
     too_long = Problems()
     read = partial(_all_utterances, speller=speller, rate=rate)
@@ -111,7 +117,7 @@ def load_training_speech(
                 else:
                     too_long.append(_too_long(utterance))
 
-    enough_frames = TRAINING_HOURS * 3600 / to_seconds(front_end(rate).grid.step)
+    enough_frames = hours * 3600 / to_seconds(front_end(rate).grid.step)
     utterances = list(until_enough(short_utterances(), lambda utterance: len(utterance.frames), enough_frames))
     if not utterances:
         causes = Problems([*faults.errors(), *too_long]).listing()

@@ -7,6 +7,7 @@ import soundfile
 
 from coartic.ingest.demo import plant_demo
 from coartic.warehouse import CoarticError, experiments, query
+from coartic.warehouse.alignment import utterances
 from coartic.warehouse.models.hmm.training import Trainer
 
 NAMES = sorted(recording.name for recording in plant_demo())
@@ -24,6 +25,14 @@ def test_every_recording_is_tested_once_in_a_sweep(demo_corpus, tmp_path, cli):
     assert tested.n_unique(["speaker", "fold"]) == 4
     settings = json.loads(query("select settings from experiment_runs", db).item())
     assert (settings["min_gain"], settings["min_occupancy"], settings["folds"]) == ([350, 80], [24], 2)
+
+
+def test_a_corpus_with_more_hours_than_an_aligner_trains_on_is_tested_whole(demo_corpus, tmp_path, monkeypatch):
+    # Each frame is said to last a minute, so that the demo passes the aligner's limit many times over.
+    monkeypatch.setattr(utterances, "to_seconds", lambda ticks: 60)
+    experiments.phones(demo_corpus, db := tmp_path / "w.duckdb", test="synth_f1/*", gaussians=1)
+    tested = query("select utterance from hypotheses where system = 'triphone'", db)["utterance"]
+    assert sorted(tested) == [name for name in NAMES if name.startswith("synth_f1/")]
 
 
 def test_all_that_is_left_out_is_named_and_stored(demo_corpus, tmp_path, capsys):
