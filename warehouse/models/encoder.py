@@ -3,6 +3,7 @@
 Layer 0 is the input of the first transformer block, and layer n is the output of the nth.
 """
 
+import os
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -15,6 +16,11 @@ import numpy as np
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.features.neural import model_files
 from coartic.ingest.features.neural.description import SpeechModel
+
+# Every clip has another length. PyTorch would keep gigabytes of kernels for lengths that never come again, and fault in
+# each pass's arrays a small page at a time. It reads these settings once.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 try:
     import torch
