@@ -2,10 +2,11 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from operator import length_hint
 from typing import Any, TypeVar
 
 from coartic.warehouse.runtime.progress import step
@@ -34,17 +35,21 @@ def thread_pool(threads: int | None = None) -> Iterator[Executor]:
 
 
 def parallel_map(
-    work: Callable[[Item], Result], items: Sequence[Item], threads: int | None = None, label: str | None = None
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int | None = None,
+    label: str | None = None,
+    ahead: int = _AHEAD_PER_THREAD,
 ) -> Iterator[Result]:
     """Yield the result of `work` on each item, in order. With a `label`, show progress.
 
-    Like `map` it is lazy: it works only a little ahead of its reader, who may stop early.
+    Like `map` it is lazy: each thread works only so many items `ahead` of the reader, who may stop early.
     """
-    results = _results(work, items, thread_count(threads))
+    results = _results(work, items, thread_count(threads), ahead)
     if label is None:
         yield from results
         return
-    with step(label, len(items)) as advance:
+    with step(label, length_hint(items)) as advance:
         for result in results:
             advance(1)
             yield result
@@ -55,7 +60,7 @@ def in_parallel(threads: int | None, label: str | None = None) -> Callable[..., 
     return partial(parallel_map, threads=threads, label=label)
 
 
-def _results(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+def _results(work: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int) -> Iterator[Result]:
     if threads == 1:
         yield from map(work, items)
         return
@@ -63,7 +68,7 @@ def _results(work: Callable[[Item], Result], items: Iterable[Item], threads: int
         started: deque[Future[Result]] = deque()
         for item in items:
             started.append(pool.submit(work, item))
-            if len(started) > _AHEAD_PER_THREAD * threads:
+            if len(started) > ahead * threads:
                 yield started.popleft().result()
         while started:
             yield started.popleft().result()

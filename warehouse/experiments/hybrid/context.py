@@ -151,7 +151,7 @@ def _resume(run: Run, stamp: str) -> list[str]:
 def _add_net(run: Run, corpus: AlignedCorpus, kind: NetKind, window_ms: int, settings: HybridSettings) -> None:
     system = f"{kind}_{window_ms}"
     hybrid = train_hybrid(corpus, kind, window_ms, settings)
-    by_scoring, hypotheses = evaluate(hybrid, corpus)
+    by_scoring, hypotheses = evaluate(hybrid, corpus, run.threads)
     say(f"{system} ranks the canonical phone first in {np.mean(by_scoring['summed'].rank == 1):.1%} of tokens")
     for scoring, scores in by_scoring.items():
         token_scores = {

@@ -15,11 +15,13 @@ from coartic.warehouse.experiments.run import Hypothesis
 from coartic.warehouse.models.search.graph import compile_graph
 from coartic.warehouse.models.search.scores import matrix_scores
 from coartic.warehouse.models.search.viterbi import viterbi
+from coartic.warehouse.runtime.parallel import batches, parallel_map
 
 # The cost of a phone in log likelihood, chosen on the training part of festvox-ru.
 CI_PENALTY = 7.0
 CD_PENALTY = 3.0
 _BEAM = 40.0
+_FRAMES_AT_ONCE = 20_000  # whose posteriors are held together
 
 
 class TokenScores(NamedTuple):
@@ -40,7 +42,9 @@ def score_tokens(posteriors: np.ndarray, phones: np.ndarray, frame_edges: np.nda
     return TokenScores(own, rank, means.argmax(axis=1))
 
 
-def evaluate(hybrid: Hybrid, corpus: AlignedCorpus) -> tuple[dict[Scoring, TokenScores], list[Hypothesis]]:
+def evaluate(
+    hybrid: Hybrid, corpus: AlignedCorpus, threads: int
+) -> tuple[dict[Scoring, TokenScores], list[Hypothesis]]:
     """Score every held-out token in each way, and recognise each held-out utterance whose phones are all known."""
     units = hybrid.units
     penalty = CI_PENALTY if units.classes is None else CD_PENALTY
@@ -48,16 +52,28 @@ def evaluate(hybrid: Hybrid, corpus: AlignedCorpus) -> tuple[dict[Scoring, Token
     graph = compile_graph(loop, partial(units.pdfs_of, shortest=shortest_halves(corpus)), PAUSE)
     keys, classes = training_keys(corpus, "cd")
     scorer = PhoneScorer(units, NetOutputs.counting(keys, len(corpus.phones), classes))
+
+    def test(
+        utterance: AlignedUtterance, posteriors: np.ndarray
+    ) -> tuple[dict[Scoring, TokenScores], list[Hypothesis]]:
+        edges = utterance.frame_edges
+        by_scoring = scorer(posteriors, utterance.phones, np.diff(edges))
+        own = {scoring: score_tokens(by_phone, utterance.phones, edges) for scoring, by_phone in by_scoring.items()}
+        if UNKNOWN in utterance.phones:
+            return own, []
+        trellis = viterbi(graph, matrix_scores(units.log_likelihoods(posteriors)), _BEAM)
+        heard = [corpus.phones[phone] for phone in units_on_path(trellis) if phone != PAUSE]
+        return own, [_hypothesis(corpus, utterance, heard)]
+
     scores: dict[Scoring, list[TokenScores]] = defaultdict(list)
     hypotheses = []
-    for rows, utterance in corpus.tests():
-        posteriors = hybrid.net.posteriors(corpus.frames, rows)
-        for scoring, by_phone in scorer(posteriors, utterance.phones, np.diff(utterance.frame_edges)).items():
-            scores[scoring].append(score_tokens(by_phone, utterance.phones, utterance.frame_edges))
-        if UNKNOWN not in utterance.phones:
-            trellis = viterbi(graph, matrix_scores(units.log_likelihoods(posteriors)), _BEAM)
-            heard = [corpus.phones[phone] for phone in units_on_path(trellis) if phone != PAUSE]
-            hypotheses.append(_hypothesis(corpus, utterance, heard))
+    # PyTorch's threads and ours take turns.
+    for batch in batches(corpus.tests(), lambda one: len(one[0]), _FRAMES_AT_ONCE):
+        outputs = [(utterance, hybrid.net.posteriors(corpus.frames, rows)) for rows, utterance in batch]
+        for own, recognised in parallel_map(lambda pair: test(*pair), outputs, threads):
+            hypotheses += recognised
+            for scoring, of_tokens in own.items():
+                scores[scoring].append(of_tokens)
     return {scoring: _joined(parts) for scoring, parts in scores.items()}, hypotheses
 
 

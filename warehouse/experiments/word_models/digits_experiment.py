@@ -68,7 +68,7 @@ def digits(
         say(f"Fold {fold + 1} of {fold_of.max() + 1}")
         recogniser = train_recogniser(speech.take(fold_of != fold), states=states, threads=run.threads)
         results = FoldResults(recogniser, fold, alphas, lambdas)
-        results.decode(speech.take(fold_of == fold).utterances)
+        results.decode(speech.take(fold_of == fold).utterances, run.threads)
         results.add_to(run)
         graphs += results.graphs
     run.on_save(lambda con: replace_test_graphs(con, graphs))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +12,8 @@ from coartic.warehouse.experiments.word_models.costs import CostedGraph, Weights
 from coartic.warehouse.experiments.word_models.recogniser import Recogniser
 from coartic.warehouse.experiments.word_models.speech import WordUtterance, by_speaker
 from coartic.warehouse.experiments.word_models.stored_graphs import graph_rows
+from coartic.warehouse.experiments.word_models.word_hmms import WordLoop
+from coartic.warehouse.runtime.parallel import parallel_map
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.store.arrow import rows_table
 
@@ -33,23 +36,31 @@ class FoldResults:
         self.confidences: list[tuple[str, str, str, float]] = []
         self.graphs: list[pa.Table] = []
 
-    def decode(self, utterances: Sequence[WordUtterance]) -> None:
+    def decode(self, utterances: Sequence[WordUtterance], threads: int | None) -> None:
+        """Threads make the speakers' graphs, while this one searches those that are ready."""
         models = self.recogniser.models
+        speakers = by_speaker(utterances)
         for kind, tuned in self.recogniser.tuned.items():
-            loop = models.first_pass(kind, tuned.penalty)
-            free_loop = models.first_pass(kind, 0.0)
+            make = partial(self._graphs_of, kind, models.first_pass(kind, tuned.penalty), models.first_pass(kind, 0.0))
+            made = parallel_map(make, speakers, threads, ahead=1)
             with step(f"Decoding with {kind} models", len(utterances)) as advance:
-                for own in by_speaker(utterances):
-                    speaker = models.observe(kind, [said.frames for said in own])
-                    for said, graph in zip(own, models.decode(loop, speaker), strict=True):
+                for own, (graphs, unpenalised) in zip(speakers, made, strict=True):
+                    for said, graph in zip(own, graphs, strict=True):
                         self._search(kind, said, graph, tuned.weights | self.sweeps)
                         self._judge(kind, said, graph)
                         rescored = graph.scores(tuned.weights["posterior"])
                         self.graphs.append(graph_rows(kind, said.name, graph.graph, rescored))
-                    if self.unpenalised:
-                        for said, graph in zip(own, models.decode(free_loop, speaker, ["rank"]), strict=True):
-                            self._search(kind, said, graph, self.unpenalised)
+                    for said, graph in zip(own, unpenalised, strict=False):
+                        self._search(kind, said, graph, self.unpenalised)
                     advance(len(own))
+
+    def _graphs_of(
+        self, kind: str, loop: WordLoop, free_loop: WordLoop, own: Sequence[WordUtterance]
+    ) -> tuple[list[CostedGraph], list[CostedGraph]]:
+        """Return one speaker's graphs, and those of a first pass with no penalty if any system wants them."""
+        models = self.recogniser.models
+        speaker = models.observe(kind, [said.frames for said in own])
+        return models.decode(loop, speaker), models.decode(free_loop, speaker, ["rank"]) if self.unpenalised else []
 
     def add_to(self, run: Run) -> None:
         for system, own in self.hypotheses.items():

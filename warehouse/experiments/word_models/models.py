@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ from coartic.warehouse.experiments.word_models.word_hmms import (
 )
 from coartic.warehouse.models.hmm.model import Model
 from coartic.warehouse.models.trajectory.classifier import Classifier, train_classifier
+from coartic.warehouse.runtime.parallel import parallel_map
 
 
 class SpeakerFrames(NamedTuple):
@@ -67,11 +68,15 @@ def train_models(speech: Speech, states: int, threads: int | None) -> Models:
     """Train the paper's HMMs, classifiers on the words that they cut, and then HMMs on normalised speakers."""
     vocabulary = speech.vocabulary
     hmms = train_word_hmms(speech, states=states, threads=threads)
-    words = {said: align_words(hmms["uniphone"], said) for said in speech.utterances}
+    spans = parallel_map(partial(align_words, hmms["uniphone"]), speech.utterances, threads)
+    words = dict(zip(speech.utterances, spans, strict=True))
     aligned = (TimedWords(said.speaker, said.words, span_edges(own), said.frames) for said, own in words.items())
     tokens = cut_tokens(aligned, vocabulary).tokens
-    paper = train_classifier(tokens, DESIGNS["deltas"], vocabulary.symbols, vocabulary.questions)
-    best = train_classifier(tokens, DESIGNS["best"], vocabulary.symbols, vocabulary.questions)
+    paper, best = parallel_map(
+        lambda design: train_classifier(tokens, DESIGNS[design], vocabulary.symbols, vocabulary.questions),
+        ("deltas", "best"),
+        threads,
+    )
 
     observed: dict[WordUtterance, np.ndarray] = {}
     for own in by_speaker(speech.utterances):

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
@@ -111,16 +112,21 @@ def _recognised(
     loop = models.first_pass(kind, tuned.penalty)
     all_sources = [source for group in groups for source in group]
     all_frames = parallel_map(partial(_frames_of_speech, rate=models.rate), all_sources, threads)
-    for group in groups:
-        frames = [next(all_frames) for _ in group]
-        speaker = models.observe(kind, [own for own in frames if own is not None])
+
+    def rows_of(group: list[tuple[Source, np.ndarray | None]]) -> list[Recognised]:
+        speaker = models.observe(kind, [frames for _, frames in group if frames is not None])
         graphs = iter(models.decode(loop, speaker, tuned.weights[search]))
-        for source, own in zip(group, frames, strict=True):
-            if own is None:
-                yield Recognised(source.name, rank=1, words="", confidence=1.0)
+        rows = []
+        for source, frames in group:
+            if frames is None:
+                rows.append(Recognised(source.name, rank=1, words="", confidence=1.0))
                 continue
             for rank, (heard, confidence) in enumerate(recogniser.rank(next(graphs), kind, search, n_best), 1):
-                yield Recognised(source.name, rank, " ".join(heard.words), confidence)
+                rows.append(Recognised(source.name, rank, " ".join(heard.words), confidence))
+        return rows
+
+    framed = ([(source, next(all_frames)) for source in group] for group in groups)
+    return chain.from_iterable(parallel_map(rows_of, framed, threads, ahead=1))
 
 
 def _frames_of_speech(source: Source, rate: int) -> np.ndarray | None:

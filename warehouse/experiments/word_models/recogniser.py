@@ -5,6 +5,8 @@ A system is named `KIND/SEARCH`: the kind of HMM that makes the word graph, and 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ from coartic.warehouse.models.folds import halves
 from coartic.warehouse.models.search.astar import WordString
 from coartic.warehouse.models.search.errors import count_errors
 from coartic.warehouse.models.trajectory.weighting import log_softmax
+from coartic.warehouse.runtime.parallel import parallel_map
 from coartic.warehouse.runtime.progress import step
 
 TUNING_UTTERANCES = 500  # of each half, in whole speakers
@@ -46,8 +49,9 @@ class _TuningSet(NamedTuple):
     models: Models
     speakers: Sequence[Sequence[WordUtterance]]
 
-    def observe(self, kind: str) -> list[SpeakerFrames]:
-        return [self.models.observe(kind, [said.frames for said in own]) for own in self.speakers]
+    def observe(self, kind: str, threads: int | None) -> list[SpeakerFrames]:
+        frames = [[said.frames for said in own] for own in self.speakers]
+        return list(parallel_map(partial(self.models.observe, kind), frames, threads))
 
 
 def train_recogniser(speech: Speech, *, states: int, threads: int | None) -> Recogniser:
@@ -62,27 +66,28 @@ def train_recogniser(speech: Speech, *, states: int, threads: int | None) -> Rec
     tuned = {}
     for kind in HMM_KINDS:
         with step(f"Tuning the searches of {kind} models"):
-            tuned[kind] = _tune_kind(kind, tuning_sets)
+            tuned[kind] = _tune_kind(kind, tuning_sets, threads)
     return Recogniser(train_models(speech, states, threads), tuned)
 
 
-def _tune_kind(kind: str, tuning_sets: Sequence[_TuningSet]) -> Tuned:
+def _tune_kind(kind: str, tuning_sets: Sequence[_TuningSet], threads: int | None) -> Tuned:
     references = [said.words for half in tuning_sets for own in half.speakers for said in own]
-    observed_sets = [(half.models, half.observe(kind)) for half in tuning_sets]
+    observed_sets = [(half.models, half.observe(kind, threads)) for half in tuning_sets]
 
     def errors_with(penalty: float) -> list[int]:
         # A word graph cannot stand in for this search: it lacks the longer words that a higher penalty would bring.
-        heard = []
+        heard: list[tuple[str, ...]] = []
         for models, speakers in observed_sets:
             loop = models.first_pass(kind, penalty)
-            heard += [loop.best_words(observed) for speaker in speakers for observed in speaker.observed]
+            observed = [frames for speaker in speakers for frames in speaker.observed]
+            heard += parallel_map(loop.best_words, observed, threads)
         return [count_errors(*pair).total for pair in zip(references, heard, strict=True)]
 
     penalty = best_penalty(errors_with)
-    graphs = []
+    graphs: list[CostedGraph] = []
     for models, speakers in observed_sets:
         loop = models.first_pass(kind, penalty)
-        graphs += [graph for speaker in speakers for graph in models.decode(loop, speaker)]
+        graphs += chain.from_iterable(parallel_map(partial(models.decode, loop), speakers, threads))
     return tune(references, graphs, penalty)
 
 
