@@ -13,14 +13,15 @@ import typer
 
 from coartic.ingest.errors import CoarticError
 from coartic.warehouse.cli.menu import MAIN, MenuGroup
+from coartic.warehouse.runtime.cores import BLAS_THREADS, NEW_OBJECTS
 from coartic.warehouse.runtime.progress import warn
 from coartic.warehouse.runtime.release import RELEASE
 
 
 def main() -> None:
     """Run the command line as a program of its own, which may tune the whole process."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads own the cores
-    gc.set_threshold(100_000)  # imports and labels make many objects and few cycles
+    os.environ.setdefault(BLAS_THREADS, "1")
+    gc.set_threshold(NEW_OBJECTS)
     atexit.register(gc.freeze)  # spares a last collection of all that Numba made
     interrupts: list[int] = []
 

@@ -12,6 +12,7 @@ from functools import wraps
 from typing import Any, Literal, NamedTuple, ParamSpec, TypeVar, get_args, get_origin, get_type_hints
 
 from coartic.ingest.errors import CoarticError
+from coartic.warehouse.runtime.cores import owning_cores
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -53,13 +54,14 @@ def parameters_of(function: Callable[..., Any]) -> list[Described]:
 
 
 def public(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """Give a function the checks that the command line makes, and show `help` and notebooks each of its keywords."""
+    """Give a function the command line's checks and settings, and show `help` and notebooks each of its keywords."""
     signature = _flat_signature(function)
 
     @wraps(function)
     def checked(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
         check_values(function, dict(zip(signature.parameters, arguments, strict=False)) | keywords)
-        return function(*arguments, **keywords)
+        with owning_cores():
+            return function(*arguments, **keywords)
 
     bare = [parameter.replace(annotation=_bare(parameter.annotation)) for parameter in signature.parameters.values()]
     checked.__signature__ = signature.replace(parameters=bare)  # type: ignore[attr-defined]
