@@ -5,6 +5,7 @@ reading or for writing. To write while others read, the file is attached afresh 
 """
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -23,6 +24,15 @@ CONFIG: dict[str, str] = {
     "autoinstall_known_extensions": "false",
 }
 _BYTES_PER_THREAD = 100_000_000  # about three times what our largest query cannot do without
+_writers: dict[Path, AbstractContextManager] = {}
+
+
+def one_writer(path: Path) -> AbstractContextManager:
+    """Return the lock by which this process's threads take turns to write a file.
+
+    DuckDB would let them write together, and two that each add "the next run" would both take the same number.
+    """
+    return _writers.setdefault(path.resolve(), threading.RLock())
 
 
 def check_path(path: Path) -> None:

@@ -21,6 +21,7 @@ from coartic.warehouse.store.connections import (
     is_read_only,
     is_shared,
     limited,
+    one_writer,
     set_limits,
     writable,
 )
@@ -58,6 +59,8 @@ def open_warehouse(db: StrPath, *, read_only: bool = True, **limits: Unpack[Limi
     """Yield a connection to a warehouse as it is, without the fitting functions."""
     path = Path(db)
     with ExitStack() as stack:
+        if not read_only:
+            stack.enter_context(one_writer(path))
         con = stack.enter_context(_connect_to_warehouse(path, read_only))
         if not read_only:
             stack.enter_context(writable(con, path))
@@ -69,11 +72,13 @@ def open_warehouse(db: StrPath, *, read_only: bool = True, **limits: Unpack[Limi
 @contextmanager
 def transaction(db: StrPath, *, create: bool = True, **limits: Unpack[Limits]) -> Iterator[DuckDBPyConnection]:
     """Yield a connection to an up-to-date warehouse, made if need be. All that it does is kept, or none."""
-    _take_in_waiting(Path(db))
-    _take_in_corrections(Path(db))
-    with _transaction(Path(db), create, **limits) as con:
-        yield con
-    _take_in_corrections(Path(db))  # those that were made meanwhile
+    path = Path(db)
+    with one_writer(path):
+        _take_in_waiting(path)
+        _take_in_corrections(path)
+        with _transaction(path, create, **limits) as con:
+            yield con
+        _take_in_corrections(path)  # those that were made meanwhile
 
 
 @contextmanager
@@ -97,7 +102,7 @@ def _take_in_waiting(path: Path) -> None:
     """Move waiting results into the warehouse. Only its being in use is an error: any other fault leaves them be."""
     for file in waiting_files(path):
         try:
-            with _transaction(path, True) as con:
+            with one_writer(path), _transaction(path, True) as con:
                 if not file.exists():  # another process got there first
                     continue
                 with _connect(file, read_only=True) as waiting:
@@ -117,7 +122,7 @@ def _take_in_corrections(path: Path) -> None:
     if not (waiting_correction_files(path) and path.is_file()):
         return
     try:
-        with _connect(path, read_only=False) as con, writable(con, path):
+        with one_writer(path), _connect(path, read_only=False) as con, writable(con, path):
             format_of(con, path)
             apply_waiting(con, path)
     except (CoarticError, OSError, duckdb.Error) as error:
@@ -212,11 +217,12 @@ def check_writable(db: StrPath, **limits: Unpack[Limits]) -> None:
     from coartic.warehouse.store.blank import is_unused
 
     path = Path(db)
-    if is_unused(path):
-        require_writable(path)
-    else:
-        with _connect(path, read_only=False) as con, writable(con, path):
-            format_of(con, path)
+    with one_writer(path):
+        if is_unused(path):
+            require_writable(path)
+        else:
+            with _connect(path, read_only=False) as con, writable(con, path):
+                format_of(con, path)
     if limits.get("memory_limit"):
         with duckdb.connect() as scratch:
             set_limits(scratch, **limits)

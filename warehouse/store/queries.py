@@ -1,7 +1,7 @@
 """Runs an analyst's SQL and the named reports."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
@@ -15,7 +15,7 @@ from coartic.warehouse.runtime.options import Db, FeatureSetName, Limits, Names,
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, Option, public
 from coartic.warehouse.store import cautions
-from coartic.warehouse.store.connections import is_read_only, writable
+from coartic.warehouse.store.connections import is_read_only, one_writer, writable
 from coartic.warehouse.store.database import explained, open_warehouse
 from coartic.warehouse.store.definitions import SQL_ROOT, SqlFile, with_dependencies
 from coartic.warehouse.store.quoting import literal
@@ -75,7 +75,8 @@ def run_query(
 ) -> "pl.DataFrame":
     import polars as pl
 
-    with explained(path), writable(con, path) if write else _reading(con):
+    turn = one_writer(path) if write else nullcontext()
+    with turn, explained(path), writable(con, path) if write else _reading(con):
         rows = con.sql(sql, params=parameters)
         frame = pl.DataFrame() if rows is None else rows.pl()
     cautions.caution_query(con, sql, write)

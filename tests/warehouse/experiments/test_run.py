@@ -1,11 +1,14 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
 from coartic.ingest.errors import CoarticError, Problem
-from coartic.warehouse import experiments, query
+from coartic.warehouse import Warehouse, experiments, query
 from coartic.warehouse.experiments.run import Hypothesis, Run
 from tests.shared import held_by_another_program
 
@@ -17,6 +20,18 @@ def saved(db, experiment="ptm", problems=()):
     run.problems.extend(problems)
     run.add("best", RIGHT)
     run.save()
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+def test_runs_that_threads_save_at_once_stay_apart(tmp_path, is_open):
+    db = tmp_path / "w.duckdb"
+    with ExitStack() as stack, ThreadPoolExecutor(4) as pool:
+        if is_open:
+            saved(db, "first")
+            stack.enter_context(Warehouse(db))
+        list(pool.map(partial(saved, db), "abcd"))
+    runs = query("select run, count(*) from stored_hypothesis_pairs group by run order by run", db).rows()
+    assert runs == [(number, 1) for number in range(1, 5 + is_open)]
 
 
 def test_views_score_the_latest_run_of_each_experiment(tmp_path):
