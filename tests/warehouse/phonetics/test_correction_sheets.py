@@ -180,6 +180,15 @@ def test_a_sheet_of_fave_vowels_corrects_faves_point_and_leaves_the_midpoint(ses
     assert session.con.execute(values).fetchone() == (1234, at_midpoint)
 
 
+def test_a_sheet_of_the_formants_that_faves_point_lacks_corrects_that_point(session):
+    session.con.execute("update stored_phone_classes set ipa = 'aɪ', broad_class = 'diphthong' where phone = 'IY'")
+    session.con.execute("insert into corrections select phone_id, 'f1', 950, null from vowels where phone = 'IY'")
+    lacking = "select phone_id, f1 from fave_vowels where is_corrected and f1 is null"
+    assert export_corrections(lacking, session.db, out=session.sheet, overwrite=True)
+    with session.sheet.open(encoding="utf-8-sig", newline="") as file:
+        assert "fave_f1" in next(csv.reader(file))
+
+
 @pytest.mark.parametrize(
     ("rows", "measure"),
     [
