@@ -82,7 +82,7 @@ def _speaker_groups(paths: Sequence[Path], rate: int, alone: bool) -> list[list[
     """Group the files that are normalised together: those of a folder, in equal parts if there are many."""
     by_speaker = defaultdict(list)
     for path in paths:
-        speaker = path.absolute() if alone else path.absolute().parent
+        speaker = path.absolute() if alone else path.parent.resolve()
         by_speaker[speaker].append(_checked_source(path, rate))
     return [
         part.tolist()

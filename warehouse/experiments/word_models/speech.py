@@ -21,7 +21,7 @@ from coartic.ingest.records import Interval, Recording, Voice
 from coartic.ingest.timing import ticks_to_samples, to_seconds, to_ticks
 from coartic.warehouse.alignment.front_end import front_end
 from coartic.warehouse.experiments.splits import Spoken
-from coartic.warehouse.experiments.word_models.frames import MAX_SECONDS, measure, normalised
+from coartic.warehouse.experiments.word_models.frames import MAX_SECONDS, may_be_speech, measure, normalised
 from coartic.warehouse.experiments.word_models.vocabulary import (
     Vocabulary,
     load_vocabulary,
@@ -172,7 +172,12 @@ def _measure_all(
     measured = map_recordings(
         lambda source: _measure(source, transcripts[source.name], rate), sources, problems, mapper
     )
-    return [utterance for _, utterances in measured for utterance in utterances]
+    found = [utterance for _, utterances in measured for utterance in utterances]
+    for utterance in found:
+        if not may_be_speech(utterance.measured):
+            message = f'has only silence or steady noise for "{" ".join(utterance.words)}"; listen, and remove it if so'
+            problems.append(Problem(utterance.source.path, None, "warning", message))
+    return found
 
 
 def _measure(source: Source, transcripts: Sequence[_WordTranscript], rate: int) -> list[WordUtterance]:

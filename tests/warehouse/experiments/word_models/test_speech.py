@@ -12,8 +12,9 @@ from coartic.warehouse.experiments.word_models.speech import read_speech
 from tests.shared import shared_data
 
 
-def write(folder, name, text="one two", seconds=1, rate=8000, channels=1):
+def write(folder, name, text="one two", seconds=1, rate=8000, channels=1, quiet=0.01):
     noise = np.random.default_rng(0).normal(0, 0.1, (round(seconds * rate), channels))
+    noise[: len(noise) // 2] *= quiet  # steady noise would be taken for no speech
     soundfile.write(folder / f"{name}.wav", noise, rate)
     if text:
         (folder / f"{name}.txt").write_text(text)
@@ -31,12 +32,14 @@ def test_every_fault_is_kept(tmp_path, capsys):
     write(tmp_path, "unlabelled", text="")
     write(tmp_path, "foreign", text="one potato")
     write(tmp_path, "broken")
+    write(tmp_path, "hiss", quiet=1)
     (tmp_path / "broken.wav").write_bytes(b"not a sound")
     problems = Problems()
     found = read(tmp_path, problems, vocabulary="english", threads=2)
-    assert [utterance.name for utterance in found.utterances] == ["good", "stereo"]
+    assert [utterance.name for utterance in found.utterances] == ["good", "hiss", "stereo"]
     assert [(problem.severity, problem.path) for problem in problems.distinct()] == [
         *(("error", f"{name}.wav") for name in ("broken", "long", "short", "unlabelled")),
+        ("warning", "hiss.wav"),
         ("warning", "stereo.wav"),
     ]
     assert "Left out 1 utterance with words outside" in capsys.readouterr().err

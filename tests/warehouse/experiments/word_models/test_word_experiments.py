@@ -174,6 +174,23 @@ def test_recognise_takes_one_file_or_many_and_keeps_silence_in_its_place(run, tm
     assert recognise(run.model, files[2]).rows() == recognise(run.model, files, alone=True).rows()[2:]
 
 
+def test_a_folder_is_one_speaker_however_its_path_is_spelt(run):
+    files = sorted(run.corpus.glob("s2/?.wav"))
+    mixed = [run.corpus / "s3/../s2" / file.name if number % 2 else file for number, file in enumerate(files)]
+    assert recognise(run.model, mixed, n_best=3).drop("file").equals(recognise(run.model, files, n_best=3).drop("file"))
+
+
+def test_threads_change_no_result(run, tmp_path):
+    db, model = tmp_path / "b.duckdb", tmp_path / "model.npz"
+    experiments.digits(run.corpus, db, test="s[23]/*", model=model, threads=3, alpha=[0.1, 1000], lambda_="0,2")
+    for view in ("hypotheses", "word_graph_arcs"):
+        assert query(f"from {view} order by all", db).equals(query(f"from {view} order by all", run.db))
+    files = sorted(run.corpus.glob("*/1?.wav"))
+    heard = recognise(model, files, n_best=2, threads=3)
+    assert heard.equals(recognise(run.model, files, n_best=2, threads=1))
+    assert heard.filter(rank=1)["file"].to_list() == list(map(str, files))
+
+
 def test_graphs_give_the_stored_results_and_survive_slf(run, cli, tmp_path):
     chosen, other = ("--origin", "triphone", "--utterance", "s2/1*"), tmp_path / "b.duckdb"
     with connect(run.db) as con:
