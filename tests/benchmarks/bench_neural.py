@@ -7,6 +7,7 @@ same layer, and gives each core a recording, which is quicker than PyTorch's own
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -26,11 +27,15 @@ RECORDINGS = 150
 JOINED = 60  # of them, as one long recording
 
 
-def run(bench):
+def model_folder():
     try:
-        folder = local_folder(MODEL) or download(MODEL)
+        return local_folder(MODEL) or download(MODEL)
     except CoarticError as error:
         raise Unavailable(str(error)) from None
+
+
+def run(bench):
+    folder = model_folder()
     short, long = write_corpora(bench)
     bench.coartic("build", long, "--db", bench.work / "warm.duckdb")  # compiles the kernels
     forward(bench, folder, 1, bench.work / "no audio")  # brings the libraries and the weights into memory
@@ -48,8 +53,7 @@ def run(bench):
 def write_corpora(bench):
     source = bench.data("arctic-slt")
     short, long = bench.work / "sentences", bench.work / "one recording"
-    for folder in (short, long / "wav", long / "lab"):
-        folder.mkdir(parents=True)
+    short.mkdir()
     parts, phones = [], []
     for number, path in enumerate(audio_files(source)[:RECORDINGS]):
         labels = source / "lab" / f"{path.stem}.lab"
@@ -78,6 +82,7 @@ def forward(bench, folder, deepest, corpus):
 
 def forward_passes(folder, deepest, corpus):
     """Run the model over each recording, or over pieces of a long one that do not overlap."""
+    import_module("coartic.warehouse.models.encoder")  # gives PyTorch the same settings as ours
     import torch
     from transformers import AutoFeatureExtractor, AutoModel
 

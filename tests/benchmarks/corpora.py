@@ -1,4 +1,4 @@
-"""Corpora of other sizes and shapes, made from festvox-ru. They serve for time and memory only."""
+"""Corpora of other sizes and shapes, made from real ones. They serve for time and memory only."""
 
 import shutil
 from itertools import cycle, islice
@@ -7,6 +7,9 @@ import numpy as np
 import soundfile
 import soxr
 
+from coartic.ingest.corpus.finding import find_corpus
+from coartic.ingest.corpus.options import CorpusOptions
+from coartic.ingest.corpus.voices import read_recording
 from tests.benchmarks.baseline import read_xwaves
 from tests.benchmarks.harness import CACHE
 
@@ -20,8 +23,7 @@ def made(name, write):
     if not root.exists():
         draft = root.with_name(f"{name}.unfinished")
         shutil.rmtree(draft, ignore_errors=True)
-        for folder in ("wav", "lab"):
-            (draft / folder).mkdir(parents=True)
+        draft.mkdir(parents=True)
         write(draft)
         draft.rename(root)
     return root
@@ -37,6 +39,8 @@ def originals(bench):
 
 
 def put(root, name, samples, phones, rate=RATE):
+    for folder in ("wav", "lab"):
+        (root / folder).mkdir(parents=True, exist_ok=True)
     soundfile.write(root / "wav" / f"{name}.wav", samples.astype("i2"), rate)
     (root / "lab" / f"{name}.lab").write_text("#\n" + "".join(f"{end:.5f} 125 {label}\n" for label, _, end in phones))
 
@@ -46,16 +50,36 @@ def copies(bench, count):
 
     def write(root):
         for name, samples, phones in originals(bench):
-            slope = np.diff(samples.astype("f4"), prepend=np.float32(0))
             for copy in range(count):
-                gain, tilt = np.random.default_rng(copy).uniform([0.3, -0.2], [0.6, 0.3]).tolist()
-                put(root, f"s{copy:02}_{name}", gain * (samples + tilt * slope), phones)
+                put(root, f"s{copy:02}_{name}", perturbed(samples, copy), phones)
 
     return made(f"copies-{count}", write)
 
 
-def one_minute(bench):
-    return made("one-minute", lambda root: [put(root, *each) for each in islice(originals(bench), 6)])
+def perturbed(samples, copy):
+    gain, tilt = np.random.default_rng(copy).uniform([0.3, -0.2], [0.6, 0.3]).tolist()
+    return gain * (samples + tilt * np.diff(samples.astype("f4"), prepend=np.float32(0)))
+
+
+def transcribed_copies(bench, name, count):
+    """`count` copies of a corpus with only its transcripts, in a folder for each split, copy and speaker."""
+
+    def write(root):
+        for source in find_corpus(bench.data(name)).sources:
+            [voice] = read_recording(source, CorpusOptions()).voices
+            samples = soundfile.read(source.audio, dtype="int16")[0]
+            for copy in range(count):
+                folder = root / (source.split or "") / f"{voice.speaker}{copy}"
+                folder.mkdir(parents=True, exist_ok=True)
+                sound = folder / f"{source.audio.stem}.wav"
+                soundfile.write(sound, perturbed(samples, copy).astype("i2"), RATE)
+                sound.with_suffix(".txt").write_text(" ".join(utterance.label for utterance in voice.utterances))
+
+    return made(f"{name}-{count}", write)
+
+
+def first_recordings(bench, count):
+    return made(f"first-{count}", lambda root: [put(root, *each) for each in islice(originals(bench), count)])
 
 
 def high_rate(bench):

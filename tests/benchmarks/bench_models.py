@@ -1,0 +1,51 @@
+"""The aligner, neural sets and experiments through each interface. `bench_interfaces` has the rest of the product."""
+
+from functools import partial
+
+from tests.benchmarks import corpora
+from tests.benchmarks.bench_neural import MODEL, model_folder
+from tests.benchmarks.interfaces import job, record_jobs, record_slowest, time_sql
+
+NEURAL_RECORDINGS = 30
+
+
+def run(bench):
+    model_folder()
+    folders = record_jobs(bench, partial(jobs, bench))
+    seconds = {size: {} for size in folders}
+    for size, folder in folders.items():
+        for db in sorted(folder.glob("*.duckdb")):
+            seconds[size] |= {f"{name} in {db.stem}": time for name, time in time_sql(bench, db).items()}
+    record_slowest(bench, "view", seconds)
+
+
+def jobs(bench, size, out):
+    ru, few = corpora.copies(bench, size), corpora.first_recordings(bench, NEURAL_RECORDINGS * size)
+    arctic, an4 = (corpora.transcribed_copies(bench, name, size) for name in ("arctic-slt", "an4"))
+    english, neural, digits = (out / f"{name}.duckdb" for name in ("english", "neural", "digits"))
+    rules = {"lexicon": bench.data("lexicons/cmudict.dict"), "rules": "english"}
+    recogniser = out / "digits.npz"
+    return {
+        "align English": job("align", arctic, out=out / "grids", language="en"),
+        "align, training a model": job("align", ru, out=out / "ru"),
+        "build from English transcripts": job("build", arctic, db=english, language="en"),
+        "build, unchanged": job("build", db=english),
+        "variants": job("variants", out / "grids", db=english, **rules),
+        "build with a neural set": job("build", few, db=neural, features=f"mfcc,{MODEL}:0-2"),
+        "plot layers": job("plot", "layers", db=neural, out=out / "layers.png"),
+        "experiment scarcity": job("experiment scarcity", ru, db=out / "scarcity.duckdb", minutes=3),
+        "experiment context": job(
+            "experiment context",
+            arctic,
+            db=out / "context.duckdb",
+            windows=70,
+            net="cd",
+            epochs=0.1,
+            lexicon=rules["lexicon"],
+        ),
+        "experiment digits": job(
+            "experiment digits", an4, db=digits, vocabulary="english", test="an4_test/*", model=recogniser
+        ),
+        "graphs best": job("graphs best", db=digits, n_best=5, rescored=True),
+        "recognise": job("recognise", recogniser, sorted(an4.glob("an4_test/*/*.wav"))),
+    }
