@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- One row for each case of `neighbour_designs`, point and slot of `neighbour_sums`. `residual` is how far its tokens
 -- lie from all those of its control. If the neighbour shifts a token by d, `residual` is about d * `leverage`.
 -- `variance` is that of all the phone's tokens that have a neighbour on that side.
@@ -31,10 +31,11 @@ controls as (
     where variance > 1e-9
 )
 
+-- After an inner join DuckDB expects one row, and would then hash these rows and not the few that they are joined to.
 select
     cell, family, source, point, slot, n, variance, deviation,
     (total - n * mean)::float as residual,
     (kept * n * (1 - n / n_control))::float as leverage
 from directed
-inner join controls using (control, point, slot)
-where n < n_control
+left join controls using (control, point, slot)
+where n < coalesce(n_control, 0)
