@@ -119,8 +119,9 @@ def record_slowest(bench, kind, seconds):
 
 
 def record_worst(bench, what, ratios, limit):
-    worst = max(ratios, key=ratios.get)
-    bench.record(f"{what} ({worst})", ratios[worst], "x", at_most=limit)
+    if ratios:
+        worst = max(ratios, key=ratios.get)
+        bench.record(f"{what} ({worst})", ratios[worst], "x", at_most=limit)
 
 
 def time_sql(bench, db):
