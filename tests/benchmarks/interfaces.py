@@ -11,6 +11,7 @@ from typing import NamedTuple
 import duckdb
 
 import coartic.warehouse as api
+from coartic.warehouse.runtime.signatures import flag_of
 from coartic.warehouse.store.definitions import definitions
 from coartic.warehouse.store.queries import reports
 from tests.benchmarks.harness import HERE
@@ -58,8 +59,10 @@ class Job(NamedTuple):
         for argument in self.arguments:
             words += argument if isinstance(argument, list) else [argument]
         for keyword, value in self.options.items():
-            name = keyword.replace("_", "-")
-            words += [f"--{name}"] if value is True else [f"--no-{name}"] if value is False else [f"--{name}", value]
+            if isinstance(value, bool):
+                words.append(flag_of(keyword if value else f"no_{keyword}"))
+            else:
+                words += [flag_of(keyword), value]
         return words
 
 
