@@ -1,7 +1,7 @@
 """Time-normalised tracks in long form, for mixed models."""
 
 import re
-from typing import Annotated, Unpack
+from typing import Annotated, NamedTuple, Unpack
 
 from duckdb import DuckDBPyConnection
 
@@ -21,15 +21,34 @@ from coartic.warehouse.store.quoting import identifier, literal
 _SPAN = ("recording", "speaker", "start_time", "end_time")
 _FORMANTS = ("f1", "f2", "f3")
 _TOKEN_MEASURE = re.compile(r"[fb][0-4](_raw|_lobanov|_nearey)?")
+# Tokens are sorted before their lists of points are opened, since a row for each point would fill gigabytes.
 _TRACKS = """
-    with spans as (select recording, speaker, start_time, end_time, rowid as number from asked_tokens)
-    select {columns}
-    from {tracks}
-    inner join asked_tokens as token on track_0.number = token.rowid
-    left join stored_speakers as speakers on token.speaker = speakers.speaker
-    left join {scales} as scales on token.speaker = scales.speaker
-    order by token.recording, token.start_time, token.speaker, track_0.number, track_0.proportion
+    with spans as (select recording, speaker, start_time, end_time, rowid as number from asked_tokens),
+    sorted as (
+        select token, attributes, scales, {lists}
+        from (select rowid as number, speaker, struct_pack(*columns(*)) as token from asked_tokens)
+        {tracks}
+        left join stored_speakers using (speaker)
+        left join {scales} as scales using (speaker)
+        order by token.recording, token.start_time, token.speaker, number
+    )
+    select {columns} from (select token, attributes, scales, {points} from sorted)
 """
+_TRACK = """
+    inner join (
+        select number, list_sort(list({{proportion: _proportion, time: _time, {values}}})) as {track}
+        from corrected_points('spans', {channel}, {proportions}, feature_set := {feature_set})
+        group by number
+    ) using (number)
+"""
+_VALUE = "channel_{place}: coalesce(_corrected[{channel}], interpolated(_near[{place}], _far[{place}], _share))"
+
+
+class _Source(NamedTuple):
+    """Where a channel is read: the channels of one feature set share a track, and so one look-up of the frames."""
+
+    track: str
+    place: int
 
 
 @public
@@ -53,15 +72,19 @@ def export_tracks(
         channels = list(dict.fromkeys(names_in(channel))) or _default_channels(con, feature_set)
         own_columns = _keep_tokens(con, what)
         normalised = [name for name in channels if name in _FORMANTS and feature_set is None]
-        measures = _measures(channels, normalised)
+        sources = _sources(con, channels, feature_set)
+        measures = _measures(sources, normalised)
         names = _token_names(own_columns, measures)
         columns = [f"token.{identifier(own)} as {identifier(names[own])}" for own in own_columns]
         columns += [f"{value} as {identifier(name)}" for name, value in measures.items()]
-        columns += attribute_columns(con, "speakers.attributes", [*names.values(), *measures])
+        columns += attribute_columns(con, "attributes", [*names.values(), *measures])
+        tracks = _tracks(sources, points or DEFAULT_POINTS, feature_set)
         sql = _TRACKS.format(
             columns=", ".join(columns),
-            tracks=_joined_tracks(channels, points or DEFAULT_POINTS, feature_set),
-            scales="vowel_scales" if normalised else "(select null as speaker)",
+            tracks="".join(tracks.values()),
+            lists=", ".join(tracks),
+            points=", ".join(f"unnest({track}) as {track}" for track in tracks),
+            scales="vowel_scales" if normalised else "(select null::varchar as speaker)",
         )
         return write_table(con, con.sql(sql), out, overwrite)
 
@@ -89,9 +112,20 @@ def _keep_tokens(con: DuckDBPyConnection, what: str) -> list[str]:
     return [name for name in kept.columns if name != "attributes"]
 
 
-def _measures(channels: list[str], normalised: list[str]) -> dict[str, str]:
+def _sources(con: DuckDBPyConnection, channels: list[str], feature_set: str | None) -> dict[str, _Source]:
+    tracks: dict[str, str] = {}
+    sources = {}
+    for name in channels:
+        asked = f"{literal(name)}, {_nullable(feature_set)}"
+        con.execute(f"select require_channel({asked})").fetchall()
+        [(serving, place)] = con.execute(f"select feature_set, place from channel_grid({asked})").fetchall()
+        sources[name] = _Source(tracks.setdefault(serving, f"track_{len(tracks)}"), place)
+    return sources
+
+
+def _measures(sources: dict[str, _Source], normalised: list[str]) -> dict[str, str]:
     """Return the name and SQL of each column that changes along a track."""
-    values = {name: f"track_{place}.value" for place, name in enumerate(channels)}
+    values = {name: f"{track}.channel_{place}" for name, (track, place) in sources.items()}
     measures = {"proportion": "track_0.proportion", "time": "track_0.time"} | values
     for name in normalised:
         hz = values[name]
@@ -105,10 +139,20 @@ def _token_names(columns: list[str], measures: dict[str, str]) -> dict[str, str]
     return free_names(columns, [*measures, *filter(_TOKEN_MEASURE.fullmatch, columns)], "token_")
 
 
-def _joined_tracks(channels: list[str], points: int, feature_set: str | None) -> str:
-    options = f"points := {points}, feature_set := {literal(feature_set) if feature_set else 'null'}"
-    first, *others = (
-        f"(select number, proportion, time, value from tracks('spans', {literal(name)}, {options})) as track_{place}"
-        for place, name in enumerate(channels)
-    )
-    return first + "".join(f" inner join {other} using (number, proportion)" for other in others)
+def _tracks(sources: dict[str, _Source], points: int, feature_set: str | None) -> dict[str, str]:
+    """Return the join that brings in each track."""
+    joins = {}
+    for track in dict.fromkeys(source.track for source in sources.values()):
+        places = {literal(name): source.place for name, source in sources.items() if source.track == track}
+        joins[track] = _TRACK.format(
+            track=track,
+            values=", ".join(_VALUE.format(channel=channel, place=place) for channel, place in places.items()),
+            channel=next(iter(places)),
+            proportions=f"[step / {points - 1} for step in range({points})]",
+            feature_set=_nullable(feature_set),
+        )
+    return joins
+
+
+def _nullable(text: str | None) -> str:
+    return literal(text) if text else "null"

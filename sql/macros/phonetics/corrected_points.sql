@@ -1,6 +1,7 @@
--- version: 1
+-- version: 2
 -- The base of `values_at` and `formants_at`: `point_frames`, with a token's corrections at its midpoint, and an error
 -- for a channel that the warehouse lacks. An imported set that is asked for by name is never corrected.
+-- `_corrected` maps each measure that is corrected at that point to its value.
 create or replace macro corrected_points(spans, channel, proportions, feature_set := null, corrected := true) as table
 with midpoints as (
     select recording_id, speaker, start_tick + end_tick as twice_tick, map(list(measure), list(value)) as measures
@@ -21,7 +22,8 @@ select
         coalesce(midpoints.measures[channel], _value1) as _value1,
         coalesce(midpoints.measures[replace(channel, '1', '2')], _value2) as _value2,
         coalesce(midpoints.measures[replace(channel, '1', '3')], _value3) as _value3
-    )
+    ),
+    midpoints.measures as _corrected
 from points
 left join midpoints
     on points.speaker = midpoints.speaker and round(_time * 2e7) = midpoints.twice_tick
