@@ -77,10 +77,11 @@ _CORPUS = """
         (select count(*) from speakers) from recordings
 """
 # Several exhibits stand on each of these views. A temporary table of its name serves them all from one computing.
+# A temporary view would pass for an analyst's own, and the levels would then be scored again for each exhibit.
 _SHARED_VIEWS = ("dynamic_diphone_errors", "coarticulation_readings")
 _PARTS_OF_READINGS = """
-    create temp view coarticulation_profiles as from coarticulation_readings where position is not null;
-    create temp view coarticulation_points as from coarticulation_readings
+    create temp table coarticulation_profiles as from coarticulation_readings where position is not null;
+    create temp table coarticulation_points as from coarticulation_readings
     where position is null or position in (select position from reading_points where is_summarised and delay = 0)
 """
 
