@@ -58,7 +58,7 @@ def build(
     # The workers outlast the transaction, so that a cluster's shards do.
     with (
         _start_workers(Path(db), threads, scheduler, shards) as workers,
-        transaction(db, threads=threads, memory_limit=memory_limit) as con,
+        transaction(db, may_be_slow=True, threads=threads, memory_limit=memory_limit) as con,
     ):
         last = last_build(con)
         own_root = Path(corpus) if corpus is not None else _last_root(last)

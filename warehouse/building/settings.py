@@ -98,6 +98,12 @@ class SettingKeywords(AligningKeywords, total=False):
         ),
     ]
     heldout: Annotated[bool | None, Option("Also store the held-out study and the predicted level.", group=_MEASURING)]
+    coarticulation: Annotated[
+        bool | None,
+        Option(
+            "Also store the figures of coarticulation, so that their reports and plots are quick.", group=_MEASURING
+        ),
+    ]
     speaker_table: Annotated[StrPath | None, Option("A table of speaker attributes.", "FILE", group=READING)]
 
 
@@ -118,6 +124,7 @@ class Settings:
     pitch_ceiling: float | None = None
     formant_ceiling: float | None = None
     heldout: bool = False
+    coarticulation: bool = False
     phone_tier: str | None = None
     word_tier: str | None = None
     speaker: str | None = None

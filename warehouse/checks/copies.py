@@ -7,13 +7,13 @@ from duckdb import DuckDBPyConnection
 from duckdb.sqltypes import DuckDBPyType
 
 from coartic.warehouse.checks.rules import CheckResult
-from coartic.warehouse.store.copies import COPIES, Copy
+from coartic.warehouse.store.copies import COARTICULATION_COPIES, COPIES, CURRENT_SETS, Copy, has_coarticulation
 from coartic.warehouse.store.definitions import definitions
 from coartic.warehouse.store.quoting import identifier
 from coartic.warehouse.store.replacements import Holdings
 from coartic.warehouse.store.schema import object_names
 
-_TOLERANCE = 1e-9  # sums differ with the order of their terms
+_TOLERANCE = 1e-6  # sums differ with the order of their terms, and some are rounded to single precision
 _RULE = "its stored copy equals its definition (`coartic upgrade` makes it again)"
 
 
@@ -23,19 +23,22 @@ def check_copies(con: DuckDBPyConnection) -> list[CheckResult]:
         return []
     if Holdings(con).replacements():  # which is a failure of its own
         return []
-    return [CheckResult(copy.view, _RULE, not _differs(con, copy), []) for copy in COPIES]
+    made = [copy for copy in COPIES if copy not in COARTICULATION_COPIES or has_coarticulation(con)]
+    return [CheckResult(copy.view, _RULE, not _differs(con, copy), []) for copy in made]
 
 
 def _differs(con: DuckDBPyConnection, copy: Copy) -> bool:
     stored = con.table(copy.table)
-    key = [column for column in definitions()[copy.view].key if column in stored.columns]
-    differences = [
-        difference
-        for column, kind in zip(stored.columns, stored.types, strict=True)
-        for difference in _differences(identifier(column), kind)
+    kinds = dict(zip(stored.columns, stored.types, strict=True))
+    # A distance is part of a key, and is a mean, whose last digits vary.
+    key = [
+        f"{column}::float" if kinds[column].id == "double" else column
+        for column in definitions()[copy.view].key
+        if column in kinds
     ]
+    differences = [each for column, kind in kinds.items() for each in _differences(identifier(column), kind)]
     query = f"""
-        with copied as (select feature_set from study_copies where is_current)
+        {CURRENT_SETS}
         from (from {copy.table} semi join copied using (feature_set)) as stored
         full join {copy.macro}('copied') as scored
             on {" and ".join(f"stored.{column} is not distinct from scored.{column}" for column in key)}

@@ -1,4 +1,4 @@
-"""Keeps copies of the study's costly results, so that a report need not score the fits again.
+"""Keeps copies of the study's costly results, so that a report need not read the fits or frames again.
 
 A macro defines each result. Its view reads the copy while `study_copies` calls that current, and else runs the macro.
 That view watches what any client can change. All else changes in a transaction of ours, which drops them as it ends.
@@ -23,7 +23,7 @@ class Copy(NamedTuple):
     source: str
 
 
-COPIES = (
+_LEVEL_COPIES = (
     Copy("level_scores", "stored_level_scores", "score_levels", "stored_fits"),
     Copy(
         "mse_by_clustering", "stored_clustering_means", "clustering_means", "stored_clusterings where not is_tree_level"
@@ -32,7 +32,16 @@ COPIES = (
     Copy("context_gains", "stored_heldout_gains", "heldout_gains", "stored_heldout_errors"),
     Copy("definite_transitions", "stored_definite_gaps", "definite_gaps", "stored_heldout_errors"),
 )
+# These take longer than a build, so it makes them only if asked, and smaller changes do not wait for them.
+_ASKED = "stored_builds where build = (select max(build) from stored_builds) and (settings ->> 'coarticulation')::bool"
+COARTICULATION_COPIES = (
+    Copy("coarticulation_readings", "stored_corpus_effects", "corpus_effects", _ASKED),
+    Copy("channel_coarticulation", "stored_channel_effects", "channel_effects", _ASKED),
+    Copy("speaker_coarticulation", "stored_speaker_effects", "speaker_effects", _ASKED),
+)
+COPIES = (*_LEVEL_COPIES, *COARTICULATION_COPIES)
 COPY_TABLES = ("stored_copies", *(copy.table for copy in COPIES))
+CURRENT_SETS = "with copied as (select feature_set from study_copies where is_current)"
 _BYTES_TO_SCORE = 700_000_000
 _BYTES_PER_TRANSITION = 2000
 _RECORD = """
@@ -53,17 +62,35 @@ def drop_stale_copies(con: DuckDBPyConnection) -> bool:
     return bool(states)
 
 
-def make_copies(con: DuckDBPyConnection) -> None:
-    def has_rows(relation: str) -> bool:
-        return bool(con.execute(f"from {relation} limit 1").fetchall())
-
-    if wanted := [copy for copy in COPIES if has_rows(copy.source) and not has_rows(copy.table)]:
+def copy_levels(con: DuckDBPyConnection) -> None:
+    if wanted := _lacking(con, _LEVEL_COPIES):
         [(n_rows,)] = con.execute("select count(*) from stored_transitions cross join stored_feature_sets").fetchall()
         with step("Scoring the context sizes"), sparing(con, _BYTES_TO_SCORE + _BYTES_PER_TRANSITION * n_rows):
             for copy in wanted:
                 con.execute(f"insert into {copy.table} by name from {copy.macro}('studied_sets')")
     versions = ", ".join(sorted(f"{each.name} v{each.version}" for each in _definitions()))
     con.execute(_RECORD, ["-".join(_made_from(con)), versions])
+
+
+def copy_coarticulation(con: DuckDBPyConnection) -> None:
+    """Make all of them or none, in the caller's transaction."""
+    if has_coarticulation(con) or not (wanted := _lacking(con, COARTICULATION_COPIES)):
+        return
+    with step("Measuring coarticulation", len(wanted)) as advance:
+        for copy in wanted:
+            con.execute(f"insert into {copy.table} by name {CURRENT_SETS} from {copy.macro}('copied')")
+            advance(1)
+
+
+def has_coarticulation(con: DuckDBPyConnection) -> bool:
+    return bool(con.execute("from coarticulation_copies where is_current limit 1").fetchall())
+
+
+def _lacking(con: DuckDBPyConnection, copies: tuple[Copy, ...]) -> list[Copy]:
+    def has_rows(relation: str) -> bool:
+        return bool(con.execute(f"from {relation} limit 1").fetchall())
+
+    return [copy for copy in copies if has_rows(copy.source) and not has_rows(copy.table)]
 
 
 def _made_from(con: DuckDBPyConnection) -> tuple[str, str]:

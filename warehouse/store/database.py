@@ -1,6 +1,6 @@
 """Opens warehouse files, and refuses files that are not ours to open."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Unpack
@@ -25,7 +25,7 @@ from coartic.warehouse.store.connections import (
     set_limits,
     writable,
 )
-from coartic.warehouse.store.copies import drop_stale_copies, make_copies
+from coartic.warehouse.store.copies import copy_coarticulation, copy_levels, drop_stale_copies
 from coartic.warehouse.store.faults import WarehouseInUse, explain_statement, not_a_warehouse
 from coartic.warehouse.store.waiting import new_waiting_file, take_in, waiting_files
 from coartic.warehouse.store.waiting_corrections import apply_waiting, waiting_correction_files
@@ -70,13 +70,18 @@ def open_warehouse(db: StrPath, *, read_only: bool = True, **limits: Unpack[Limi
 
 
 @contextmanager
-def transaction(db: StrPath, *, create: bool = True, **limits: Unpack[Limits]) -> Iterator[DuckDBPyConnection]:
-    """Yield a connection to an up-to-date warehouse, made if need be. All that it does is kept, or none."""
+def transaction(
+    db: StrPath, *, create: bool = True, may_be_slow: bool = False, **limits: Unpack[Limits]
+) -> Iterator[DuckDBPyConnection]:
+    """Yield a connection to an up-to-date warehouse, made if need be. All that it does is kept, or none.
+
+    With `may_be_slow`, the copies of coarticulation are then made too, if the last build asked for them.
+    """
     path = Path(db)
     with one_writer(path):
         _take_in_waiting(path)
         _take_in_corrections(path)
-        with _transaction(path, create, **limits) as con:
+        with _transaction(path, create, may_be_slow, **limits) as con:
             yield con
         _take_in_corrections(path)  # those that were made meanwhile
 
@@ -137,7 +142,9 @@ def _warn_of_waiting(path: Path, waiting: Path) -> None:
 
 
 @contextmanager
-def _transaction(path: Path, create: bool, **limits: Unpack[Limits]) -> Iterator[DuckDBPyConnection]:
+def _transaction(
+    path: Path, create: bool, may_be_slow: bool = False, **limits: Unpack[Limits]
+) -> Iterator[DuckDBPyConnection]:
     from coartic.warehouse.store.blank import is_unused, start_file  # reports should not pay for its imports
 
     is_new = is_unused(path)
@@ -160,21 +167,23 @@ def _transaction(path: Path, create: bool, **limits: Unpack[Limits]) -> Iterator
                 for restoration in restorations:
                     warn(restoration)
                 if lacks_copies:
-                    _copy_results(con)
+                    _copy_results(con, copy_levels, "the context sizes' errors")
+                if may_be_slow:
+                    _copy_results(con, copy_coarticulation, "the figures of coarticulation")
     except BaseException:
         if is_new:
             path.unlink(missing_ok=True)
         raise
 
 
-def _copy_results(con: DuckDBPyConnection) -> None:
+def _copy_results(con: DuckDBPyConnection, copy: Callable[[DuckDBPyConnection], None], results: str) -> None:
     """The copies only save time, so they have a transaction of their own, whose failure undoes nothing else."""
     try:
         with _all_or_nothing(con):
-            make_copies(con)
+            copy(con)
     except (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.TransactionException) as error:
         cause = str(error).splitlines()[0]
-        warn(f"warning: the context sizes' errors could not be stored, so each report works them out ({cause})")
+        warn(f"warning: {results} could not be stored, so each report works them out ({cause})")
     except BaseException:
         warn("The changes were stored before this stopped; only the scoring was left undone")
         raise
@@ -230,8 +239,8 @@ def check_writable(db: StrPath, **limits: Unpack[Limits]) -> None:
 
 @public
 def upgrade(db: Db = DEFAULT_DB, **limits: Unpack[Limits]) -> None:
-    """Give a warehouse this release's tables and views, and score its levels again, without reading its corpus."""
-    with transaction(db, create=False, **limits) as con:
+    """Give a warehouse this release's tables and views, and new stored copies, without reading its corpus."""
+    with transaction(db, create=False, may_be_slow=True, **limits) as con:
         con.execute("delete from stored_copies")
 
 

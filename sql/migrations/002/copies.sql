@@ -66,3 +66,64 @@ create table stored_definite_gaps (
     gap_low double,
     gap_high double
 );
+
+create table stored_corpus_effects (
+    feature_set varchar not null,
+    phone varchar,
+    direction varchar not null,
+    position double,
+    distance double,
+    n_tokens bigint not null,
+    effect double,
+    effect_low double,
+    effect_high double,
+    push double,
+    push_low double,
+    push_high double
+);
+
+create table stored_channel_effects (
+    feature_set varchar not null,
+    channel varchar not null,
+    phone varchar,
+    direction varchar not null,
+    n_tokens bigint not null,
+    effect double,
+    effect_low double,
+    effect_high double,
+    shift double,
+    shift_low double,
+    shift_high double,
+    unit varchar,
+    reach double,
+    reach_low double,
+    reach_high double,
+    reaches_further boolean,
+    across double,
+    across_low double,
+    across_high double,
+    push double,
+    push_low double,
+    push_high double
+);
+
+create table stored_speaker_effects (
+    feature_set varchar not null,
+    speaker varchar not null,
+    phone varchar,
+    direction varchar not null,
+    n_tokens bigint not null,
+    effect double,
+    effect_low double,
+    effect_high double,
+    reach double,
+    reach_low double,
+    reach_high double,
+    reaches_further boolean,
+    across double,
+    across_low double,
+    across_high double,
+    push double,
+    push_low double,
+    push_high double
+);

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: feature_set, phone, direction, position, distance
 -- One row for each feature set, phone, direction and point that `coarticulation` stands on: the phone's midpoint, that
 -- of the phone on its other side, and six times from the boundary.
@@ -12,4 +12,4 @@ with _points as (from reading_points where is_summarised) -- noqa: ST03
 select
     feature_set, phone, direction, position, distance, n_tokens,
     effect, effect_low, effect_high, push, push_low, push_high
-from neighbour_effects('whole_corpus', '_points', false)
+from corpus_effects_at('_points')

@@ -1,4 +1,4 @@
--- version: 1
+-- version: 2
 -- key: feature_set, phone, direction, position, distance
 -- One row for each feature set, phone, direction and point of either `coarticulation_profiles` or
 -- `coarticulation_points`, for less than the time of both.
@@ -10,4 +10,4 @@
 select
     feature_set, phone, direction, position, distance, n_tokens,
     effect, effect_low, effect_high, push, push_low, push_high
-from neighbour_effects('whole_corpus', 'reading_points', false)
+from corpus_effects_at('reading_points')
