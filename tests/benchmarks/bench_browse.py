@@ -1,6 +1,8 @@
 """`coartic browse` in Chromium: the next token, a chart of 100,000 tokens, and an hour-long recording."""
 
+import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from statistics import median, quantiles
@@ -14,6 +16,7 @@ from tests.shared import COARTIC, chromium
 
 FEATURES = ("--features", "mfcc,f0,formants")
 STEPS = 40
+SCRIPT = "import sys; from coartic.warehouse import browse; browse(sys.argv[1], port=0, open=False)"
 # Does something, and gives the milliseconds until an element's attribute changes and that frame has been painted.
 TIMED = """([action, selector, attribute]) => new Promise((resolve) => {
     const target = document.querySelector(selector);
@@ -48,6 +51,11 @@ def run(bench):
 
 
 def time_tokens(bench, browser, name, db):
+    began = time.perf_counter()
+    with _browsing(browser, db, from_python=True) as page:
+        page.wait_for_selector(".tile")
+        bench.record(f"{name}: from the Python function to the overview", time.perf_counter() - began, "s")
+
     began = time.perf_counter()
     with _browsing(browser, db) as page:
         page.wait_for_selector(".tile")
@@ -93,8 +101,10 @@ def time_long_recording(bench, browser, db):
 
 
 @contextmanager
-def _browsing(browser, db, state=""):
+def _browsing(browser, db, state="", from_python=False):
     command = [*COARTIC, "browse", "--no-open", "--quiet", "--port", "0", "--db", db]
+    if from_python:
+        command = [sys.executable, "-c", SCRIPT, db]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
@@ -102,7 +112,7 @@ def _browsing(browser, db, state=""):
                 page.goto(server.stdout.readline().strip() + state)
                 yield page
         finally:
-            server.terminate()
+            server.send_signal(signal.SIGINT)
 
 
 def _hash(state):

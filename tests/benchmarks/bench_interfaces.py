@@ -3,20 +3,20 @@
 `bench_models` has the aligner, neural sets and experiments, and the browser has a benchmark of its own.
 """
 
-import sys
 from functools import partial
 
-from coartic.ingest.errors import CoarticError
 from coartic.warehouse import Warehouse
 from coartic.warehouse.plots import plot_names
 from tests.benchmarks import corpora
-from tests.benchmarks.interfaces import job, record_jobs, record_slowest, time_sql
+from tests.benchmarks.bench_models import PLOTS
+from tests.benchmarks.interfaces import job, record_jobs, record_slowest, time_plots, time_sql
 
 PLOT_OPTIONS = {
     "diphone": {"first": "m", "second": "aa"},
     "trajectory": {"left": "m", "phone": "aa", "right": "n"},
     "tree": {"phone": "aa"},
 }
+OF_MODELS = {name for names in PLOTS.values() for name in names} | {"word-recognition"}
 LONG_PHONES = "from phones where not is_pause order by duration desc limit 20"
 DB = "festvox-ru.duckdb"
 
@@ -24,7 +24,7 @@ DB = "festvox-ru.duckdb"
 def run(bench):
     # Processes come first: a child's peak memory starts from its parent's.
     folders = record_jobs(bench, partial(jobs, bench))
-    for kind, measure in (("method", time_methods), ("plot", time_plots), ("view", time_sql)):
+    for kind, measure in (("method", time_methods), ("plot", time_own_plots), ("view", time_sql)):
         record_slowest(bench, kind, {size: measure(bench, folder / DB) for size, folder in folders.items()})
 
 
@@ -38,9 +38,16 @@ def jobs(bench, size, out):
         "build, adding --heldout": on_db("build", heldout=True),
         "report --html": on_db("report --html", out / "study.html"),
         "report coarticulation": on_db("report", "coarticulation"),
+        "build, adding --coarticulation": on_db("build", coarticulation=True),
+        "report --html, stored": on_db("report --html", out / "stored.html"),
+        "report coarticulation, stored": on_db("report", "coarticulation"),
+        "plot coarticulation, stored": on_db("plot", "coarticulation", out=out / "stored.png"),
+        "sql speaker_coarticulation, stored": on_db("sql", "from speaker_coarticulation where phone is null"),
         "clusters grow": on_db("clusters grow", "paper", preset="paper"),
         "clusters drop": on_db("clusters drop", "paper"),
-        "build, adding f0, formants and intensity": on_db("build", features="mfcc,f0,formants,intensity"),
+        "build, adding f0, formants and intensity": on_db(
+            "build", coarticulation=False, features="mfcc,f0,formants,intensity"
+        ),
         "build, adding voice": on_db("build", heldout=False, features="mfcc,f0,formants,intensity,voice"),
         "sql": on_db("sql", "select phone, median(duration) from phones group by phone"),
         "plot vowel-space": on_db("plot", "vowel-space", out=out / "vowels.png"),
@@ -50,6 +57,7 @@ def jobs(bench, size, out):
         "corrections confirm": on_db("corrections confirm"),
         "export vowels": on_db("export", "vowels", out=out / "vowels.csv"),
         "export tracks": on_db("export tracks", "vowels", out=out / "tracks.parquet"),
+        "export tracks of MFCCs": on_db("export tracks", "vowels", out=out / "mfcc.parquet", feature_set="mfcc"),
         "export textgrids": on_db("export textgrids", out=out / "grids"),
         "export clips": on_db("export clips", LONG_PHONES, out=out / "clips"),
         "trajectories": on_db("trajectories", feature_set="f0"),
@@ -74,13 +82,8 @@ def time_methods(bench, db):
         return {name: bench.call(call).wall for name, call in calls.items()}
 
 
-def time_plots(bench, db):
-    seconds = {}
+def time_own_plots(bench, db):
     with Warehouse(db) as warehouse:
-        options = PLOT_OPTIONS | {"token": {"id": longest_token(warehouse)}}
-        for name in plot_names():
-            try:
-                seconds[name] = bench.call(partial(warehouse.plot, name, **options.get(name, {}))).wall
-            except CoarticError as nothing_to_draw:  # an experiment's plot
-                print(f"plot {name} is not timed: {nothing_to_draw}", file=sys.stderr)
-    return seconds
+        token = longest_token(warehouse)
+    options = PLOT_OPTIONS | {"token": {"id": token}}
+    return time_plots(bench, db, {name: options.get(name, {}) for name in plot_names() if name not in OF_MODELS})

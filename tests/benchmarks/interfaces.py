@@ -6,6 +6,7 @@
 import json
 import os
 import sys
+from functools import partial
 from typing import NamedTuple
 
 import duckdb
@@ -147,3 +148,9 @@ def time_sql(bench, db):
             if timing.result[0]:
                 seconds[name] = timing.wall
     return seconds
+
+
+def time_plots(bench, db, options):
+    """Draw each plot that `options` names, with those options. Return their seconds."""
+    with api.Warehouse(db) as warehouse:
+        return {name: bench.call(partial(warehouse.plot, name, **own)).wall for name, own in options.items()}

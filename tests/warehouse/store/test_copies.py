@@ -3,7 +3,7 @@ import shutil
 import duckdb
 import pytest
 
-from coartic.warehouse import build, grow_clusters, query, report, upgrade, use_clusters
+from coartic.warehouse import build, grow_clusters, query, report, upgrade, use_clusters, write_page
 from coartic.warehouse.checks.copies import check_copies
 
 LEVELS = ("triphone", "tree", "biphone", "monophone", "broad_class")
@@ -119,3 +119,8 @@ def test_the_ordinary_trees_held_out_error_is_not_shown_for_another(db):
     before = heldout_errors()
     grow_clusters("coarse", db, min_gain=300, use=True)
     assert before["tree"] and heldout_errors() == pytest.approx(before | {"tree": None})
+
+
+def test_the_page_reads_the_copies(db, tmp_path):
+    query("update stored_heldout_gains set gain = 0.987654", db, write=True)
+    assert '<td class="number">0.9877</td>' in write_page(tmp_path / "study.html", db).read_text()
