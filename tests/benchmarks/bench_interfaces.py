@@ -18,37 +18,45 @@ PLOT_OPTIONS = {
 }
 OF_MODELS = {name for names in PLOTS.values() for name in names} | {"word-recognition"}
 LONG_PHONES = "from phones where not is_pause order by duration desc limit 20"
-DB = "festvox-ru.duckdb"
+DB, STUDY_DB = "measures.duckdb", "study.duckdb"
+HELDOUT_PLOTS = ("learning-curves", "trajectory")
 
 
 def run(bench):
     # Processes come first: a child's peak memory starts from its parent's.
     folders = record_jobs(bench, partial(jobs, bench))
-    for kind, measure in (("method", time_methods), ("plot", time_own_plots), ("view", time_sql)):
-        record_slowest(bench, kind, {size: measure(bench, folder / DB) for size, folder in folders.items()})
+    for kind, measure, name in (
+        ("method", time_methods, DB),
+        ("plot", time_own_plots, DB),
+        ("view", time_sql, DB),
+        ("held-out plot", time_heldout_plots, STUDY_DB),
+        ("stored-study view", time_sql, STUDY_DB),
+    ):
+        record_slowest(bench, kind, {size: measure(bench, folder / name) for size, folder in folders.items()})
 
 
 def jobs(bench, size, out):
-    corpus, on_db = corpora.copies(bench, size), partial(job, db=out / DB)
+    corpus = corpora.copies(bench, size)
+    on_study, on_db = (partial(job, db=out / name) for name in (STUDY_DB, DB))
     (out / "classes.csv").write_text("vowel_class,phone,prev_phone\nTOO,u,coronal\n")
     return {
-        "build": on_db("build", corpus, speaker=corpora.COPY_SPEAKERS[1]),
-        "build, unchanged": on_db("build"),
-        "check": on_db("check"),
-        "build, adding --heldout": on_db("build", heldout=True),
-        "report --html": on_db("report --html", out / "study.html"),
-        "report coarticulation": on_db("report", "coarticulation"),
-        "build, adding --coarticulation": on_db("build", coarticulation=True),
-        "report --html, stored": on_db("report --html", out / "stored.html"),
-        "report coarticulation, stored": on_db("report", "coarticulation"),
-        "plot coarticulation, stored": on_db("plot", "coarticulation", out=out / "stored.png"),
-        "sql speaker_coarticulation, stored": on_db("sql", "from speaker_coarticulation where phone is null"),
-        "clusters grow": on_db("clusters grow", "paper", preset="paper"),
-        "clusters drop": on_db("clusters drop", "paper"),
-        "build, adding f0, formants and intensity": on_db(
-            "build", coarticulation=False, features="mfcc,f0,formants,intensity"
+        "build": on_study("build", corpus, speaker=corpora.COPY_SPEAKERS[1]),
+        "build, unchanged": on_study("build"),
+        "check": on_study("check"),
+        "build, adding --heldout": on_study("build", heldout=True),
+        "report --html": on_study("report --html", out / "study.html"),
+        "report coarticulation": on_study("report", "coarticulation"),
+        "build, adding --coarticulation": on_study("build", coarticulation=True),
+        "report --html, stored": on_study("report --html", out / "stored.html"),
+        "report coarticulation, stored": on_study("report", "coarticulation"),
+        "plot coarticulation, stored": on_study("plot", "coarticulation", out=out / "stored.png"),
+        "sql speaker_coarticulation, stored": on_study("sql", "from speaker_coarticulation where phone is null"),
+        "clusters grow": on_study("clusters grow", "paper", preset="paper"),
+        "clusters drop": on_study("clusters drop", "paper"),
+        "build with f0, formants and intensity": on_db(
+            "build", corpus, speaker=corpora.COPY_SPEAKERS[1], features="mfcc,f0,formants,intensity"
         ),
-        "build, adding voice": on_db("build", heldout=False, features="mfcc,f0,formants,intensity,voice"),
+        "build, adding voice": on_db("build", features="mfcc,f0,formants,intensity,voice"),
         "sql": on_db("sql", "select phone, median(duration) from phones group by phone"),
         "plot vowel-space": on_db("plot", "vowel-space", out=out / "vowels.png"),
         "classes": on_db("classes", out / "classes.csv"),
@@ -86,4 +94,9 @@ def time_own_plots(bench, db):
     with Warehouse(db) as warehouse:
         token = longest_token(warehouse)
     options = PLOT_OPTIONS | {"token": {"id": token}}
-    return time_plots(bench, db, {name: options.get(name, {}) for name in plot_names() if name not in OF_MODELS})
+    names = [name for name in plot_names() if name not in (*OF_MODELS, *HELDOUT_PLOTS)]
+    return time_plots(bench, db, {name: options.get(name, {}) for name in names})
+
+
+def time_heldout_plots(bench, db):
+    return time_plots(bench, db, {name: PLOT_OPTIONS.get(name, {}) for name in HELDOUT_PLOTS})

@@ -44,7 +44,7 @@ _TRACK = """
 _VALUE = "channel_{place}: coalesce(_corrected[{channel}], interpolated(_near[{place}], _far[{place}], _share))"
 
 
-class _Source(NamedTuple):
+class _TrackPlace(NamedTuple):
     """Where a channel is read: the channels of one feature set share a track, and so one look-up of the frames."""
 
     track: str
@@ -112,26 +112,28 @@ def _keep_tokens(con: DuckDBPyConnection, what: str) -> list[str]:
     return [name for name in kept.columns if name != "attributes"]
 
 
-def _sources(con: DuckDBPyConnection, channels: list[str], feature_set: str | None) -> dict[str, _Source]:
+def _sources(con: DuckDBPyConnection, channels: list[str], feature_set: str | None) -> dict[str, _TrackPlace]:
     tracks: dict[str, str] = {}
     sources = {}
     for name in channels:
         asked = f"{literal(name)}, {_nullable(feature_set)}"
         con.execute(f"select require_channel({asked})").fetchall()
         [(serving, place)] = con.execute(f"select feature_set, place from channel_grid({asked})").fetchall()
-        sources[name] = _Source(tracks.setdefault(serving, f"track_{len(tracks)}"), place)
+        sources[name] = _TrackPlace(tracks.setdefault(serving, f"track_{len(tracks)}"), place)
     return sources
 
 
-def _measures(sources: dict[str, _Source], normalised: list[str]) -> dict[str, str]:
+def _measures(sources: dict[str, _TrackPlace], normalised: list[str]) -> dict[str, str]:
     """Return the name and SQL of each column that changes along a track."""
     values = {name: f"{track}.channel_{place}" for name, (track, place) in sources.items()}
-    measures = {"proportion": "track_0.proportion", "time": "track_0.time"} | values
+    scores = {}
     for name in normalised:
         hz = values[name]
-        measures[f"{name}_lobanov"] = f"({hz} - scales.{name}_mean) / scales.{name}_deviation"
-        measures[f"{name}_nearey"] = f"case when {hz} > 0 then ln({hz}) end - scales.log_mean"
-    return measures
+        scores[f"{name}_lobanov"] = f"({hz} - scales.{name}_mean) / scales.{name}_deviation"
+        scores[f"{name}_nearey"] = f"case when {hz} > 0 then ln({hz}) end - scales.log_mean"
+    point = {"proportion": "track_0.proportion", "time": "track_0.time"}
+    names = free_names(values, [*point, *scores], "channel_")
+    return point | {names[name]: value for name, value in values.items()} | scores
 
 
 def _token_names(columns: list[str], measures: dict[str, str]) -> dict[str, str]:
@@ -139,7 +141,7 @@ def _token_names(columns: list[str], measures: dict[str, str]) -> dict[str, str]
     return free_names(columns, [*measures, *filter(_TOKEN_MEASURE.fullmatch, columns)], "token_")
 
 
-def _tracks(sources: dict[str, _Source], points: int, feature_set: str | None) -> dict[str, str]:
+def _tracks(sources: dict[str, _TrackPlace], points: int, feature_set: str | None) -> dict[str, str]:
     """Return the join that brings in each track."""
     joins = {}
     for track in dict.fromkeys(source.track for source in sources.values()):

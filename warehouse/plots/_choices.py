@@ -20,6 +20,7 @@ OneSpeaker = Annotated[str | None, Option("This speaker alone.", "NAME")]
 NO_HELDOUT = "this warehouse has no held-out study; add it with `coartic build CORPUS --heldout`"
 TOO_FEW_CONTEXTS = "no phone recurs in enough contexts to tell its neighbours' effects; build a larger corpus"
 _DEFAULT_CHANNELS = 6
+_KINDS = "select distinct split_part(feature_set, '+', 1) from channels where channel = ? and not is_imported"
 
 
 class Channel(NamedTuple):
@@ -56,6 +57,9 @@ def find_channels(con: DuckDBPyConnection, names: Names | None, feature_set: str
         require(name, stored, "channel")
         if feature_set is None and _is_one_of_several_layers(con, stored[name].feature_set):
             raise CoarticError(f"several layers have a channel {name}; choose one with --feature-set")
+        if feature_set is None and len(kinds := con.execute(_KINDS, [name]).fetchall()) > 1:
+            listed = " and ".join(kind for (kind,) in sorted(kinds))
+            raise CoarticError(f"{listed} each have a channel {name}; choose one with --feature-set")
     return [stored[name] for name in asked]
 
 

@@ -1,6 +1,6 @@
--- version: 2
+-- version: 3
 -- True if the warehouse has a channel, in the feature set if one is named. Else an error that says what it has, and
--- how to add to it.
+-- how to add to it. A name that means several things, as `c1` does beside `mfcc` and `plp`, needs its set.
 create or replace macro require_channel(wanted, wanted_set) as (
     with sets as (
         select
@@ -17,6 +17,8 @@ create or replace macro require_channel(wanted, wanted_set) as (
         select
             bool_or(list_contains(names, wanted) and coalesce(feature_set = wanted_set, true)) as is_found,
             count(*) filter (list_contains(names, wanted) and regexp_matches(feature_set, ':\d+$')) as n_layers,
+            list(distinct split_part(feature_set, '+', 1)) filter (list_contains(names, wanted) and not is_imported)
+                as kinds,
             string_agg(feature_set || ' (' || listed || ')', ', ' order by feature_set) as held,
             list(feature_set) as held_sets,
             string_agg(feature_set || ',', '' order by feature_set) filter (not is_imported) as computed
@@ -27,6 +29,11 @@ create or replace macro require_channel(wanted, wanted_set) as (
         case
             when wanted_set is null and n_layers > 1
                 then error('there is no channel "' || wanted || '" but each layer''s own; name one with feature_set :=')
+            when wanted_set is null and len(kinds) > 1
+                then error(concat(
+                    'there is no channel "', wanted, '" but those of ', array_to_string(list_sort(kinds), ' and '),
+                    '; name one with --feature-set, or in SQL with feature_set :='
+                ))
             when is_found then true
             else error(concat(
                 'there is no channel "', wanted, '"', ' in a feature set "' || wanted_set || '"',

@@ -4,12 +4,15 @@ import shutil
 import subprocess
 import zipfile
 
+import numpy as np
 import polars as pl
 import pytest
+import soundfile
 from pytest import approx
 
 from coartic.ingest.demo import write_demo
-from coartic.warehouse import build, export_table, export_tracks, query
+from coartic.ingest.errors import CoarticError
+from coartic.warehouse import build, export_table, export_tracks, plot, query
 
 SPEAKERS = """speaker;age;height;code;Word;speaker_word;remark
 synth_f1;31;1,70;007;a;b;=1+1
@@ -96,3 +99,35 @@ def test_r_reads_whole_ids_and_numeric_attributes(db, tmp_path):
     assert set(result.stdout.split()) == set(query("select phone_id::varchar from vowels", db).to_series()), (
         result.stderr
     )
+
+
+@pytest.fixture(scope="module")
+def clashing_db(tmp_path_factory):
+    root = tmp_path_factory.mktemp("clashing")
+    write_demo(root / "demo", recordings_per_speaker=1)
+    (root / "ema").mkdir()
+    for audio in (root / "demo").rglob("*.wav"):
+        n_frames = round(soundfile.info(audio).duration / 0.02)
+        np.save(root / "ema" / audio.stem, np.tile([111.0, 222.0], (n_frames, 1)))
+    frames = f"ema={root / 'ema'},step=20,channels=Time:proportion"
+    build(root / "demo", root / "w.duckdb", features="mfcc,plp", frames=frames)
+    return root / "w.duckdb"
+
+
+def test_no_name_of_a_channel_or_column_displaces_another(clashing_db, tmp_path):
+    tokens = "select *, 1 as token, 2 as scales, 3 as track_0, 4 as number from tokens order by phone_id limit 1"
+    export_tracks(tokens, tmp_path / "a.parquet", clashing_db, feature_set="ema", points=2)
+    first, last = pl.read_parquet(tmp_path / "a.parquet").rows(named=True)
+    assert (first["proportion"], first["time"], last["time"]) == approx((0, first["start_time"], first["end_time"]))
+    own = ("channel_Time", "channel_proportion", "token", "scales", "track_0", "number")
+    assert [last[name] for name in own] == [111, 222, 1, 2, 3, 4]
+
+
+def test_a_channel_that_means_two_things_needs_its_set(clashing_db, tmp_path):
+    with pytest.raises(CoarticError, match="those of mfcc and plp; name one with --feature-set"):
+        export_tracks("tokens", tmp_path / "a.csv", clashing_db, channel="c1")
+    with pytest.raises(CoarticError, match="mfcc and plp each have"):
+        plot("tracks", db=clashing_db, channel="c1")
+    export_tracks("tokens", tmp_path / "a.parquet", clashing_db, channel="c3,c1", feature_set="plp", points=2)
+    expected = query("select value from tracks('tokens', 'c1', 2, feature_set := 'plp') order by 1", clashing_db)
+    assert pl.read_parquet(tmp_path / "a.parquet")["c1"].sort(nulls_last=True).equals(expected["value"])
