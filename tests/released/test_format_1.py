@@ -37,6 +37,11 @@ def test_every_report_runs_on_the_file_as_it_is(old_db, cli):
     assert old_db.read_bytes() == before
 
 
+def test_tracks_of_the_file_as_it_is_ask_for_an_upgrade(old_db, cli, tmp_path):
+    result = cli("export", "tracks", "tokens", "--channel", "c1", "--out", tmp_path / "a.csv", "--db", old_db)
+    assert result.code == 1 and "run `coartic upgrade` to add it" in result.err
+
+
 def test_an_upgrade_keeps_every_result_and_the_users_own_work(old_db, cli):
     expected = frozen("warehouse")
     assert {"noted", "phone_scores", "heldout_errors", "experiment_scores", "trajectories"} <= expected.keys()

@@ -17,6 +17,7 @@ from coartic.warehouse.store.feature_sets import choose_feature_set
 from coartic.warehouse.store.frames import channels_of
 from coartic.warehouse.store.queries import analyst_connection
 from coartic.warehouse.store.quoting import identifier, literal
+from coartic.warehouse.store.replacements import require_intact
 
 _SPAN = ("recording", "speaker", "start_time", "end_time")
 _FORMANTS = ("f1", "f2", "f3")
@@ -69,6 +70,7 @@ def export_tracks(
     """
     check_table_file(out)
     with analyst_connection(db, **limits) as con:
+        require_intact(con, ["corrected_points", "applied_corrections"])
         channels = list(dict.fromkeys(names_in(channel))) or _default_channels(con, feature_set)
         own_columns = _keep_tokens(con, what)
         normalised = [name for name in channels if name in _FORMANTS and feature_set is None]
