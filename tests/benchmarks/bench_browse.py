@@ -1,6 +1,5 @@
 """`coartic browse` in Chromium: the next token, a chart of 100,000 tokens, and an hour-long recording."""
 
-import signal
 import subprocess
 import sys
 import time
@@ -16,7 +15,13 @@ from tests.shared import COARTIC, chromium
 
 FEATURES = ("--features", "mfcc,f0,formants")
 STEPS = 40
-SCRIPT = "import sys; from coartic.warehouse import browse; browse(sys.argv[1], port=0, open=False)"
+# A job in the background ignores Ctrl-C, so the script stops on the signal that the command does.
+SCRIPT = """
+import signal, sys
+from coartic.warehouse import browse
+signal.signal(signal.SIGTERM, signal.default_int_handler)
+browse(sys.argv[1], port=0, open=False)
+"""
 # Does something, and gives the milliseconds until an element's attribute changes and that frame has been painted.
 TIMED = """([action, selector, attribute]) => new Promise((resolve) => {
     const target = document.querySelector(selector);
@@ -112,7 +117,7 @@ def _browsing(browser, db, state="", from_python=False):
                 page.goto(server.stdout.readline().strip() + state)
                 yield page
         finally:
-            server.send_signal(signal.SIGINT)
+            server.terminate()
 
 
 def _hash(state):

@@ -49,7 +49,7 @@ def jobs(bench, size, out):
         "experiment scarcity": job("experiment scarcity", ru, db=out / "scarcity.duckdb", minutes=3),
         "experiment context": job(
             "experiment context",
-            arctic,
+            corpora.transcribed_copies(bench, "arctic-slt", size, every=4),
             db=out / "context.duckdb",
             windows=70,
             epochs=0.05,

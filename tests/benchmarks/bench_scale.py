@@ -41,9 +41,8 @@ def run(bench):
     bench.record("100 h: time an hour, against 16.6 h", first / 6 / ours, "x", at_most=1.25)
     bench.record("100 h: warehouse file", db.stat().st_size / 1e6 / 99.6, "MB an hour", at_most=65)
     timed("check", "check")
-    timed("adding --coarticulation", "build", corpus, "--coarticulation")
-    timed("report coarticulation, stored", "report", "coarticulation")
-    timed("adding --heldout", "build", corpus, "--heldout", "--no-coarticulation")
+    timed("report coarticulation", "report", "coarticulation")
+    timed("adding --heldout", "build", corpus, "--heldout")
     record_growth(bench, "100 h", time_reports(bench, db), usual, limit=4)
 
 

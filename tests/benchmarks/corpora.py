@@ -61,11 +61,14 @@ def perturbed(samples, copy):
     return gain * (samples + tilt * np.diff(samples.astype("f4"), prepend=np.float32(0)))
 
 
-def transcribed_copies(bench, name, count):
-    """`count` copies of a corpus with only its transcripts, in a folder for each split, copy and speaker."""
+def transcribed_copies(bench, name, count, every=1):
+    """`count` copies of a corpus with only its transcripts, in a folder for each split, copy and speaker.
+
+    With `every` at 4, they have a quarter of its recordings.
+    """
 
     def write(root):
-        for source in find_corpus(bench.data(name)).sources:
+        for source in find_corpus(bench.data(name)).sources[::every]:
             [voice] = read_recording(source, CorpusOptions()).voices
             samples = soundfile.read(source.audio, dtype="int16")[0]
             for copy in range(count):
@@ -75,7 +78,7 @@ def transcribed_copies(bench, name, count):
                 soundfile.write(sound, perturbed(samples, copy).astype("i2"), RATE)
                 sound.with_suffix(".txt").write_text(" ".join(utterance.label for utterance in voice.utterances))
 
-    return made(f"{name}-{count}", write)
+    return made(f"{name}-{count}" + (f"-every-{every}" if every > 1 else ""), write)
 
 
 def first_recordings(bench, count):
