@@ -60,6 +60,10 @@ def check_table_file(out: StrPath) -> None:
         raise CoarticError(f"{out} must be a file that ends in .csv, .tsv, .parquet or .xlsx; change --out")
 
 
+def is_text_table(out: StrPath) -> bool:
+    return Path(out).suffix.lower() in (".csv", ".tsv")
+
+
 def write_table(con: DuckDBPyConnection, rows: DuckDBPyRelation, out: StrPath, overwrite: bool) -> int:
     """Write rows to a file that has passed `check_table_file`, and return their number."""
     suffix = Path(out).suffix.lower()

@@ -9,7 +9,8 @@ from coartic.ingest.errors import CoarticError
 from coartic.warehouse.export.attributes import attribute_columns, free_names
 from coartic.warehouse.export.options import DEFAULT_POINTS, Channels, Points, TableFile, TrackedSet
 from coartic.warehouse.export.rows import keep_rows, rows_of
-from coartic.warehouse.export.tables import check_table_file, write_table
+from coartic.warehouse.export.scratch import in_small_groups
+from coartic.warehouse.export.tables import check_table_file, is_text_table, write_table
 from coartic.warehouse.runtime.options import Db, Limits, Overwrite, names_in
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Argument, public
@@ -22,27 +23,26 @@ from coartic.warehouse.store.replacements import require_intact
 _SPAN = ("recording", "speaker", "start_time", "end_time")
 _FORMANTS = ("f1", "f2", "f3")
 _TOKEN_MEASURE = re.compile(r"[fb][0-4](_raw|_lobanov|_nearey)?")
-# Tokens are sorted before their lists of points are opened, since a row for each point would fill gigabytes.
-_TRACKS = """
-    with spans as (select recording, speaker, start_time, end_time, rowid as number from asked_tokens),
-    sorted as (
-        select token, attributes, scales, {lists}
-        from (select rowid as number, speaker, struct_pack(*columns(*)) as token from asked_tokens)
-        {tracks}
-        left join stored_speakers using (speaker)
-        left join {scales} as scales using (speaker)
-        order by token.recording, token.start_time, token.speaker, number
-    )
-    select {columns} from (select token, attributes, scales, {points} from sorted)
-"""
 _TRACK = """
-    inner join (
-        select number, list_sort(list({{proportion: _proportion, time: _time, {values}}})) as {track}
-        from corrected_points('spans', {channel}, {proportions}, feature_set := {feature_set})
-        group by number
-    ) using (number)
+    create temp table asked_{track} as
+    with spans as (select recording, speaker, start_time, end_time, rowid as number from asked_tokens)
+    select number, list_sort(list({{proportion: _proportion, time: _time, {values}}})) as {track}
+    from corrected_points('spans', {channel}, even_proportions({points}), feature_set := {feature_set})
+    group by number
 """
-_VALUE = "channel_{place}: coalesce(_corrected[{channel}], interpolated(_near[{place}], _far[{place}], _share))"
+_VALUE = "channel_{place}: corrected_value(_corrected, {channel}, interpolated(_near[{place}], _far[{place}], _share))"
+# Tokens are sorted before their lists of points are opened, since a row for each point would fill gigabytes.
+_SORTED = """
+    select token, attributes, scales, {lists}
+    from (
+        select rowid as number, recording, start_time, speaker, struct_pack({fields}) as token from asked_tokens
+    )
+    {joins}
+    left join stored_speakers using (speaker)
+    left join asked_scales as scales using (speaker)
+    order by recording, start_time, speaker, number
+"""
+_POINTS = "select {columns} from (select token, attributes, scales, {points} from {table})"
 
 
 class _TrackPlace(NamedTuple):
@@ -70,7 +70,7 @@ def export_tracks(
     """
     check_table_file(out)
     with analyst_connection(db, **limits) as con:
-        require_intact(con, ["corrected_points", "applied_corrections"])
+        require_intact(con, ["corrected_points", "even_proportions", "applied_corrections"])
         channels = list(dict.fromkeys(names_in(channel))) or _default_channels(con, feature_set)
         own_columns = _keep_tokens(con, what)
         normalised = [name for name in channels if name in _FORMANTS and feature_set is None]
@@ -80,15 +80,13 @@ def export_tracks(
         columns = [f"token.{identifier(own)} as {identifier(names[own])}" for own in own_columns]
         columns += [f"{value} as {identifier(name)}" for name, value in measures.items()]
         columns += attribute_columns(con, "attributes", [*names.values(), *measures])
-        tracks = _tracks(sources, points or DEFAULT_POINTS, feature_set)
-        sql = _TRACKS.format(
-            columns=", ".join(columns),
-            tracks="".join(tracks.values()),
-            lists=", ".join(tracks),
-            points=", ".join(f"unnest({track}) as {track}" for track in tracks),
-            scales="vowel_scales" if normalised else "(select null::varchar as speaker)",
-        )
-        return write_table(con, con.sql(sql), out, overwrite)
+        scales = "vowel_scales" if normalised else "(select null::varchar as speaker)"
+        con.execute(f"create temp table asked_scales as from {scales}")
+        tracks = _keep_tracks(con, sources, points or DEFAULT_POINTS, feature_set)
+        with in_small_groups(con, _sorted_tokens(own_columns, tracks, is_text_table(out))) as table:
+            opened = ", ".join(f"unnest({track}) as {track}" for track in tracks)
+            rows = con.sql(_POINTS.format(columns=", ".join(columns), points=opened, table=table))
+            return write_table(con, rows, out, overwrite)
 
 
 def _default_channels(con: DuckDBPyConnection, feature_set: str | None) -> list[str]:
@@ -143,19 +141,32 @@ def _token_names(columns: list[str], measures: dict[str, str]) -> dict[str, str]
     return free_names(columns, [*measures, *filter(_TOKEN_MEASURE.fullmatch, columns)], "token_")
 
 
-def _tracks(sources: dict[str, _TrackPlace], points: int, feature_set: str | None) -> dict[str, str]:
-    """Return the join that brings in each track."""
-    joins = {}
-    for track in dict.fromkeys(source.track for source in sources.values()):
+def _keep_tracks(
+    con: DuckDBPyConnection, sources: dict[str, _TrackPlace], points: int, feature_set: str | None
+) -> list[str]:
+    """Measure each track into a temporary table, and return their names. One query would hold all its joins at once."""
+    tracks = list(dict.fromkeys(source.track for source in sources.values()))
+    for track in tracks:
         places = {literal(name): source.place for name, source in sources.items() if source.track == track}
-        joins[track] = _TRACK.format(
+        statement = _TRACK.format(
             track=track,
             values=", ".join(_VALUE.format(channel=channel, place=place) for channel, place in places.items()),
             channel=next(iter(places)),
-            proportions=f"[step / {points - 1} for step in range({points})]",
+            points=points,
             feature_set=_nullable(feature_set),
         )
-    return joins
+        con.execute(statement)
+    return tracks
+
+
+def _sorted_tokens(columns: list[str], tracks: list[str], as_text: bool) -> str:
+    """Return the query for the tokens with their lists. For a text file, a token's numbers are spelled only once."""
+    cast = "::varchar" if as_text else ""
+    return _SORTED.format(
+        fields=", ".join(f"{name} := asked_tokens.{name}{cast}" for name in map(identifier, columns)),
+        lists=", ".join(tracks),
+        joins=" ".join(f"inner join asked_{track} using (number)" for track in tracks),
+    )
 
 
 def _nullable(text: str | None) -> str:

@@ -9,8 +9,8 @@ from coartic.ingest.errors import CoarticError
 from coartic.ingest.features import sets
 from coartic.warehouse.runtime.options import Names, names_in
 from coartic.warehouse.runtime.signatures import Option
-from coartic.warehouse.store.feature_sets import choose_feature_set, feature_set_names
-from coartic.warehouse.store.study_scope import layers_by_model
+from coartic.warehouse.store.definitions import with_dependencies
+from coartic.warehouse.store.feature_sets import choose_feature_set
 
 DrawnSet = Annotated[str | None, Option("The feature set; by default mfcc, or else the first.", "NAME")]
 SetOfChannel = Annotated[str | None, Option("The feature set, where several have the channel.", "NAME")]
@@ -20,7 +20,6 @@ OneSpeaker = Annotated[str | None, Option("This speaker alone.", "NAME")]
 NO_HELDOUT = "this warehouse has no held-out study; add it with `coartic build CORPUS --heldout`"
 TOO_FEW_CONTEXTS = "no phone recurs in enough contexts to tell its neighbours' effects; build a larger corpus"
 _DEFAULT_CHANNELS = 6
-_KINDS = "select distinct split_part(feature_set, '+', 1) from channels where channel = ? and not is_imported"
 
 
 class Channel(NamedTuple):
@@ -55,11 +54,8 @@ def find_channels(con: DuckDBPyConnection, names: Names | None, feature_set: str
         if name not in stored:
             _require_set_that_has(con, name)
         require(name, stored, "channel")
-        if feature_set is None and _is_one_of_several_layers(con, stored[name].feature_set):
-            raise CoarticError(f"several layers have a channel {name}; choose one with --feature-set")
-        if feature_set is None and len(kinds := con.execute(_KINDS, [name]).fetchall()) > 1:
-            listed = " and ".join(kind for (kind,) in sorted(kinds))
-            raise CoarticError(f"{listed} each have a channel {name}; choose one with --feature-set")
+        if feature_set is None:
+            _require_one_meaning(con, name)
     return [stored[name] for name in asked]
 
 
@@ -69,8 +65,11 @@ def channels_to_draw(con: DuckDBPyConnection, names: Names | None, feature_set: 
     return named or list(stored_channels(con, feature_set))[:_DEFAULT_CHANNELS]
 
 
-def _is_one_of_several_layers(con: DuckDBPyConnection, feature_set: str) -> bool:
-    return any(feature_set in layers.values() for layers in layers_by_model(feature_set_names(con)).values())
+def _require_one_meaning(con: DuckDBPyConnection, channel: str) -> None:
+    with con.cursor() as own:  # a file of format 1 lacks the macro, and this connection's copy ends with it
+        for macro in with_dependencies(["require_channel"]):
+            own.execute(macro.body.replace("or replace macro", "temp macro", 1))
+        own.execute("select require_channel(?, null)", [channel]).fetchall()
 
 
 def _require_set_that_has(con: DuckDBPyConnection, channel: str) -> None:

@@ -1,4 +1,4 @@
--- version: 2
+-- version: 3
 -- The base of `values_at` and `formants_at`: `point_frames`, with a token's corrections at its midpoint, and an error
 -- for a channel that the warehouse lacks. An imported set that is asked for by name is never corrected.
 -- `_corrected` maps each measure that is corrected at that point to its value.
@@ -19,9 +19,9 @@ points as (
 
 select
     points.* replace (
-        coalesce(midpoints.measures[channel], _value1) as _value1,
-        coalesce(midpoints.measures[replace(channel, '1', '2')], _value2) as _value2,
-        coalesce(midpoints.measures[replace(channel, '1', '3')], _value3) as _value3
+        corrected_value(midpoints.measures, channel, _value1) as _value1,
+        corrected_value(midpoints.measures, replace(channel, '1', '2'), _value2) as _value2,
+        corrected_value(midpoints.measures, replace(channel, '1', '3'), _value3) as _value3
     ),
     midpoints.measures as _corrected
 from points

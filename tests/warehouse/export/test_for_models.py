@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import tempfile
 import zipfile
 
 import numpy as np
@@ -12,7 +13,7 @@ from pytest import approx
 
 from coartic.ingest.demo import write_demo
 from coartic.ingest.errors import CoarticError
-from coartic.warehouse import build, export_table, export_tracks, plot, query
+from coartic.warehouse import Warehouse, build, export_table, export_tracks, plot, query
 
 SPEAKERS = """speaker;age;height;code;Word;speaker_word;remark
 synth_f1;31;1,70;007;a;b;=1+1
@@ -75,6 +76,28 @@ def test_tracks_have_a_row_for_each_token_and_point(cli, db, tmp_path):
     assert {"age", "next_phone", "vowel_class"} <= set(found.columns)
 
 
+def test_many_tracks_keep_their_order_and_a_text_file_spells_them_as_any_table(db, tmp_path):
+    tokens = """select tokens.* replace (start_time + range / 1e6 as start_time), date '2020-01-02' + range::int as day,
+        [range / 3, null] as thirds, '' as blank, 'a,"b' as quoted
+        from tokens, range(100) order by hash(phone_id, range)"""
+    for name in ("a.parquet", "a.csv"):
+        export_tracks(tokens, tmp_path / name, db, channel="f0", points=2)
+    found = pl.read_parquet(tmp_path / "a.parquet").select("recording", "start_time", "proportion")
+    assert found.height > 5 * 2048 and found.equals(found.sort(found.columns))
+    export_table(f"select * from '{tmp_path / 'a.parquet'}'", tmp_path / "b.csv", db)
+    assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
+
+
+def test_no_scratch_file_outlives_an_export_of_tracks(db, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with Warehouse(db) as warehouse:
+        export_tracks("vowels", tmp_path / "out/a.csv", db)
+        with pytest.raises(CoarticError, match="a cell of over"):
+            export_tracks("select *, repeat('a', 40000) from vowels limit 1", tmp_path / "out/a.xlsx", db)
+        assert warehouse.query("from duckdb_databases() where not internal").height == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -126,7 +149,7 @@ def test_no_name_of_a_channel_or_column_displaces_another(clashing_db, tmp_path)
 def test_a_channel_that_means_two_things_needs_its_set(clashing_db, tmp_path):
     with pytest.raises(CoarticError, match="those of mfcc and plp; name one with --feature-set"):
         export_tracks("tokens", tmp_path / "a.csv", clashing_db, channel="c1")
-    with pytest.raises(CoarticError, match="mfcc and plp each have"):
+    with pytest.raises(CoarticError, match="those of mfcc and plp; name one with --feature-set"):
         plot("tracks", db=clashing_db, channel="c1")
     export_tracks("tokens", tmp_path / "a.parquet", clashing_db, channel="c3,c1", feature_set="plp", points=2)
     expected = query("select value from tracks('tokens', 'c1', 2, feature_set := 'plp') order by 1", clashing_db)

@@ -220,6 +220,6 @@ def test_a_channel_of_several_layers_needs_its_layer_named(layered_db):
         [channel] = warehouse.channels("net:0")
         with pytest.raises(CoarticError, match="each layer's own"):
             warehouse.query(f"from values_at('tokens', '{channel}', 0.5)")
-        with pytest.raises(CoarticError, match="several layers"):
+        with pytest.raises(CoarticError, match="each layer's own; name one with --feature-set"):
             warehouse.plot("tracks", channel=channel)
         assert len(warehouse.query(f"from values_at('tokens', '{channel}', 0.5, feature_set := 'net:1')"))
