@@ -1,9 +1,10 @@
 -- One row for each recording: whether its fits repeat, lack a transition, or hold impossible values.
+-- A channel is a bit in a word of 64, so a repeat shows as more rows than bits, without a group for each fit.
 with keyed as (
     select
         any_value(recording_id) as recording_id,
         transition_id,
-        count(*) as copies,
+        count(*) / bit_count(bit_or(1::ubigint << (channel_number & 63)::ubigint)) as copies,
         bool_and(start_break >= 0 and start_break < end_break and end_break < n_frames) as is_in_range,
         bool_and(
             sse >= 0 and isfinite(
@@ -12,7 +13,7 @@ with keyed as (
             )
         ) as is_finite
     from stored_fits
-    group by feature_set, transition_id, channel_number
+    group by feature_set, transition_id, channel_number >> 6
 )
 
 select

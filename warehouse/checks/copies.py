@@ -7,13 +7,12 @@ from duckdb import DuckDBPyConnection
 from duckdb.sqltypes import DuckDBPyType
 
 from coartic.warehouse.checks.rules import CheckResult
-from coartic.warehouse.store.copies import COARTICULATION_COPIES, COPIES, CURRENT_SETS, Copy, has_coarticulation
+from coartic.warehouse.store.copies import COPIES, CURRENT_SETS, LEVEL_COPIES, Copy, has_coarticulation
 from coartic.warehouse.store.definitions import definitions
 from coartic.warehouse.store.quoting import identifier
 from coartic.warehouse.store.replacements import Holdings
 from coartic.warehouse.store.schema import object_names
 
-_TOLERANCE = 1e-6  # sums differ with the order of their terms, and some are rounded to single precision
 _RULE = "its stored copy equals its definition (`coartic upgrade` makes it again)"
 
 
@@ -23,7 +22,7 @@ def check_copies(con: DuckDBPyConnection) -> list[CheckResult]:
         return []
     if Holdings(con).replacements():  # which is a failure of its own
         return []
-    made = [copy for copy in COPIES if copy not in COARTICULATION_COPIES or has_coarticulation(con)]
+    made = COPIES if has_coarticulation(con) else LEVEL_COPIES
     return [CheckResult(copy.view, _RULE, not _differs(con, copy), []) for copy in made]
 
 
@@ -36,7 +35,9 @@ def _differs(con: DuckDBPyConnection, copy: Copy) -> bool:
         for column in definitions()[copy.view].key
         if column in kinds
     ]
-    differences = [each for column, kind in kinds.items() for each in _differences(identifier(column), kind)]
+    differences = [
+        each for column, kind in kinds.items() for each in _differences(identifier(column), kind, copy.tolerance)
+    ]
     query = f"""
         {CURRENT_SETS}
         from (from {copy.table} semi join copied using (feature_set)) as stored
@@ -47,14 +48,14 @@ def _differs(con: DuckDBPyConnection, copy: Copy) -> bool:
     return bool(con.execute(query).fetchall())
 
 
-def _differences(path: str, kind: DuckDBPyType) -> Iterator[str]:
+def _differences(path: str, kind: DuckDBPyType, tolerance: float) -> Iterator[str]:
     """Yield a condition for each plain value in a column."""
     if kind.id == "struct":
         for name, child in kind.children:
-            yield from _differences(f"{path}.{identifier(name)}", cast(DuckDBPyType, child))
+            yield from _differences(f"{path}.{identifier(name)}", cast(DuckDBPyType, child), tolerance)
         return
     differs = f"stored.{path} is distinct from scored.{path}"
     if kind.id == "double":
-        is_near = f"abs(stored.{path} - scored.{path}) <= {_TOLERANCE} * (1 + abs(scored.{path}))"
+        is_near = f"abs(stored.{path} - scored.{path}) <= {tolerance} * (1 + abs(scored.{path}))"
         differs += f" and ({is_near}) is not true"
     yield f"({differs})"

@@ -6,8 +6,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import duckdb
+import numpy as np
 from duckdb import DuckDBPyConnection
 
+from coartic.warehouse.store.connections import memory_limit_of
 from coartic.warehouse.store.definitions import SqlFile, with_dependencies
 from coartic.warehouse.store.quoting import identifier, literal
 
@@ -32,6 +34,7 @@ _SAMPLE = """
 # Many views stand on these, and would each score every level again.
 _SCORED_ONCE = {"coarticulation_points", "level_scores"}
 _N_PARTS = 16
+_LIMIT_BYTES_PER_HASH = 64  # a hash has 8, and is copied, so those outside DuckDB add a fraction to its memory limit
 _NOT_THE_VIEWS_FAULT = (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.InterruptException)
 
 
@@ -102,12 +105,21 @@ def _repeats(con: DuckDBPyConnection, view: SqlFile, condition: str) -> Counter[
     """Count the keys that repeat among the rows that meet a condition, by recording where the view names one."""
     name = identifier(view.name)
     rows = f"from {name} where {condition}"
-    # Hashes take a fraction of the keys' time and memory. Equal keys have equal hashes, so no repeat is missed.
-    if not con.execute(f"select 1 {rows} group by hash({_key(view)}) having count(*) > 1 limit 1").fetchall():
+    if not _hashes_repeat(con, f"select hash({_key(view)}) as hashed {rows}"):
         return Counter()
     recording = "recording::varchar" if "recording" in con.sql(rows).columns else "null"
     repeated = f"select min({recording}) as place {rows} group by {_key(view)} having count(*) > 1"
     return Counter(dict(con.execute(f"select place, count(*) from ({repeated}) group by place").fetchall()))
+
+
+def _hashes_repeat(con: DuckDBPyConnection, hashes: str) -> bool:
+    """Hashes take a fraction of the keys' time and memory. Equal keys have equal hashes, so no repeat is missed."""
+    most = memory_limit_of(con) // _LIMIT_BYTES_PER_HASH
+    found = con.execute(f"{hashes} limit {most}").fetchnumpy()["hashed"]
+    if len(found) == most:  # DuckDB's grouping takes six times as long as NumPy's sort, but can spill to the disk
+        return bool(con.execute(f"select 1 from ({hashes}) group by hashed having count(*) > 1 limit 1").fetchall())
+    ordered = np.sort(found)
+    return bool((ordered[1:] == ordered[:-1]).any())
 
 
 def _parts(view: SqlFile) -> list[str]:

@@ -13,6 +13,7 @@ from coartic.warehouse.checks.data_docs import check_site, write_site
 from coartic.warehouse.checks.rules import RULES, CheckResult
 from coartic.warehouse.checks.views import check_definitions
 from coartic.warehouse.runtime.options import Db, Limits, Overwrite
+from coartic.warehouse.runtime.parallel import thread_pool
 from coartic.warehouse.runtime.progress import step
 from coartic.warehouse.runtime.release import DEFAULT_DB
 from coartic.warehouse.runtime.signatures import Option, public
@@ -36,14 +37,22 @@ def check(
     if data_docs is not None:
         check_site(data_docs, overwrite)
     with open_warehouse(db, **limits) as con, step("Checking the warehouse"), warnings.catch_warnings(action="ignore"):
-        os.environ["GX_ANALYTICS_ENABLED"] = "false"
-        from coartic.warehouse.checks.validation import validate  # takes seconds, so a bad path is refused first
-
         measures = {table: _measures(con, table) for table in RULES}
-        results = validate(measures) + _check_corrections(con) + check_copies(con) + check_definitions(con)
+        with thread_pool(1) as pool:
+            validated = pool.submit(_validate, measures)
+            others = _check_corrections(con) + check_copies(con) + check_definitions(con)
+            results = validated.result() + others
     if data_docs is not None:
         write_site(data_docs, results, Path(db).name, overwrite)
     return results
+
+
+def _validate(measures: dict[str, Any]) -> list[CheckResult]:
+    """Great Expectations takes seconds to import, so this runs beside the other checks."""
+    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    from coartic.warehouse.checks.validation import validate
+
+    return validate(measures)
 
 
 def _check_corrections(con: DuckDBPyConnection) -> list[CheckResult]:

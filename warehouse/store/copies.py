@@ -15,15 +15,19 @@ from coartic.warehouse.store.definitions import SqlFile, with_dependencies
 
 
 class Copy(NamedTuple):
-    """`view` shows `table`, which holds the rows of `macro`. There are none unless `source` has some."""
+    """`view` shows `table`, which holds the rows of `macro`. There are none unless `source` has some.
+
+    Sums differ with the order of their terms, so a number may differ from the macro's by the share `tolerance`.
+    """
 
     view: str
     table: str
     macro: str
     source: str
+    tolerance: float = 1e-9
 
 
-_LEVEL_COPIES = (
+LEVEL_COPIES = (
     Copy("level_scores", "stored_level_scores", "score_levels", "stored_fits"),
     Copy(
         "mse_by_clustering", "stored_clustering_means", "clustering_means", "stored_clusterings where not is_tree_level"
@@ -34,12 +38,13 @@ _LEVEL_COPIES = (
 )
 # These take longer than a build, so it makes them only if asked, and smaller changes do not wait for them.
 _ASKED = "stored_builds where build = (select max(build) from stored_builds) and (settings ->> 'coarticulation')::bool"
+_SINGLE_PRECISION = 1e-6  # their sums are rounded to it
 COARTICULATION_COPIES = (
-    Copy("coarticulation_readings", "stored_corpus_effects", "corpus_effects", _ASKED),
-    Copy("channel_coarticulation", "stored_channel_effects", "channel_effects", _ASKED),
-    Copy("speaker_coarticulation", "stored_speaker_effects", "speaker_effects", _ASKED),
+    Copy("coarticulation_readings", "stored_corpus_effects", "corpus_effects", _ASKED, _SINGLE_PRECISION),
+    Copy("channel_coarticulation", "stored_channel_effects", "channel_effects", _ASKED, _SINGLE_PRECISION),
+    Copy("speaker_coarticulation", "stored_speaker_effects", "speaker_effects", _ASKED, _SINGLE_PRECISION),
 )
-COPIES = (*_LEVEL_COPIES, *COARTICULATION_COPIES)
+COPIES = (*LEVEL_COPIES, *COARTICULATION_COPIES)
 COPY_TABLES = ("stored_copies", *(copy.table for copy in COPIES))
 CURRENT_SETS = "with copied as (select feature_set from study_copies where is_current)"
 _BYTES_TO_SCORE = 700_000_000
@@ -63,7 +68,7 @@ def drop_stale_copies(con: DuckDBPyConnection) -> bool:
 
 
 def copy_levels(con: DuckDBPyConnection) -> None:
-    if wanted := _lacking(con, _LEVEL_COPIES):
+    if wanted := _lacking(con, LEVEL_COPIES):
         [(n_rows,)] = con.execute("select count(*) from stored_transitions cross join stored_feature_sets").fetchall()
         with step("Scoring the context sizes"), sparing(con, _BYTES_TO_SCORE + _BYTES_PER_TRANSITION * n_rows):
             for copy in wanted:

@@ -2,6 +2,7 @@ import json
 
 from coartic.warehouse import Warehouse, check, fit_trajectories, query
 from coartic.warehouse.checks.rules import RULES
+from coartic.warehouse.store.definitions import script
 from tests.released.test_format_1 import unpacked
 
 # A kind of damage for each rule that a recording's rows can break: (table, measure) -> statement.
@@ -50,6 +51,17 @@ def test_planted_damage_is_caught_and_its_recording_named(cli, own_db):
     result = cli("check", "--db", own_db)
     assert result.code == 1
     assert victims["fits", "not_finite"][0] in result.out
+
+
+def test_a_repeated_fit_is_found_among_any_number_of_channels(own_db):
+    def repeating():
+        return query(f"select recording_id from ({script('checks/fits')}) where copies != 1", own_db).height
+
+    more = "select fit.* replace (range as channel_number) from (from stored_fits order by all limit 1) as fit, range"
+    query(f"insert into stored_fits {more}(14, 800)", own_db, write=True)
+    assert repeating() == 0
+    query(f"insert into stored_fits {more}(767, 768)", own_db, write=True)
+    assert repeating() == 1
 
 
 def test_every_failing_recording_is_named_however_many(own_db):

@@ -23,6 +23,14 @@ def test_each_view_has_one_result(demo_db):
     assert ("states", "one row for each phone_id, state", True, []) in results
 
 
+@pytest.mark.parametrize("room", [10, 1000, 1001, 10_000])
+@pytest.mark.parametrize("n_keys", [999, 1000])
+def test_a_last_row_that_repeats_is_found_with_any_room_for_hashes(monkeypatch, room, n_keys):
+    monkeypatch.setattr(grain, "memory_limit_of", lambda con: room * grain._LIMIT_BYTES_PER_HASH)
+    with duckdb.connect() as con:
+        assert grain._hashes_repeat(con, f"select hash(range % {n_keys}) as hashed from range(1000)") == (n_keys < 1000)
+
+
 def test_a_repeat_is_found_in_every_view(monkeypatch):
     monkeypatch.setattr(grain, "_take_sample", lambda con, channels: None)
     with duckdb.connect() as con:

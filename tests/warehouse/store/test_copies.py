@@ -92,7 +92,8 @@ def test_check_finds_a_wrong_copy_and_upgrade_mends_it(db):
 
     assert failures() == set()
     damage = """
-        update stored_level_scores set tree = struct_update(tree, sse := tree.sse * 1.0001) where rowid = 7;
+        update stored_level_scores set tree = struct_update(tree, sse := tree.sse + 1e-8 * (1 + tree.sse))
+        where rowid = 7;
         delete from stored_heldout_means where rowid = 3;
         update stored_heldout_gains set gain_low = null where rowid = 1"""
     query(damage, db, write=True)
