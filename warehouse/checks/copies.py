@@ -13,7 +13,7 @@ from coartic.warehouse.store.quoting import identifier
 from coartic.warehouse.store.replacements import Holdings
 from coartic.warehouse.store.schema import object_names
 
-_RULE = "its stored copy equals its definition (`coartic upgrade` makes it again)"
+_RULE = "its stored copy equals its definition (if no table was edited, `coartic upgrade` mends it)"
 
 
 def check_copies(con: DuckDBPyConnection) -> list[CheckResult]:
@@ -23,18 +23,29 @@ def check_copies(con: DuckDBPyConnection) -> list[CheckResult]:
     if Holdings(con).replacements():  # which is a failure of its own
         return []
     made = COPIES if has_coarticulation(con) else LEVEL_COPIES
-    return [CheckResult(copy.view, _RULE, not _differs(con, copy), []) for copy in made]
+    return [CheckResult(copy.view, _RULE, not (_repeats(con, copy) or _differs(con, copy)), []) for copy in made]
+
+
+def _kinds(con: DuckDBPyConnection, copy: Copy) -> dict[str, DuckDBPyType]:
+    stored = con.table(copy.table)
+    return dict(zip(stored.columns, stored.types, strict=True))
+
+
+def _key(copy: Copy, kinds: dict[str, DuckDBPyType]) -> list[str]:
+    """A distance is part of a key, and is a mean, whose last digits vary."""
+    stored = [column for column in definitions()[copy.view].key if column in kinds]
+    return [f"{column}::float" if kinds[column].id == "double" else column for column in stored]
+
+
+def _repeats(con: DuckDBPyConnection, copy: Copy) -> bool:
+    """Two equal rows would both match the definition's one."""
+    key = ", ".join(_key(copy, _kinds(con, copy)))
+    return bool(con.execute(f"select 1 from {copy.table} group by {key} having count(*) > 1 limit 1").fetchall())
 
 
 def _differs(con: DuckDBPyConnection, copy: Copy) -> bool:
-    stored = con.table(copy.table)
-    kinds = dict(zip(stored.columns, stored.types, strict=True))
-    # A distance is part of a key, and is a mean, whose last digits vary.
-    key = [
-        f"{column}::float" if kinds[column].id == "double" else column
-        for column in definitions()[copy.view].key
-        if column in kinds
-    ]
+    kinds = _kinds(con, copy)
+    key = _key(copy, kinds)
     differences = [
         each for column, kind in kinds.items() for each in _differences(identifier(column), kind, copy.tolerance)
     ]

@@ -30,6 +30,7 @@ RULES = {
     "recordings": [
         _UNIQUE,
         CheckRule("without_speaker", "each has a speaker"),
+        CheckRule("without_frames", "the frames that were computed for each exist"),
         CheckRule("seconds", "each lasts at most a week", highest=7 * 24 * 3600),
     ],
     "words": [_UNIQUE, _RECORDED, _ORDERED],
@@ -56,10 +57,16 @@ RULES = {
         CheckRule("not_stamped_once", "a recording has one stamp for each feature set"),
     ],
     "fits": [
-        CheckRule("copies", "a transition has one for each channel", lowest=1, highest=1),
+        CheckRule("copies", "a transition has at most one for each channel", lowest=1, highest=1),
         CheckRule("without_transition", "each belongs to a transition"),
+        CheckRule("without_channel", "each belongs to a channel"),
+        CheckRule("without_frames", "the frames that they were fitted to exist"),
         CheckRule("breaks_out_of_range", "break points are in order and inside the transition"),
         _FINITE,
     ],
     "trajectories": [CheckRule("copies", "each is there once", lowest=1, highest=1)],
+    "places": [
+        CheckRule("unplaced", "each speech phone has its place in a phrase"),
+        CheckRule("without_unit", "their syllables and phrases exist"),
+    ],
 }

@@ -37,7 +37,8 @@ def check(
     if data_docs is not None:
         check_site(data_docs, overwrite)
     with open_warehouse(db, **limits) as con, step("Checking the warehouse"), warnings.catch_warnings(action="ignore"):
-        measures = {table: _measures(con, table) for table in RULES}
+        tables = object_names(con)  # a file of format 1 lacks some
+        measures = {table: _measures(con, table) for table in RULES if f"stored_{table}" in tables}
         with thread_pool(1) as pool:
             validated = pool.submit(_validate, measures)
             others = _check_corrections(con) + check_copies(con) + check_definitions(con)

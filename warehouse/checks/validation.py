@@ -21,9 +21,10 @@ def validate(measures: Mapping[str, Any]) -> list[CheckResult]:
     context = _new_context()
     source = context.data_sources.add_pandas("warehouse")
     results = []
-    for table, rules in RULES.items():
+    for table, frame in measures.items():
+        rules = RULES[table]
         definition = _define(context, source, table, [_expectation(rule) for rule in rules])
-        run = definition.run(batch_parameters={"dataframe": measures[table]}, result_format=_EVERY_FAILING_RECORDING)
+        run = definition.run(batch_parameters={"dataframe": frame}, result_format=_EVERY_FAILING_RECORDING)
         outcomes = {outcome.expectation_config.kwargs["column"]: outcome for outcome in run.results}
         results += [_result(table, rule, outcomes[rule.measure]) for rule in rules]
     return results

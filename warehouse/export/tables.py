@@ -71,7 +71,7 @@ def write_table(con: DuckDBPyConnection, rows: DuckDBPyRelation, out: StrPath, o
         _check_size(rows)
     with table_outputs(con, out, overwrite).writing_one(out) as draft:
         if suffix == ".xlsx":
-            return _write_workbook(rows, draft)
+            return _write_workbook(_spelled(rows), draft)
         with lent(con, "exported_rows", rows):
             return copy_rows(con, "exported_rows", draft, _COPY_OPTIONS[suffix], out)
 
@@ -99,6 +99,15 @@ def table_outputs(con: DuckDBPyConnection, out: StrPath, overwrite: bool) -> Out
 def _check_size(rows: DuckDBPyRelation) -> None:
     if len(rows.limit(SHEET_ROWS + 1)) > SHEET_ROWS or len(rows.columns) > SHEET_COLUMNS:
         raise CoarticError(f"a sheet holds {SHEET_ROWS:,} rows of {SHEET_COLUMNS:,} columns; select fewer, or use .csv")
+
+
+def _spelled(rows: DuckDBPyRelation) -> DuckDBPyRelation:
+    """Have DuckDB spell the types that Python would show as code."""
+    columns = [
+        f"#{place}{'::varchar' if kind.id in ('blob', 'interval') else ''} as {identifier(name)}"
+        for place, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), 1)
+    ]
+    return rows.project(", ".join(columns))
 
 
 def _write_workbook(rows: DuckDBPyRelation, path: Path) -> int:

@@ -10,6 +10,7 @@ from coartic.warehouse.export.attributes import attribute_columns, free_names
 from coartic.warehouse.export.options import DEFAULT_POINTS, Channels, Points, TableFile, TrackedSet
 from coartic.warehouse.export.rows import keep_rows, rows_of
 from coartic.warehouse.export.scratch import in_small_groups
+from coartic.warehouse.export.spans import require_known_spans, require_span_columns
 from coartic.warehouse.export.tables import check_table_file, is_text_table, write_table
 from coartic.warehouse.runtime.options import Db, Limits, Overwrite, names_in
 from coartic.warehouse.runtime.release import DEFAULT_DB
@@ -20,7 +21,6 @@ from coartic.warehouse.store.queries import analyst_connection
 from coartic.warehouse.store.quoting import identifier, literal
 from coartic.warehouse.store.replacements import require_intact
 
-_SPAN = ("recording", "speaker", "start_time", "end_time")
 _FORMANTS = ("f1", "f2", "f3")
 _TOKEN_MEASURE = re.compile(r"[fb][0-4](_raw|_lobanov|_nearey)?")
 _TRACK = """
@@ -98,10 +98,9 @@ def _default_channels(con: DuckDBPyConnection, feature_set: str | None) -> list[
 
 
 def _keep_tokens(con: DuckDBPyConnection, what: str) -> list[str]:
-    """Run the query once into the temporary table `asked_tokens`, and return its columns less `attributes`."""
+    """Run the query once into the temporary table `asked_tokens`, and return the columns to export."""
     rows = rows_of(con, what)
-    if not set(_SPAN) <= set(rows.columns):
-        raise CoarticError(f"the tokens need the columns {', '.join(_SPAN)}; try `from vowels where ...`")
+    require_span_columns(rows)
     keep_rows(con, rows, "asked_tokens")
     kept = con.table("asked_tokens")
     if not len(kept):
@@ -109,7 +108,15 @@ def _keep_tokens(con: DuckDBPyConnection, what: str) -> list[str]:
             "there are no such tokens, so nothing was written; `vowels` needs `coartic build --features formants`, "
             "and `from tokens where is_vowel` does not"
         )
-    return [name for name in kept.columns if name != "attributes"]
+    require_known_spans(con, "asked_tokens")
+    return [name for name in kept.columns if name != "attributes" or not _has_speakers_attributes(con)]
+
+
+def _has_speakers_attributes(con: DuckDBPyConnection) -> bool:
+    """Tell whether the tokens' `attributes` are their speakers', which get a column each, or are the user's own."""
+    differing = """from asked_tokens as own left join stored_speakers as known on own.speaker = known.speaker
+        where own.attributes::varchar is distinct from known.attributes::varchar limit 1"""
+    return not con.execute(differing).fetchall()
 
 
 def _sources(con: DuckDBPyConnection, channels: list[str], feature_set: str | None) -> dict[str, _TrackPlace]:

@@ -13,7 +13,7 @@ from coartic.warehouse.store.definitions import with_dependencies
 from coartic.warehouse.store.feature_sets import choose_feature_set
 
 DrawnSet = Annotated[str | None, Option("The feature set; by default mfcc, or else the first.", "NAME")]
-SetOfChannel = Annotated[str | None, Option("The feature set, where several have the channel.", "NAME")]
+SetOfChannel = Annotated[str | None, Option("Take the channels from this feature set.", "NAME")]
 DrawnChannels = Annotated[Names | None, Option("The channels; by default the first six.", "LIST")]
 OneSpeaker = Annotated[str | None, Option("This speaker alone.", "NAME")]
 

@@ -50,6 +50,8 @@ def explain_statement(path: Path, error: BaseException) -> CoarticError | None:
         return None
     if "Could not write file" in str(error):
         return InputError(path, f"it is unchanged; free some space and try again ({error})")
+    if isinstance(error, duckdb.OutOfMemoryException):
+        return CoarticError(f"{str(error).splitlines()[0]}; raise --memory-limit, or lower --threads")
     if "read-only mode" in str(error):
         return CoarticError("this statement would change the warehouse; add --write (write=True) to allow it")
     if 'CHECK constraint failed on table "corrections"' in str(error):

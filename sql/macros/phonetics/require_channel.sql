@@ -1,4 +1,4 @@
--- version: 4
+-- version: 5
 -- True if the warehouse has a channel, in the feature set if one is named. Else an error that says what it has, and
 -- how to add to it. A name that means several things, as `c1` does beside `mfcc` and `plp`, needs its set.
 create or replace macro require_channel(wanted, wanted_set) as (
@@ -29,12 +29,12 @@ create or replace macro require_channel(wanted, wanted_set) as (
         case
             when wanted_set is null and (n_layers > 1 or len(kinds) > 1)
                 then error(concat(
-                    'there is no channel "', wanted, '" but ',
+                    'there is no channel "', wanted, '" without its feature set, since ',
                     case
-                        when n_layers > 1 then 'each layer''s own'
-                        else 'those of ' || array_to_string(list_sort(kinds), ' and ')
+                        when n_layers > 1 then 'several layers'
+                        else array_to_string(list_sort(kinds), ' and ')
                     end,
-                    '; name one with --feature-set, or in SQL with feature_set :='
+                    ' each have one; name the set with --feature-set, or in SQL with feature_set :='
                 ))
             when is_found then true
             else error(concat(

@@ -1,4 +1,4 @@
--- version: 2
+-- version: 3
 -- Each row of `spans`, with the range of stored frames that lie in it: the base of `values_at` and `values_within`.
 -- A point has its nearest frame. A channel that the warehouse lacks gives no rows, so that views can always be read.
 create or replace macro span_frames(spans, channel, feature_set := null) as table
@@ -13,6 +13,7 @@ select
     grid.first_tick as _origin,
     grid.step_ticks as _step,
     recordings.recording_id as _recording,
+    voices.speaker as _voice,
     coalesce(voices.audio_channel, recordings.audio_channel) as _audio,
     (round(span.start_time::double * 1e7) - _origin) / _step as _from,
     (round(span.end_time::double * 1e7) - _origin) / _step as _to,

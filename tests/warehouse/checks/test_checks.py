@@ -5,9 +5,11 @@ from coartic.warehouse.checks.rules import RULES
 from coartic.warehouse.store.definitions import script
 from tests.released.test_format_1 import unpacked
 
+ITS_PHONES = "(select phone_id from stored_phones where {here})"
 # A kind of damage for each rule that a recording's rows can break: (table, measure) -> statement.
 DAMAGE = {
     ("recordings", "without_speaker"): "delete from stored_voices where {here}",
+    ("recordings", "without_frames"): "delete from stored_frames where {here}",
     ("words", "copies"): "insert into stored_words from stored_words where {here} limit 1",
     ("words", "out_of_order"): "update stored_words set end_tick = start_tick where {here}",
     ("phones", "copies"): "insert into stored_phones from stored_phones where {here} limit 1",
@@ -24,9 +26,13 @@ DAMAGE = {
     ("frames", "not_stamped_once"): "insert into stored_frame_stamps from stored_frame_stamps where {here}",
     ("fits", "copies"): "insert into stored_fits from stored_fits where {here} limit 1",
     ("fits", "without_transition"): "delete from stored_transitions where {here}",
+    ("fits", "without_channel"): "update stored_fits set channel_number = 99 where channel_number = 2 and {here}",
+    ("fits", "without_frames"): "delete from stored_frames where frame > 99 and {here}",
     ("fits", "breaks_out_of_range"): "update stored_fits set end_break = n_frames where {here}",
     ("fits", "not_finite"): "update stored_fits set end_level = 'inf' where {here}",
     ("trajectories", "copies"): "insert into stored_trajectories from stored_trajectories where {here} limit 1",
+    ("places", "unplaced"): "delete from stored_places where phone_id in " + ITS_PHONES,
+    ("places", "without_unit"): "delete from stored_syllables where syllable_id in " + ITS_PHONES,
 }
 
 

@@ -88,6 +88,21 @@ def test_many_tracks_keep_their_order_and_a_text_file_spells_them_as_any_table(d
     assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
 
 
+@pytest.mark.parametrize("own", ["'creaky'", "map {'voice': 'creaky'}"])
+def test_tracks_keep_a_users_own_attributes_capitals_and_spans_of_nobody(db, tmp_path, own):
+    columns = f"recording as Recording, null as Speaker, start_time as Start_Time, end_time, {own} as attributes"
+    export_tracks(f"select {columns} from vowels", tmp_path / "a.csv", db, channel="f2", points=3)
+    found = pl.read_csv(tmp_path / "a.csv").filter(proportion=0.5)
+    assert found["attributes"].str.contains("creaky").all()
+    assert found["f2"].sort().to_list() == approx(query("select f2 from vowels order by f2", db)["f2"].to_list())
+
+
+def test_a_workbook_spells_intervals_and_bytes_as_a_text_file_does(db, tmp_path):
+    export_table("select interval 1 day as a, 'x'::blob as b", tmp_path / "a.xlsx", db)
+    sheet = zipfile.ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml").decode()
+    assert "<t>1 day</t>" in sheet and "<t>x</t>" in sheet
+
+
 def test_no_scratch_file_outlives_an_export_of_tracks(db, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with Warehouse(db) as warehouse:
@@ -101,7 +116,12 @@ def test_no_scratch_file_outlives_an_export_of_tracks(db, tmp_path, monkeypatch)
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["tracks", "select phone_id from vowels"], "need the columns recording"),
+        (["tracks", "select phone_id from vowels"], "and lack recording, speaker"),
+        (["tracks", "select * replace (upper(speaker) as speaker) from vowels"], 'has no speaker "SYNTH_F1"'),
+        (["tracks", "select * replace (recording || '.wav' as recording) from vowels"], "there is no recording"),
+        (["tracks", "select * replace (end_time * 1000 as end_time) from vowels"], "give its times in seconds"),
+        (["tracks", "select * replace ('nan'::double as start_time) from vowels"], "before it starts at nan"),
+        (["tracks", "select * replace (end_time::varchar as end_time) from vowels"], "end_time is text"),
         (["tracks", "from vowels where false"], "no such tokens"),
         (["tracks", "--channel", "f1,intensity"], "--features f0,formants,intensity"),
         (["vowels", "--points", "3"], "only for `coartic export tracks`"),
@@ -147,9 +167,9 @@ def test_no_name_of_a_channel_or_column_displaces_another(clashing_db, tmp_path)
 
 
 def test_a_channel_that_means_two_things_needs_its_set(clashing_db, tmp_path):
-    with pytest.raises(CoarticError, match="those of mfcc and plp; name one with --feature-set"):
+    with pytest.raises(CoarticError, match="mfcc and plp each have one; name the set with --feature-set"):
         export_tracks("tokens", tmp_path / "a.csv", clashing_db, channel="c1")
-    with pytest.raises(CoarticError, match="those of mfcc and plp; name one with --feature-set"):
+    with pytest.raises(CoarticError, match="mfcc and plp each have one; name the set with --feature-set"):
         plot("tracks", db=clashing_db, channel="c1")
     export_tracks("tokens", tmp_path / "a.parquet", clashing_db, channel="c3,c1", feature_set="plp", points=2)
     expected = query("select value from tracks('tokens', 'c1', 2, feature_set := 'plp') order by 1", clashing_db)

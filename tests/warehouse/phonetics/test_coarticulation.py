@@ -218,8 +218,8 @@ def test_layers_are_compared(layered_db):
 def test_a_channel_of_several_layers_needs_its_layer_named(layered_db):
     with Warehouse(layered_db) as warehouse:
         [channel] = warehouse.channels("net:0")
-        with pytest.raises(CoarticError, match="each layer's own"):
+        with pytest.raises(CoarticError, match="several layers each have one"):
             warehouse.query(f"from values_at('tokens', '{channel}', 0.5)")
-        with pytest.raises(CoarticError, match="each layer's own; name one with --feature-set"):
+        with pytest.raises(CoarticError, match="several layers each have one"):
             warehouse.plot("tracks", channel=channel)
         assert len(warehouse.query(f"from values_at('tokens', '{channel}', 0.5, feature_set := 'net:1')"))

@@ -34,6 +34,17 @@ def test_a_corrected_value_stands_at_the_midpoint_of_its_token_and_nowhere_else(
     assert changed.sql("select phone_id, measure, value from outliers").fetchall() == [(token, "f2", 900)]
 
 
+def test_a_correction_stays_with_its_token_when_a_query_renames_the_speaker(changed):
+    token = one(changed, A_VOWEL)
+    changed.execute("insert into corrections values (?, 'f2', 900, null)", [token])
+    renamed = "with renamed as (select * replace (md5(speaker) as speaker) from tokens)"
+    found, expected = (
+        changed.sql(f"{renamed} select phone_id, value from values_at('{spans}', 'f2', 0.5) order by all").fetchall()
+        for spans in ("renamed", "tokens")
+    )
+    assert found == expected and (token, 900) in found
+
+
 @pytest.mark.parametrize(
     ("ipa", "broad_class", "carried"), [("i", "vowel", 900), ("aɪ", "diphthong", None), ("ɔɪ", "diphthong", None)]
 )

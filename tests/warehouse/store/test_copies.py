@@ -95,9 +95,10 @@ def test_check_finds_a_wrong_copy_and_upgrade_mends_it(db):
         update stored_level_scores set tree = struct_update(tree, sse := tree.sse + 1e-8 * (1 + tree.sse))
         where rowid = 7;
         delete from stored_heldout_means where rowid = 3;
-        update stored_heldout_gains set gain_low = null where rowid = 1"""
+        update stored_heldout_gains set gain_low = null where rowid = 1;
+        insert into stored_definite_gaps from stored_definite_gaps limit 1"""
     query(damage, db, write=True)
-    assert failures() == {"level_scores", "heldout_mse_by_level", "context_gains"}
+    assert failures() == {"level_scores", "heldout_mse_by_level", "context_gains", "definite_transitions"}
     upgrade(db)
     assert failures() == set()
 
