@@ -13,7 +13,7 @@ TORCH ?= torch==2.13.0
 PIP_DEV := $(PIP) --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: build test test-packages lint lint-python lint-sql format docs bench long-tests kills context-sizes-study digits-study scarcity-study variants-study festvox-ru clean
+.PHONY: build test test-packages pytest idle-lint lint lint-python lint-sql format docs bench long-tests kills context-sizes-study digits-study scarcity-study variants-study festvox-ru clean
 
 build: .venv/installed ## Build, check and report on CORPUS, or on the synthetic demo
 	$(COARTIC) build $(if $(CORPUS),"$(CORPUS)") --db "$(DB)" $(OPTIONS)
@@ -26,11 +26,18 @@ build: .venv/installed ## Build, check and report on CORPUS, or on the synthetic
 		'docs/tutorial.md starts from your own recordings and transcripts.'
 
 # Numba's cache misses edits to two files that many kernels use, so the tests keep one for each version of them.
-test: export NUMBA_CACHE_DIR = $(CURDIR)/.cache/numba-$(firstword $(shell cat ingest/simd.py warehouse/models/fastmath.py | cksum))
+pytest: export NUMBA_CACHE_DIR = $(CURDIR)/.cache/numba-$(firstword $(shell cat ingest/simd.py warehouse/models/fastmath.py | cksum))
 # The workers own the cores, and idle BLAS threads would spin on them.
-test: export OPENBLAS_NUM_THREADS = 1
-test: export OMP_NUM_THREADS = 1
-test: test-packages lint ## Lint, type-check and test
+pytest: export OPENBLAS_NUM_THREADS = 1
+pytest: export OMP_NUM_THREADS = 1
+test: test-packages ## Lint, type-check and test
+	$(MAKE) --no-print-directory --jobs 2 idle-lint pytest
+
+# The linters take the moments in which the tests leave a core idle.
+idle-lint:
+	nice $(MAKE) --no-print-directory lint-python lint-sql
+
+pytest: test-packages
 	$(BIN)/pytest -q -rs -n auto --dist loadfile --no-loadscope-reorder $(PYTEST_OPTIONS)
 
 test-packages: .venv/installed-dev $(OLD_DUCKDB)

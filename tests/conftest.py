@@ -58,6 +58,15 @@ def con(demo_db):
 
 
 @pytest.fixture
+def quick_check(monkeypatch):
+    """Spares `check` the test of every view's key, which takes most of its time."""
+    from coartic.warehouse.checks import rules, suite
+
+    result = rules.CheckResult("states", "one row at most", True, [])
+    monkeypatch.setattr(suite, "check_definitions", lambda con: [result])
+
+
+@pytest.fixture
 def cli(capsys):
     """Runs the command line in this process, and returns its exit code and both outputs."""
 

@@ -12,7 +12,7 @@ from coartic.warehouse import build, connect
 from coartic.warehouse.experiments.word_models.files import load_recogniser
 from tests.released.freeze import RECOGNISE, SMALL_DEMO, write_words
 from tests.released.frozen import FROZEN, assert_holds, frozen, unpacked
-from tests.released.scenarios import LEXICON, SCENARIOS, run_scenario, summarise, summarise_view, views_with_rows
+from tests.released.scenarios import LEXICON, SCENARIOS, summarise, summarise_view, views_with_rows
 
 # Another processor rounds differently. Training makes such a difference grow, so only some results hold closely.
 TRAINED = {
@@ -82,11 +82,15 @@ def test_the_recognisers_file_hears_the_same_words(tmp_path, cli, monkeypatch):
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_the_demo_gives_its_frozen_results(name, tmp_path):
+def test_the_demo_gives_its_frozen_results(name, tmp_path, cli, monkeypatch):
     if name == "hybrid":
         pytest.importorskip("torch")
-    write_demo(tmp_path / "demo")
-    db, expected = run_scenario(name, tmp_path), frozen(f"demo-{name}")
+    monkeypatch.chdir(tmp_path)
+    write_demo("demo")
+    db, expected = f"{name}.duckdb", frozen(f"demo-{name}")
+    for command in SCENARIOS[name]:
+        done = cli(*command.split(), "--db", db)
+        assert done.code == 0, done.err
     if name == "recognised":
         with duckdb.connect(db) as con:  # later releases add systems
             con.execute("delete from stored_hypothesis_pairs where system similar to 'adapted/.*|.*/(ranks|unpen.*)'")

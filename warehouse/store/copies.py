@@ -79,7 +79,7 @@ def copy_levels(con: DuckDBPyConnection) -> None:
 
 def copy_coarticulation(con: DuckDBPyConnection) -> None:
     """Make all of them or none, in the caller's transaction."""
-    if has_coarticulation(con) or not (wanted := _lacking(con, COARTICULATION_COPIES)):
+    if not (wanted := _lacking(con, COARTICULATION_COPIES)) or has_coarticulation(con):
         return
     with step("Measuring coarticulation", len(wanted)) as advance:
         for copy in wanted:

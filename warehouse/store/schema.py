@@ -92,6 +92,7 @@ def _apply_definitions(con: DuckDBPyConnection, holdings: Holdings, replaced: se
             changed.add(definition.name)
             _create(con, definition)
             made.append(definition)
+    _comment_columns(con, made)
     _record(con, made)
     return changed | retired
 
@@ -105,10 +106,16 @@ def _create(con: DuckDBPyConnection, definition: SqlFile) -> None:
     else:
         con.execute(f"create or replace view {name} as {definition.body}")
         con.execute(f"comment on view {name} is {comment}")
-        for column in con.view(definition.name).columns:
-            meaning = definition.meaning_of(column)
-            if meaning:
-                con.execute(f"comment on column {name}.{identifier(column)} is {literal(meaning)}")
+
+
+def _comment_columns(con: DuckDBPyConnection, made: list[SqlFile]) -> None:
+    """The catalogue has the columns' names. Asking a view for them would bind it again, which takes as long."""
+    views = {each.name: each for each in made if each.kind == "view"}
+    query = """select table_name, column_name from duckdb_columns()
+        where database_name = current_database() and schema_name = 'main'"""
+    for name, column in con.execute(query).fetchall():
+        if name in views and (meaning := views[name].meaning_of(column)):
+            con.execute(f"comment on column {identifier(name)}.{identifier(column)} is {literal(meaning)}")
 
 
 def _retire(con: DuckDBPyConnection, names: list[str]) -> None:

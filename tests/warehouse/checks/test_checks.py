@@ -36,7 +36,7 @@ DAMAGE = {
 }
 
 
-def test_a_sound_warehouse_passes_and_gets_data_docs(cli, demo_db, tmp_path):
+def test_a_sound_warehouse_passes_and_gets_data_docs(cli, demo_db, tmp_path, quick_check):
     result = cli("check", "--db", demo_db, "--data-docs", tmp_path / "docs", "--format", "json")
     assert result.code == 0
     assert {row["result"] for row in json.loads(result.out)} == {"passed"}
@@ -44,7 +44,7 @@ def test_a_sound_warehouse_passes_and_gets_data_docs(cli, demo_db, tmp_path):
     assert "is not empty" in cli("check", "--db", demo_db, "--data-docs", tmp_path).err
 
 
-def test_planted_damage_is_caught_and_its_recording_named(cli, own_db):
+def test_planted_damage_is_caught_and_its_recording_named(cli, own_db, quick_check):
     fit_trajectories(own_db)
     victims = dict(zip(DAMAGE, query("select recording, recording_id from recordings", own_db).rows(), strict=False))
     statements = [DAMAGE[kind].format(here=f"recording_id = {key}") for kind, (_, key) in victims.items()]
@@ -70,7 +70,7 @@ def test_a_repeated_fit_is_found_among_any_number_of_channels(own_db):
     assert repeating() == 1
 
 
-def test_every_failing_recording_is_named_however_many(own_db):
+def test_every_failing_recording_is_named_however_many(own_db, quick_check):
     strays = "select word.* replace (range as recording_id, range as word_id) from (from stored_words limit 1) as word"
     query(f"insert into stored_words {strays}, range(500)", own_db, write=True)
     [failure] = [result for result in check(own_db) if not result.passed]

@@ -20,6 +20,7 @@ def failures(db):
 def test_each_view_has_one_result(demo_db):
     results = [result for result in check(demo_db) if result.rule.startswith("one row")]
     assert [result.table for result in results] == sorted(VIEWS)
+    assert all(result.passed for result in results)
     assert ("states", "one row for each phone_id, state", True, []) in results
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from coartic.warehouse import check, plot, write_page
-from coartic.warehouse.checks import suite
 from coartic.warehouse.checks.data_docs import write_site
 from coartic.warehouse.checks.rules import CheckResult
 
@@ -32,12 +31,6 @@ def here(demo_corpus, demo_db, tmp_path, monkeypatch):
     shutil.copy(demo_corpus / "lexicon.dict", tmp_path)
     monkeypatch.chdir(tmp_path)
     return tmp_path
-
-
-@pytest.fixture
-def quick_check(monkeypatch):
-    """Testing every view's key takes most of a check's time, and has no bearing on which files it may replace."""
-    monkeypatch.setattr(suite, "check_definitions", lambda con: [CheckResult("states", "one row at most", True, [])])
 
 
 def snapshot(folder):
@@ -85,7 +78,7 @@ def test_a_full_disk_gives_one_message_and_leaves_nothing(here, name):
     assert snapshot(here) == before
 
 
-def test_no_page_or_plot_contacts_anyone(here):
+def test_no_page_or_plot_contacts_anyone(here, quick_check):
     playwright = pytest.importorskip("playwright.sync_api")
     program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     if program is None:
