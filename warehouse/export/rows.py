@@ -35,6 +35,8 @@ def rows_of(con: DuckDBPyConnection, what: str) -> DuckDBPyRelation:
 
 def keep_rows(con: DuckDBPyConnection, rows: DuckDBPyRelation, table: str) -> None:
     """Run a query once, into a temporary table whose `rowid` numbers its rows."""
+    if "rowid" in map(str.lower, rows.columns):
+        raise CoarticError("DuckDB numbers rows by the name `rowid`; give your column another with `as`")
     with lent(con, "asked_rows", rows):
         con.execute(f"create temp table {table} as from asked_rows")
 

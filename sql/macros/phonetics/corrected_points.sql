@@ -1,4 +1,4 @@
--- version: 4
+-- version: 3
 -- The base of `values_at` and `formants_at`: `point_frames`, with a token's corrections at its midpoint, and an error
 -- for a channel that the warehouse lacks. An imported set that is asked for by name is never corrected.
 -- `_corrected` maps each measure that is corrected at that point to its value.

@@ -1,4 +1,4 @@
--- version: 5
+-- version: 4
 -- True if the warehouse has a channel, in the feature set if one is named. Else an error that says what it has, and
 -- how to add to it. A name that means several things, as `c1` does beside `mfcc` and `plp`, needs its set.
 create or replace macro require_channel(wanted, wanted_set) as (

@@ -122,6 +122,7 @@ def test_no_scratch_file_outlives_an_export_of_tracks(db, tmp_path, monkeypatch)
         (["tracks", "select * replace (end_time * 1000 as end_time) from vowels"], "give its times in seconds"),
         (["tracks", "select * replace ('nan'::double as start_time) from vowels"], "before it starts at nan"),
         (["tracks", "select * replace (end_time::varchar as end_time) from vowels"], "end_time is text"),
+        (["tracks", "select *, 1 as rowid from vowels"], "give your column another"),
         (["tracks", "from vowels where false"], "no such tokens"),
         (["tracks", "--channel", "f1,intensity"], "--features f0,formants,intensity"),
         (["vowels", "--points", "3"], "only for `coartic export tracks`"),
