@@ -32,11 +32,12 @@ def fit_rows(joined: JoinedFrames, transitions: pa.Table, min_stable: int) -> It
     """Yield the rows of `stored_fits`, a batch of transitions at a time."""
     batch_size = 1 + _FITS_PER_QUERY // joined.frames.shape[1]
     for first in range(0, transitions.num_rows, batch_size):
-        yield _fit_batch(joined, transitions.slice(first, batch_size), min_stable)
+        if fits := _fit_batch(joined, transitions.slice(first, batch_size), min_stable):
+            yield fits
 
 
-def _fit_batch(joined: JoinedFrames, transitions: pa.Table, min_stable: int) -> pa.Table:
-    """A transition has the frames from the middle of one phone to that of the next."""
+def _fit_batch(joined: JoinedFrames, transitions: pa.Table, min_stable: int) -> pa.Table | None:
+    """A transition has the frames from the middle of one phone to that of the next. All may have none."""
     stream = to_numpy(transitions["stream"])
     start = to_numpy(transitions["first_start_tick"])
     boundary = to_numpy(transitions["boundary_tick"])
@@ -45,6 +46,8 @@ def _fit_batch(joined: JoinedFrames, transitions: pa.Table, min_stable: int) -> 
     # Rounding a middle up to a whole tick keeps the rule start + end <= 2t exact.
     first_rows = joined.row_from(stream, (start + boundary + 1) // 2)
     lengths = joined.row_from(stream, (boundary + end + 1) // 2) - first_rows
+    if not lengths.any():
+        return None
     fits = _fit_groups(joined.frames, first_rows, lengths, min_stable)
     fit = {field.name: to_numpy(values) for field, values in zip(fits.type, fits.flatten(), strict=True)}
     boundary_rows = joined.row_from(stream, boundary)

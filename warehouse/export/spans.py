@@ -3,6 +3,7 @@
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from coartic.ingest.errors import CoarticError
+from coartic.warehouse.runtime.progress import counted, warn
 
 _TIMES = ("start_time", "end_time")
 _COLUMNS = ("recording", "speaker", *_TIMES)
@@ -29,7 +30,7 @@ _KEEP = "keep the warehouse's name, and give yours in another column"
 _FAULTS = {
     "recording": f'there is no recording "{{recording}}"; {_KEEP}',
     "speaker": f'"{{recording}}" has no speaker "{{speaker}}"; {_KEEP}',
-    "order": 'a token of "{recording}" ends at {end:g} s, before it starts at {start:g} s',
+    "order": 'a token of "{recording}" ends at {end:g} s, before it starts at {start:g} s; leave such tokens out',
     "times": 'a token from {start:g} to {end:g} lies far outside "{recording}"; give its times in seconds',
 }
 
@@ -52,3 +53,9 @@ def require_known_spans(con: DuckDBPyConnection, table: str) -> None:
     if strays:
         [(recording, speaker, start, end, fault)] = strays
         raise CoarticError(_FAULTS[fault].format(recording=recording, speaker=speaker, start=start, end=end))
+    [(n_nameless,)] = con.execute(f"select count(*) from {table} where speaker is null").fetchall()
+    if n_nameless:
+        warn(
+            f"warning: no speaker is given for {counted(n_nameless, 'token')}. Such a token has no normalised scores; "
+            "among several speakers no corrections; and among speakers on separate channels no values"
+        )

@@ -27,6 +27,7 @@ from coartic.warehouse.store.queries import analyst_connection
 from coartic.warehouse.store.quoting import identifier
 
 _COPY_OPTIONS = {".csv": "format csv", ".tsv": "format csv, delimiter '\t'", ".parquet": "format parquet"}
+_SPELLED_TYPES = ("array", "blob", "interval", "list", "map", "struct")
 _TABLE_SETTINGS = ("speaker_table", "lexicon", "extra_lexicon", "grapheme_table", "phone_set")
 
 # Excel's limits
@@ -104,7 +105,7 @@ def _check_size(rows: DuckDBPyRelation) -> None:
 def _spelled(rows: DuckDBPyRelation) -> DuckDBPyRelation:
     """Have DuckDB spell the types that Python would show as code."""
     columns = [
-        f"#{place}{'::varchar' if kind.id in ('blob', 'interval') else ''} as {identifier(name)}"
+        f"#{place}{'::varchar' if kind.id in _SPELLED_TYPES else ''} as {identifier(name)}"
         for place, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), 1)
     ]
     return rows.project(", ".join(columns))

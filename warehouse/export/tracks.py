@@ -104,10 +104,7 @@ def _keep_tokens(con: DuckDBPyConnection, what: str) -> list[str]:
     keep_rows(con, rows, "asked_tokens")
     kept = con.table("asked_tokens")
     if not len(kept):
-        raise CoarticError(
-            "there are no such tokens, so nothing was written; `vowels` needs `coartic build --features formants`, "
-            "and `from tokens where is_vowel` does not"
-        )
+        raise CoarticError("there are no such tokens, so nothing was written")
     require_known_spans(con, "asked_tokens")
     return [name for name in kept.columns if name != "attributes" or not _has_speakers_attributes(con)]
 

@@ -1,7 +1,7 @@
 -- version: 3
 -- The base of `values_at` and `formants_at`: `point_frames`, with a token's corrections at its midpoint, and an error
--- for a channel that the warehouse lacks. An imported set that is asked for by name is never corrected.
--- `_corrected` maps each measure that is corrected at that point to its value.
+-- for a channel that the warehouse lacks, or for a speaker who is none of a recording's several. An imported set that
+-- is asked for by name is never corrected. `_corrected` maps each measure that is corrected at that point to its value.
 create or replace macro corrected_points(spans, channel, proportions, feature_set := null, corrected := true) as table
 with corrected_tokens as (
     select recording_id, speaker, start_tick + end_tick as twice_tick, map(list(measure), list(value)) as measures
@@ -11,20 +11,24 @@ with corrected_tokens as (
     group by phone_id, recording_id, speaker, twice_tick
 ),
 
--- A span whose speaker is not the recording's, as after renaming, gets the one correction at its time.
 midpoints as (
-    from corrected_tokens
-    union all by name
-    select recording_id, twice_tick, any_value(measures) as measures
-    from corrected_tokens
-    group by recording_id, twice_tick
-    having count(*) = 1
+    select *, round(twice_tick / 2e4) + unnest([-1, 0, 1]) as millisecond from corrected_tokens
 ),
 
 points as (
-    select *, (not _is_imported or feature_set is null) and _audio is not null as _is_correctable
+    select
+        *,
+        not _is_imported or feature_set is null as _is_correctable,
+        -- A span's own middle may be half a millisecond off, if its times were rounded.
+        case when _proportion = 0.5 then 10001 else 0 end as _twice_slack
     from point_frames(spans, channel, proportions, feature_set := feature_set)
-    where require_channel(channel, feature_set)
+    where require_channel(channel, feature_set) and case
+        when
+            _voice is null and _recording is not null and speaker is not null
+            and speaker::varchar not in (select other.speaker from stored_intervals as other where other.speaker != '')
+            then error(concat('"', recording, '" has no speaker "', speaker, '"; rename speakers after measuring'))
+        else true
+    end
 )
 
 select
@@ -36,5 +40,7 @@ select
     midpoints.measures as _corrected
 from points
 left join midpoints
-    on _voice is not distinct from midpoints.speaker and round(_time * 2e7) = midpoints.twice_tick
+    on _voice = midpoints.speaker and round(_time * 1e3) = midpoints.millisecond
     and case when _is_correctable then _recording end = midpoints.recording_id
+    and round(_time * 2e7) - _twice_slack <= midpoints.twice_tick
+    and round(_time * 2e7) + _twice_slack >= midpoints.twice_tick

@@ -13,7 +13,7 @@ select
     grid.first_tick as _origin,
     grid.step_ticks as _step,
     recordings.recording_id as _recording,
-    voices.speaker as _voice,
+    coalesce(voices.speaker, recordings.only_speaker) as _voice,
     coalesce(voices.audio_channel, recordings.audio_channel) as _audio,
     (round(span.start_time::double * 1e7) - _origin) / _step as _from,
     (round(span.end_time::double * 1e7) - _origin) / _step as _to,
@@ -25,6 +25,7 @@ left join (
     -- A span that is no speaker's, such as a note, is measured if its recording has only one stream.
     select
         recording, recording_id,
+        case when min(speaker) = max(speaker) then min(speaker) end as only_speaker,
         case when min(audio_channel) = max(audio_channel) then min(audio_channel) end as audio_channel
     from stored_recordings
     inner join stored_voices using (recording_id)

@@ -128,6 +128,12 @@ def test_silence_and_a_clip_shorter_than_a_window_give_finite_values(root, db):
     assert [problem.path for problem in summary.problems] == ["short.wav", "silent.wav"]
 
 
+def test_a_corpus_in_which_no_transition_has_a_frame_builds_with_a_warning(root, db):
+    write_recording(root, "short", [("a", 0.005), ("b", 0.005)])
+    assert "short.wav" in [problem.path for problem in build(root, db).problems]
+    assert rows(db, "select (select count(*) from transitions), (select count(*) from fits)") == [(1, 0)]
+
+
 def test_a_bad_file_is_skipped_and_listed_unless_strict(cli, root, db):
     write_recording(root, "good")
     build(root, db)

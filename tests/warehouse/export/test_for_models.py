@@ -97,10 +97,10 @@ def test_tracks_keep_a_users_own_attributes_capitals_and_spans_of_nobody(db, tmp
     assert found["f2"].sort().to_list() == approx(query("select f2 from vowels order by f2", db)["f2"].to_list())
 
 
-def test_a_workbook_spells_intervals_and_bytes_as_a_text_file_does(db, tmp_path):
-    export_table("select interval 1 day as a, 'x'::blob as b", tmp_path / "a.xlsx", db)
+def test_a_workbook_spells_intervals_bytes_and_maps_as_a_text_file_does(db, tmp_path):
+    export_table("select interval 1 day as a, 'x'::blob as b, map {'k': 'v'} as c", tmp_path / "a.xlsx", db)
     sheet = zipfile.ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml").decode()
-    assert "<t>1 day</t>" in sheet and "<t>x</t>" in sheet
+    assert "<t>1 day</t>" in sheet and "<t>x</t>" in sheet and "<t>{k=v}</t>" in sheet
 
 
 def test_no_scratch_file_outlives_an_export_of_tracks(db, tmp_path, monkeypatch):

@@ -8,12 +8,13 @@ from pytest import approx
 
 from coartic.ingest.errors import CoarticError
 from coartic.ingest.features.registry import BASE_SETS
-from coartic.warehouse import build, confirm_corrections, connect, query, report
+from coartic.warehouse import build, confirm_corrections, connect, export_tracks, query, report
 from coartic.warehouse.checks.suite import _check_corrections
 from coartic.warehouse.store.corrections import MEASURES
 from coartic.warehouse.store.definitions import with_dependencies
 from coartic.warehouse.store.queries import reports
 from tests.ingest.writers import put_pair
+from tests.warehouse.tiny_corpus import WORD, write_recording
 
 A_VOWEL = "select min(phone_id) from tokens where phone = 'IY' and prev_phone != 'sil' and next_phone != 'sil'"
 
@@ -43,6 +44,33 @@ def test_a_correction_stays_with_its_token_when_a_query_renames_the_speaker(chan
         for spans in ("renamed", "tokens")
     )
     assert found == expected and (token, 900) in found
+
+
+@pytest.mark.parametrize("rounded", ["round({}, 3)", "round({}, 6)", "{}::float", "{} + 0.0004"])
+def test_corrections_stand_at_one_point_of_tokens_whose_times_were_rounded(changed, rounded):
+    changed.execute("insert into corrections select phone_id, 'f2', 7777, null from tokens where is_vowel")
+    times = ", ".join(f"{rounded.format(name)} as {name}" for name in ("start_time", "end_time"))
+    found = changed.sql(
+        f"""with spans as (select * replace ({times}) from tokens)
+        select phone_id, proportion from values_at('spans', 'f2', [0.499, 0.5, 0.501])
+        where value = 7777 order by all"""
+    )
+    assert found.fetchall() == changed.sql("select phone_id, 0.5::double from corrections order by all").fetchall()
+
+
+def test_a_correction_never_reaches_another_speakers_token_at_the_same_time(tmp_path, capsys):
+    write_recording(tmp_path / "corpus", "talk", ann=WORD, bob=WORD)
+    build(tmp_path / "corpus", db := tmp_path / "w.duckdb", features="f0")
+    correct = "insert into corrections select phone_id, 'f0', 777, null from tokens where speaker like '%ann'"
+    query(correct, db, write=True)
+    corrected = """with spans as (select * replace ({} as speaker), speaker as own from tokens)
+        select distinct right(own, 3) from values_at('spans', 'f0', 0.5) where value = 777"""
+    assert query(corrected.format("speaker"), db).rows() == [("ann",)]
+    assert query(corrected.format("null"), db).rows() == []
+    with pytest.raises(duckdb.Error, match="rename speakers after measuring"):
+        query(corrected.format("md5(speaker)"), db)
+    export_tracks("select * replace (null as speaker) from tokens", tmp_path / "a.csv", db)
+    assert "no speaker is given for 8 tokens" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -144,6 +172,7 @@ def test_a_correction_follows_its_token_and_lapses_while_that_is_gone_or_another
     assert "2 corrections kept but not applied" in capsys.readouterr().err
     assert query("select phone from phones where is_excluded", db).rows() == [("a",)]
     assert confirm_corrections(db=db) == 1
+    assert "1 correction kept but not applied" in capsys.readouterr().err
     assert rebuilt((0.2, 0.32, "a"), (0.32, 0.4, "m"), (0.4, 0.5, "i")) == [None] * 3
 
 

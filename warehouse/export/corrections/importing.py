@@ -81,6 +81,7 @@ def confirm_corrections(
         [(count,)] = con.execute("select count(*) from renewed").fetchall()
         con.execute("drop table renewed")
         con.execute(script("build/corrected_tokens"))
+        warn_of_unapplied(con)
     return count
 
 
