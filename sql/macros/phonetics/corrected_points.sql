@@ -18,7 +18,7 @@ midpoints as (
 points as (
     select
         *,
-        not _is_imported or feature_set is null as _is_correctable,
+        (not _is_imported or feature_set is null) and _from <= _to as _is_correctable,
         -- A span's own middle may be half a millisecond off, if its times were rounded.
         case when _proportion = 0.5 then 10001 else 0 end as _twice_slack
     from point_frames(spans, channel, proportions, feature_set := feature_set)

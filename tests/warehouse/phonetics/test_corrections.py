@@ -58,6 +58,14 @@ def test_corrections_stand_at_one_point_of_tokens_whose_times_were_rounded(chang
     assert found.fetchall() == changed.sql("select phone_id, 0.5::double from corrections order by all").fetchall()
 
 
+def test_a_reversed_span_has_no_correction_and_a_track_needs_two_points(changed):
+    changed.execute("insert into corrections values (?, 'f2', 900, null)", [one(changed, A_VOWEL)])
+    spans = "with spans as (select * replace (end_time as start_time, start_time as end_time) from tokens)"
+    assert one(changed, f"{spans} select count(value) from values_at('spans', 'f2', 0.5)") == 0
+    with pytest.raises(duckdb.Error, match="at least 2 points"):
+        changed.execute("from tracks('tokens', 'f2', points := 1)").fetchall()
+
+
 def test_a_correction_never_reaches_another_speakers_token_at_the_same_time(tmp_path, capsys):
     write_recording(tmp_path / "corpus", "talk", ann=WORD, bob=WORD)
     build(tmp_path / "corpus", db := tmp_path / "w.duckdb", features="f0")
