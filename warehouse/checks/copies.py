@@ -23,29 +23,27 @@ def check_copies(con: DuckDBPyConnection) -> list[CheckResult]:
     if Holdings(con).replacements():  # which is a failure of its own
         return []
     made = COPIES if has_coarticulation(con) else LEVEL_COPIES
-    return [CheckResult(copy.view, _RULE, not (_repeats(con, copy) or _differs(con, copy)), []) for copy in made]
+    return [CheckResult(copy.view, _RULE, _is_sound(con, copy), []) for copy in made]
 
 
-def _kinds(con: DuckDBPyConnection, copy: Copy) -> dict[str, DuckDBPyType]:
+def _is_sound(con: DuckDBPyConnection, copy: Copy) -> bool:
     stored = con.table(copy.table)
-    return dict(zip(stored.columns, stored.types, strict=True))
+    kinds = dict(zip(stored.columns, stored.types, strict=True))
+    # A distance is part of a key, and is a mean, whose last digits vary.
+    key = [
+        f"{column}::float" if kinds[column].id == "double" else column
+        for column in definitions()[copy.view].key
+        if column in kinds
+    ]
+    return not (_repeats(con, copy.table, key) or _differs(con, copy, kinds, key))
 
 
-def _key(copy: Copy, kinds: dict[str, DuckDBPyType]) -> list[str]:
-    """A distance is part of a key, and is a mean, whose last digits vary."""
-    stored = [column for column in definitions()[copy.view].key if column in kinds]
-    return [f"{column}::float" if kinds[column].id == "double" else column for column in stored]
-
-
-def _repeats(con: DuckDBPyConnection, copy: Copy) -> bool:
+def _repeats(con: DuckDBPyConnection, table: str, key: list[str]) -> bool:
     """Two equal rows would both match the definition's one."""
-    key = ", ".join(_key(copy, _kinds(con, copy)))
-    return bool(con.execute(f"select 1 from {copy.table} group by {key} having count(*) > 1 limit 1").fetchall())
+    return bool(con.execute(f"select 1 from {table} group by {', '.join(key)} having count(*) > 1 limit 1").fetchall())
 
 
-def _differs(con: DuckDBPyConnection, copy: Copy) -> bool:
-    kinds = _kinds(con, copy)
-    key = _key(copy, kinds)
+def _differs(con: DuckDBPyConnection, copy: Copy, kinds: dict[str, DuckDBPyType], key: list[str]) -> bool:
     differences = [
         each for column, kind in kinds.items() for each in _differences(identifier(column), kind, copy.tolerance)
     ]

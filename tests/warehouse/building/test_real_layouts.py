@@ -1,6 +1,7 @@
 """Real recordings and labels give the same tables in every format and layout."""
 
 import unicodedata
+from functools import cache
 
 import pytest
 import soundfile
@@ -38,6 +39,7 @@ def take_of(audio, phones, words):
     return files.Take(audio.parent.name, audio.stem, audio, soundfile.info(audio).samplerate, numbered, spellings)
 
 
+@cache
 def timit():
     def rows(path):
         fields = map(str.split, path.read_text().splitlines())
@@ -48,6 +50,7 @@ def timit():
     return [take_of(audio, rows(audio.with_suffix(".phn")), rows(audio.with_suffix(".wrd"))) for audio in sounds]
 
 
+@cache
 def voxangeles():
     takes = []
     for audio in sorted(shared_data("voxangeles/gla").glob("*.flac"))[:8]:
@@ -69,8 +72,7 @@ def tables(root, takes, layout, *queries):
                 put(root / "corpus" / path, content)
     build(root / "corpus", root / "x.duckdb", features="intensity", threads=1)
     with connect(root / "x.duckdb") as con:
-        # The two corpora have different phone sets.
-        assert con.sql("from ingest_problems where message not like 'no known phone set%'").fetchall() == []
+        assert con.sql("from ingest_problems").fetchall() == []
         return [con.sql(query).fetchall() for query in queries]
 
 
@@ -82,9 +84,9 @@ def as_table(takes, rows_of):
     return [(take.name, take.speaker, label, start, end) for take in takes for start, end, label in rows_of(take)]
 
 
-@pytest.fixture(scope="module")
-def takes():
-    return timit() + voxangeles()
+@pytest.fixture(scope="module", params=[timit, voxangeles])
+def takes(request):
+    return request.param()
 
 
 @pytest.fixture(scope="module")
@@ -118,12 +120,14 @@ def test_phones_and_transitions(tmp_path, takes, reference, layout):
 
 
 @pytest.mark.parametrize("layout", files.TIMED_TRANSCRIPTS)
-def test_timed_utterances(tmp_path, takes, layout):
+def test_timed_utterances(tmp_path, layout):
+    takes = timit() + voxangeles()
     [utterances] = tables(tmp_path, takes, files.TIMED_TRANSCRIPTS[layout], UTTERANCES)
     assert utterances == about(as_table(takes, lambda take: take.utterances))
 
 
 @pytest.mark.parametrize("layout", files.UNTIMED_TRANSCRIPTS)
-def test_untimed_utterances(tmp_path, takes, layout):
+def test_untimed_utterances(tmp_path, layout):
+    takes = timit() + voxangeles()
     [utterances] = tables(tmp_path, takes, files.UNTIMED_TRANSCRIPTS[layout], UTTERANCES)
     assert utterances == about(as_table(takes, lambda take: [(0, soundfile.info(take.audio).duration, take.text)]))

@@ -36,7 +36,7 @@ DAMAGE = {
 }
 
 
-def test_a_sound_warehouse_passes_and_gets_data_docs(cli, demo_db, tmp_path, quick_check):
+def test_a_sound_warehouse_passes_and_gets_data_docs(cli, demo_db, tmp_path):
     result = cli("check", "--db", demo_db, "--data-docs", tmp_path / "docs", "--format", "json")
     assert result.code == 0
     assert {row["result"] for row in json.loads(result.out)} == {"passed"}
@@ -70,7 +70,7 @@ def test_a_repeated_fit_is_found_among_any_number_of_channels(own_db):
     assert repeating() == 1
 
 
-def test_every_failing_recording_is_named_however_many(own_db, quick_check):
+def test_every_failing_recording_is_named_however_many(own_db):
     strays = "select word.* replace (range as recording_id, range as word_id) from (from stored_words limit 1) as word"
     query(f"insert into stored_words {strays}, range(500)", own_db, write=True)
     [failure] = [result for result in check(own_db) if not result.passed]
